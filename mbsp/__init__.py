@@ -1,0 +1,1 @@
+"""A memory-based shallow parser for text mining."""

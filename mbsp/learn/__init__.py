@@ -1,0 +1,1 @@
+"""Memory-based learning on integer matrices; nothing here knows of language."""
