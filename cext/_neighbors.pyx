@@ -5,18 +5,18 @@ import numpy as np
 cimport cython
 from hashing cimport mix
 from knn_base cimport (
-    BLOCK, DICE, DOT_PRODUCT, EUCLIDEAN, GROUPS, IGTREE, LEVENSHTEIN, MVDM, NUMERIC, OVERLAP, TRIBL, Base,
-    Buffer, Feature, Share, cell, code_offset, compares_classes, epsilon, reserve,
+    BLOCK, DICE, DOT_PRODUCT, EUCLIDEAN, GROUPS, IGTREE, LEVENSHTEIN, MVDM, NUMERIC, OVERLAP, PROFILE, TRIBL,
+    Base, Buffer, Feature, cell, code_offset, compares_classes, epsilon, reserve,
 )
 from knn_classify cimport Answer, Ballot, Rules, classify
 from knn_metrics cimport MEMO_SLOTS, Memo, Probe, aim
 from knn_search cimport Neighbor, Search, Span, descend
 from knn_sieve cimport Mesh, has_avx2
-from knn_tables cimport fill_boxes, fill_intervals, fill_table
+from knn_tables cimport fill_intervals, fill_profiles, fill_table
 from knn_trees cimport Branch, ClassCount, Node, grow_branches, grow_nodes
 from knn_votes cimport Tally
 from libc.math cimport NAN
-from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT64_MAX, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
@@ -88,7 +88,7 @@ cdef class Index:
     cdef Base base
     cdef Buffer branches, nodes, node_counts
     cdef Rules rules
-    cdef Py_ssize_t n_columns
+    cdef Py_ssize_t n_columns, n_labels
     cdef bint rooted, needs_numbers, needs_texts
 
     def __cinit__(self, rows, levels, class_counts, int n_columns, int n_labels, int threshold,
@@ -98,7 +98,7 @@ cdef class Index:
         cdef int level
         self.arena, self.n_columns = Arena(), n_columns
         base.n_rows, base.n_levels = len(rows.classes), len(levels)
-        base.n_classes, base.n_labels = len(class_counts), n_labels
+        base.n_classes, self.n_labels = len(class_counts), n_labels
         require(0 < base.n_rows < 2 ** 30 and base.n_levels > 0, "there are no instances or no features")
         require(n_labels >= 0 and threshold > 0 and 0 <= tribl_depth <= base.n_levels, "a size is out of range")
         base.class_counts = <int64_t*>self.arena.borrow(class_counts, np.int64, (base.n_classes,), "classes")
@@ -148,28 +148,27 @@ cdef class Index:
         return 0
 
     cdef int read_class_counts(self, Feature* feature, table) except -1:
-        cdef Arena arena = self.arena, scratch = Arena()
-        cdef Py_ssize_t size = len(table.counts), n_labels = self.base.n_labels
-        cdef const int32_t* labels = <int32_t*>scratch.borrow(table.labels, np.int32, (size,), "labels")
-        cdef Share* shares = <Share*>arena.zeros(size, sizeof(Share))
+        cdef Arena arena = self.arena
+        cdef Py_ssize_t size = len(table.counts), n_labels = self.n_labels
+        cdef const int32_t* labels = <int32_t*>arena.borrow(table.labels, np.int32, (size,), "labels")
         cdef int64_t* totals = <int64_t*>arena.zeros(feature.size, sizeof(int64_t))
         cdef int32_t value, i
         cdef bint valid = labels != NULL, own_codes = feature.size <= GROUPS
         feature.counts = <int32_t*>arena.borrow(table.counts, np.int32, (size,), "counts")
         feature.starts = arena.borrow_offsets(table.starts, feature.size, size, "class counts")
-        feature.shares, feature.totals = shares, totals
+        feature.labels, feature.totals = labels, totals
         for value in range(feature.size if valid else 0):
             own_codes &= feature.codes[value] == value
             for i in range(feature.starts[value], feature.starts[value + 1]):
                 valid &= 0 <= labels[i] < n_labels and feature.counts[i] > 0
                 totals[value] += feature.counts[i]
-            for i in range(feature.starts[value], feature.starts[value + 1]):
-                shares[i] = Share(labels[i], <float>(feature.counts[i] / <double>totals[value]))
         require(valid, "a value's class counts are out of range")
-        fill_boxes(feature, <float*>arena.zeros(n_labels * 2 * GROUPS, sizeof(float)), n_labels,
-                   <int32_t*>scratch.zeros(n_labels * GROUPS, sizeof(int32_t)))
+        feature.profile_width = PROFILE if n_labels <= PROFILE else 2 * PROFILE
+        fill_profiles(feature, <int16_t*>arena.zeros(feature.size, 2 * feature.profile_width),
+                      <int16_t*>arena.zeros(2 * GROUPS, 2 * feature.profile_width))
         if own_codes:
-            fill_table(feature, <double*>arena.zeros(feature.size * GROUPS, sizeof(double)))
+            fill_table(feature, <double*>arena.zeros(feature.size * GROUPS, sizeof(double)),
+                       <uint16_t*>arena.zeros(feature.size * GROUPS, sizeof(uint16_t)))
         return 0
 
     cdef int read_rows(self, rows) except -1:
@@ -245,16 +244,13 @@ cdef class Batch:
         rules.k = max(1, min(k, base.n_rows + 1))
         search.base, search.branches, search.rooted = base, <Branch*>index.branches.data, index.rooted
         search.vectorized = vectorized and has_avx2()
-        search.approximate = search.prune < 1 or search.max_visits > 0
+        search.approximate = (search.prune < 1 or search.max_visits > 0) and index.n_labels <= 2 * PROFILE
         search.max_visits = search.max_visits if search.max_visits > 0 else INT64_MAX
         search.probes = <Probe*>arena.zeros(base.n_levels, sizeof(Probe))
         search.meshes = <Mesh*>arena.zeros(base.n_levels, sizeof(Mesh))
         search.rest = <double*>arena.zeros(base.n_levels + 1, sizeof(double))
         search.nearest = <double*>arena.zeros(rules.k + 1, sizeof(double))
         for level in range(base.n_levels):
-            search.probes[level].shares_of = -1
-            if compares_classes(base.features[level].metric):
-                search.probes[level].shares = <float*>arena.zeros(base.n_labels, sizeof(float))
             if MVDM < base.features[level].metric < NUMERIC or base.features[level].chars != NULL:
                 search.probes[level].memo = <Memo*>arena.zeros(MEMO_SLOTS, sizeof(Memo))
         arena.make_tally(&self.ballot.votes, base.n_classes)

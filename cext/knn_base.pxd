@@ -4,12 +4,14 @@ A row is a distinct (vector, class) pair. Its features stand in search order, as
 has a one-byte code that it shares with similar values, and rows are sorted by (code, value) per level.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport realloc
 
 cdef enum:
     BLOCK = 32  # rows whose codes are compared at once
     GROUPS = 64  # codes of a feature whose distance is graded
+    PROFILE = 32  # class shares that are compared at once
+    ONE = 32767  # shares and bounds are in fixed point
     NO_CODE = 255  # of a value never seen
 
 # These follow the order of the names in mbsp.learn.settings.
@@ -23,10 +25,6 @@ cdef enum Algorithm:
 cdef enum Decay:
     MAJORITY, INVERSE_DISTANCE, INVERSE_LINEAR, EXPONENTIAL
 
-cdef struct Share:
-    int32_t label
-    float share
-
 cdef struct Feature:
     Metric metric
     int32_t column, size
@@ -38,17 +36,22 @@ cdef struct Feature:
     # Value v's class counts are counts[starts[v]:starts[v + 1]], in class order.
     const int32_t* starts
     const int32_t* counts
-    const Share* shares
+    const int32_t* labels
     const int64_t* totals
     int64_t threshold
     const double* table  # (size, GROUPS) value distances, if each value has its own code
-    const float* boxes  # (labels, 2, GROUPS) least and greatest share among a code's values
-    float box_floors[GROUPS]  # the least shares, summed over labels
-    double lows[GROUPS]  # least and greatest number among a code's values
-    double highs[GROUPS]
+    const uint16_t* table_bounds  # the same, rounded down
+    const int16_t* profiles  # (size, profile_width) class shares, rounded down
+    int32_t profile_width  # PROFILE or twice that; further labels share a place
+    int32_t rounding  # the most that a profile has lost
+    const int16_t* boxes  # (profile_width, 2, GROUPS) least and greatest share among a code's values
+    int16_t box_floors[GROUPS]  # the least shares, summed
+    double origin  # the least number
+    int16_t lows[GROUPS]  # the least and greatest position of a code's numbers
+    int16_t highs[GROUPS]
 
 cdef struct Base:
-    int32_t n_rows, n_levels, n_classes, n_labels
+    int32_t n_rows, n_levels, n_classes
     const Feature* features
     const void* cells  # (rows, levels) of int32 if `wide`, else of uint16
     bint wide

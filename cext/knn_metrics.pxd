@@ -1,11 +1,12 @@
 """Distances from one value of a query to stored values, and lower bounds on them per code."""
 
 from knn_base cimport (
-    DICE, EUCLIDEAN, GROUPS, JEFFREY, LEVENSHTEIN, MVDM, NO_CODE, NUMERIC, OVERLAP, TIMBL_EUCLIDEAN,
-    Feature, compares_classes,
+    DICE, EUCLIDEAN, GROUPS, JEFFREY, LEVENSHTEIN, MVDM, NO_CODE, NUMERIC, ONE, OVERLAP, PROFILE,
+    TIMBL_EUCLIDEAN, Feature, compares_classes,
 )
 from libc.math cimport fabs, log2, sqrt
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t
+from libc.stdint cimport INT32_MAX, int16_t, int32_t, int64_t, uint16_t, uint32_t
+from libc.string cimport memset
 
 cdef enum:
     MEMO_SLOTS = 512
@@ -24,8 +25,7 @@ cdef struct Probe:  # one value of the current query
     int32_t code
     double weight, number
     const double* row  # of the feature's table
-    float* shares  # per label
-    int32_t shares_of  # the value whose labels are set in `shares`, or -1
+    int16_t profile[2 * PROFILE]
     int32_t left_out  # a label whose count is one too high, or -1
     int64_t total
     const uint32_t* text
@@ -33,8 +33,10 @@ cdef struct Probe:  # one value of the current query
     int32_t* edit_rows  # room for 3 * (length + 1)
     Memo* memo
     bint graded  # whether `bounds` applies; if not, any other code costs `mismatch`
-    float mismatch, least
-    float bounds[GROUPS]  # weighted
+    double mismatch, least
+    const uint16_t* bounds  # per code
+    double unit  # the weighted distance that a bound of 1 stands for
+    uint16_t own_bounds[GROUPS]
 
 
 cdef inline double class_distance(const Feature* feature, int32_t a, int64_t total, int32_t left_out,
@@ -46,8 +48,8 @@ cdef inline double class_distance(const Feature* feature, int32_t a, int64_t tot
     if total < feature.threshold or feature.totals[b] < feature.threshold:
         return 1
     while i < end_a or j < end_b:
-        label_a = feature.shares[i].label if i < end_a else INT32_MAX
-        label_b = feature.shares[j].label if j < end_b else INT32_MAX
+        label_a = feature.labels[i] if i < end_a else INT32_MAX
+        label_b = feature.labels[j] if j < end_b else INT32_MAX
         p = q = 0
         if label_a <= label_b:
             p = (feature.counts[i] - (label_a == left_out)) / <double>total
@@ -69,16 +71,31 @@ cdef inline double class_distance(const Feature* feature, int32_t a, int64_t tot
     return (forth + back) / 2
 
 
-cdef inline float rough_mvdm(const Feature* feature, const Probe* probe, int32_t value) noexcept nogil:
-    """MVDM in single precision, from the stored value's classes alone."""
-    cdef float distance = 0, excess
+cdef inline void fill_profile(const Feature* feature, int32_t value, int64_t total, int32_t left_out,
+                              int16_t* profile) noexcept nogil:
+    """Add a value's class shares, rounded down, to a profile of zeros."""
+    cdef double scale = ONE / <double>total
     cdef int32_t i
-    if feature.threshold > 1 and feature.totals[value] < feature.threshold:
-        return value != probe.value
     for i in range(feature.starts[value], feature.starts[value + 1]):
-        excess = feature.shares[i].share - probe.shares[feature.shares[i].label]
-        distance += <float>0.5 * (excess + <float>fabs(excess))
-    return distance if feature.starts[value] < feature.starts[value + 1] else 1
+        profile[feature.labels[i] & (feature.profile_width - 1)] += <int16_t>(
+            (feature.counts[i] - (feature.labels[i] == left_out)) * scale)
+
+
+cdef inline int16_t excess(const int16_t* a, const int16_t* b) noexcept nogil:
+    cdef int16_t total = 0
+    cdef int i
+    for i in range(PROFILE):
+        total += max(a[i], b[i]) - b[i]
+    return total
+
+
+cdef inline double rough_mvdm(const Feature* feature, const Probe* probe, int32_t value) noexcept nogil:
+    """MVDM from the profiles: free of branches, and too high by at most their rounding."""
+    cdef const int16_t* profile = feature.profiles + <Py_ssize_t>value * feature.profile_width
+    cdef int total = excess(probe.profile, profile)
+    if feature.profile_width > PROFILE:
+        total += excess(probe.profile + PROFILE, profile + PROFILE)
+    return total * (1.0 / ONE)
 
 
 cdef inline double levenshtein(const Probe* probe, const uint32_t* b, int32_t length) noexcept nogil:
@@ -165,62 +182,63 @@ cdef inline double value_distance(const Feature* feature, Probe* probe, int32_t 
 
 
 cdef inline void bound_by_shares(const Feature* feature, Probe* probe) noexcept nogil:
-    """No value of a code is nearer than the box around that code's class distributions."""
-    cdef float above[GROUPS]
-    cdef float below[GROUPS]
-    cdef const float* box
-    cdef float share, bound
-    cdef int32_t i, label, code
-    if probe.shares_of >= 0:
-        for i in range(feature.starts[probe.shares_of], feature.starts[probe.shares_of + 1]):
-            probe.shares[feature.shares[i].label] = 0
-    probe.shares_of = probe.value
+    """No value of a code is nearer than the box around that code's profiles."""
+    cdef int16_t above[GROUPS]
+    cdef int16_t below[GROUPS]
+    cdef const int16_t* box
+    cdef int16_t share, rounding = min(feature.rounding, ONE)
+    cdef int32_t place, code
+    memset(probe.profile, 0, sizeof(probe.profile))
+    fill_profile(feature, probe.value, probe.total, probe.left_out, probe.profile)
     for code in range(GROUPS):
-        above[code], below[code] = 1, feature.box_floors[code]
-    for i in range(feature.starts[probe.value], feature.starts[probe.value + 1]):
-        label = feature.shares[i].label
-        share = <float>((feature.counts[i] - (label == probe.left_out)) / <double>probe.total)
-        probe.shares[label] = share
-        box = feature.boxes + <Py_ssize_t>label * 2 * GROUPS
-        for code in range(GROUPS):
-            below[code] -= min(share, box[code])
-            above[code] -= min(share, box[GROUPS + code])
-    share = <float>(1e-6 * (4 + feature.starts[probe.value + 1] - feature.starts[probe.value]))  # rounding
+        above[code], below[code] = 0, feature.box_floors[code]
+    for place in range(feature.profile_width):
+        share, box = probe.profile[place], feature.boxes + place * 2 * GROUPS
+        if share:
+            for code in range(GROUPS):
+                below[code] -= min(share, box[code])
+                above[code] += share - min(share, box[GROUPS + code])
     for code in range(GROUPS):
-        bound = max(above[code], below[code]) - share
-        probe.bounds[code] = max(bound, <float>0)
+        probe.own_bounds[code] = max(above[code], below[code], rounding) - rounding
     if feature.metric != MVDM:
-        for code in range(GROUPS):  # Pinsker's inequality
-            probe.bounds[code] *= <float>0.72 * probe.bounds[code]
+        for code in range(GROUPS):  # Pinsker's inequality: both divergences are above 0.72 * MVDM ** 2
+            probe.own_bounds[code] = (<uint32_t>probe.own_bounds[code] * probe.own_bounds[code] >> 16) * 23 // 16
+
+
+cdef inline int16_t position(const Feature* feature, double number) noexcept nogil:
+    """Where a number lies in the feature's range, which is 16384 long. Clipping only shortens gaps."""
+    return <int16_t>(<int>min(max(0.0, (number - feature.origin) / feature.span * 16384 + 8192), 32000.0))
 
 
 cdef inline void bound_by_number(const Feature* feature, Probe* probe) noexcept nogil:
-    cdef double gap, number = probe.number, scale = 1 / feature.span
+    cdef int16_t here = position(feature, probe.number), two = 2
     cdef int code
     for code in range(GROUPS):
-        gap = max(feature.lows[code] - number, number - feature.highs[code])
-        probe.bounds[code] = <float>min(max(gap, 0.0) * scale, 1e6)
+        probe.own_bounds[code] = max(<int16_t>(feature.lows[code] - here), <int16_t>(here - feature.highs[code]),
+                                     two) - two
+    probe.unit = probe.mismatch / 16384
     if feature.metric == EUCLIDEAN:
+        probe.unit /= 2
         for code in range(GROUPS):
-            probe.bounds[code] *= probe.bounds[code]
+            probe.own_bounds[code] = min(<uint32_t>probe.own_bounds[code] * probe.own_bounds[code] >> 13,
+                                         <uint32_t>0xFFFF)
 
 
 cdef inline void aim(const Feature* feature, Probe* probe) noexcept nogil:
     """Choose the method and bounds for a probe whose value, weight, number and text are set."""
-    cdef float weight = <float>(min(max(probe.weight, 0.0), 1e15) * (1 - 1e-6))  # never rounded up
-    cdef int code
     probe.code = feature.codes[probe.value] if probe.value >= 0 else NO_CODE
-    probe.method, probe.graded, probe.mismatch = BY_IDENTITY, False, weight
+    probe.method, probe.graded, probe.mismatch = BY_IDENTITY, False, max(probe.weight, 0.0)
+    probe.bounds, probe.unit = probe.own_bounds, probe.mismatch * (1.0 / ONE)
     if compares_classes(feature.metric):
         probe.total = feature.totals[probe.value] - (probe.left_out >= 0) if probe.value >= 0 else 0
         probe.graded = probe.total >= feature.threshold
         if probe.graded and feature.table != NULL and probe.left_out < 0:
             probe.method, probe.row = BY_TABLE, feature.table + probe.value * GROUPS
-            for code in range(GROUPS):
-                probe.bounds[code] = <float>probe.row[code]
+            probe.bounds = feature.table_bounds + probe.value * GROUPS
         elif probe.graded:
             probe.method = BY_SHARES if feature.metric == MVDM else BY_MEMO
             bound_by_shares(feature, probe)
+            probe.own_bounds[probe.code & (GROUPS - 1)] = 0
     elif feature.metric == NUMERIC or feature.metric == EUCLIDEAN:
         if probe.number == probe.number:
             probe.method, probe.graded = BY_NUMBER, True
@@ -231,14 +249,9 @@ cdef inline void aim(const Feature* feature, Probe* probe) noexcept nogil:
             probe.mismatch = 0
     probe.stamp += 1
     probe.least = probe.mismatch if probe.value < 0 and not probe.graded else 0
-    if probe.graded:
-        if probe.value >= 0:
-            probe.bounds[probe.code & (GROUPS - 1)] = 0
-        for code in range(GROUPS):
-            probe.bounds[code] *= weight
 
 
-cdef inline float code_bound(const Probe* probe, int code) noexcept nogil:
+cdef inline double code_bound(const Probe* probe, int code) noexcept nogil:
     if probe.graded:
-        return probe.bounds[code & (GROUPS - 1)]
-    return probe.mismatch if code != probe.code else 0
+        return probe.bounds[code & (GROUPS - 1)] * probe.unit
+    return probe.mismatch * (code != probe.code)

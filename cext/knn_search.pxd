@@ -5,18 +5,19 @@ measured, in double precision and in TiMBL's order. Every shortcut is a lower bo
 """
 
 from knn_base cimport (
-    BLOCK, COSINE, DOT_PRODUCT, GROUPS, Base, Buffer, cell, epsilon, first_row_from, reserve, row_key,
-    sort_key,
+    BLOCK, COSINE, DOT_PRODUCT, GROUPS, ONE, Base, Buffer, Feature, cell, epsilon, first_row_from, reserve,
+    row_key, sort_key,
 )
 from knn_metrics cimport BY_SHARES, Probe, code_bound, value_distance
 from knn_sieve cimport Mesh, prefetch, sift_avx2, sift_portably
 from knn_trees cimport Branch
 from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport qsort
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 cdef enum:
+    RANKS = 32  # of nearness, among waiting branches
     BATCH = 1024  # rows sifted between looks at the bound
 
 cdef struct Span:  # rows that equal the query before `level`
@@ -25,8 +26,8 @@ cdef struct Span:  # rows that equal the query before `level`
     int32_t position  # where the query would be sorted in
 
 cdef struct Pending:
-    float priority
     int32_t branch, level
+    int32_t next  # of the same rank, or -1
     double bound  # of the levels before `level`
 
 cdef struct Neighbor:
@@ -36,7 +37,8 @@ cdef struct Neighbor:
 cdef struct Search:
     const Base* base
     const Branch* branches
-    bint vectorized, rooted, approximate
+    bint vectorized, rooted
+    bint approximate  # whether a rough distance will do
     double prune
     int64_t max_visits
     Probe* probes
@@ -110,9 +112,9 @@ cdef inline double summed_distance(Search* search, int32_t row, bint rough) noex
     for level in range(search.first_level, base.n_levels):
         total += search.probes[level].weight * value_distance(
             &base.features[level], &search.probes[level], cell(base, row, level), rough)
-        if total > reach:
-            return INFINITY
-    return total
+        if total > reach and (not rough or level & 15 == 15):
+            break
+    return total if total <= reach else INFINITY
 
 
 cdef inline int measure(Search* search, int32_t row) except -1 nogil:
@@ -158,8 +160,10 @@ cdef inline int measure(Search* search, int32_t row) except -1 nogil:
 cdef inline void scale_meshes(Search* search, double reach) noexcept nogil:
     """Round the bounds down to bytes, as finely as a sum of `reach` allows."""
     cdef int n_levels = search.base.n_levels, level, code
-    cdef float scale = <float>min(min(max(250.0, 12.0 * (n_levels - search.first_level)), 6e4) / reach, 1e15)
-    cdef float bounds[GROUPS]
+    cdef double scale = min(max(250.0, 12.0 * (n_levels - search.first_level)), 6e4) / max(reach, 1e-100)
+    cdef uint16_t factor
+    cdef uint8_t costs[GROUPS]
+    cdef const uint16_t* bounds
     cdef Mesh* mesh
     cdef const Probe* probe
     search.scale, search.scaled_for = scale, reach
@@ -167,13 +171,26 @@ cdef inline void scale_meshes(Search* search, double reach) noexcept nogil:
         mesh, probe = &search.meshes[level], &search.probes[level]
         mesh.graded = probe.graded
         if probe.graded:
+            bounds, factor = probe.bounds, <uint16_t>min(probe.unit * scale * 65536, 65535.0)
             for code in range(GROUPS):
-                bounds[code] = min(probe.bounds[code] * scale, <float>255)
-            for code in range(GROUPS):
-                mesh.costs[code] = <uint8_t><int>bounds[code]
+                costs[code] = <uint8_t>min(<uint16_t>(<uint32_t>bounds[code] * factor >> 16), <uint16_t>255)
+            memcpy(mesh.costs, costs, GROUPS)
         else:
             memset(mesh.costs, probe.code, BLOCK)
-            memset(mesh.costs + BLOCK, <int>min(probe.mismatch * scale, <float>255), BLOCK)
+            memset(mesh.costs + BLOCK, <int>min(probe.mismatch * scale, 255.0), BLOCK)
+
+
+cdef inline void fetch_profiles(const Search* search, int32_t row) noexcept nogil:
+    """Ask for what measuring a row will read: waiting for memory is most of its cost."""
+    cdef const Feature* feature
+    cdef const int16_t* profile
+    cdef int level
+    for level in range(search.first_level, search.base.n_levels):
+        if search.probes[level].method == BY_SHARES:
+            feature = &search.base.features[level]
+            profile = feature.profiles + <Py_ssize_t>cell(search.base, row, level) * feature.profile_width
+            prefetch(profile)
+            prefetch(profile + feature.profile_width - 1)
 
 
 cdef inline const uint32_t* rank(Search* search, int count) noexcept nogil:
@@ -202,7 +219,7 @@ cdef inline int scan(Search* search, int32_t low, int32_t high, int level, doubl
     cdef const uint32_t* kept
     cdef Py_ssize_t row_bytes = base.n_levels * (4 if base.wide else 2)
     cdef int32_t end, row
-    cdef int count, limit, i
+    cdef int count, limit, fetched, i
     while low < high and bound <= search.reach and search.visits < search.max_visits:
         end = min(<int64_t>high, <int64_t>low - low % BLOCK + BATCH)
         if search.reach < 0.6 * search.scaled_for or search.scaled_for < search.reach < INFINITY:
@@ -217,68 +234,57 @@ cdef inline int scan(Search* search, int32_t low, int32_t high, int level, doubl
         kept = rank(search, count) if count > 8 else search.kept
         for i in range(min(count, 16)):
             prefetch(<const char*>base.cells + (low + (kept[i] & 0xFFFF)) * row_bytes)
+        fetched = 0 if search.rough else count
         for i in range(count):
+            while fetched < min(count, i + 4) and kept[fetched] >> 16 <= (search.reach - bound) * search.scale:
+                fetch_profiles(search, low + (kept[fetched] & 0xFFFF))
+                fetched += 1
             row = low + (kept[i] & 0xFFFF)
             if (kept[i] >> 16 <= (search.reach - bound) * search.scale
                     and not search.seen_low <= row < search.seen_high):
                 measure(search, row)
+                if search.visits >= search.max_visits and search.found.size:
+                    break
         low = end
     return 0
 
 
-cdef inline void push(Buffer* heap, Pending item) noexcept nogil:
-    cdef Pending* items = <Pending*>heap.data
-    cdef Py_ssize_t i = heap.size
-    heap.size += 1
-    while i and items[(i - 1) >> 1].priority > item.priority:
-        items[i] = items[(i - 1) >> 1]
-        i = (i - 1) >> 1
-    items[i] = item
-
-
-cdef inline Pending pop(Buffer* heap) noexcept nogil:
-    cdef Pending* items = <Pending*>heap.data
-    cdef Pending top = items[0], last = items[heap.size - 1]
-    cdef Py_ssize_t i = 0, child = 1
-    heap.size -= 1
-    while child < heap.size:
-        child += items[child + 1].priority < items[child].priority
-        if not items[child].priority < last.priority:
-            break
-        items[i] = items[child]
-        i, child = child, 2 * child + 1
-    items[i] = last
-    return top
-
-
 cdef inline int explore(Search* search, int32_t root, int level) except -1 nogil:
-    cdef Pending item = Pending(0, root, level, 0)
+    """Take the branches nearest first, from a queue with a list per rank."""
+    cdef Pending item = Pending(root, level, -1, 0)
     cdef const Branch* branch
     cdef const Probe* probe
-    cdef double bound, room
+    cdef const double* rest = search.rest
+    cdef double bound, room, to_rank = RANKS / (min(search.reach, 2 * search.scaled_for) - rest[level])
+    cdef int32_t heads[RANKS]
     cdef int32_t child
+    cdef int current = 0, place
+    memset(heads, 0xFF, sizeof(heads))
     search.pending.size = 0
     while search.visits < search.max_visits:
         branch = &search.branches[item.branch]
-        room = (search.reach - search.rest[level]) * search.prune + search.rest[level] - search.rest[item.level]
-        if item.bound > room:
-            pass
-        elif branch.n_children:
+        room = (search.reach - rest[level]) * search.prune + rest[level] - rest[item.level]
+        if item.bound <= room and branch.n_children:
             probe = &search.probes[item.level]
             room += probe.least
             reserve(&search.pending, branch.n_children, sizeof(Pending))
             for child in range(branch.first_child, branch.first_child + branch.n_children):
                 bound = item.bound + code_bound(probe, search.branches[child].code)
                 if bound <= room:
-                    push(&search.pending,
-                         Pending(<float>(bound + search.rest[item.level + 1]), child, item.level + 1, bound))
-        elif branch.low < search.seen_low or branch.high > search.seen_high:
+                    place = <int>min(RANKS - 1.0, (bound + rest[item.level + 1] - rest[level]) * to_rank)
+                    place = max(place, current)
+                    (<Pending*>search.pending.data)[search.pending.size] = Pending(
+                        child, item.level + 1, heads[place], bound)
+                    heads[place] = search.pending.size
+                    search.pending.size += 1
+        elif item.bound <= room and (branch.low < search.seen_low or branch.high > search.seen_high):
             scan(search, branch.low, branch.high, item.level, item.bound)
-        if search.pending.size == 0:
-            break
-        item = pop(&search.pending)
-        if item.priority > search.reach * (1 + 1e-6):
-            break
+        while heads[current] < 0:
+            current += 1
+            if current == RANKS:
+                return 0
+        item = (<Pending*>search.pending.data)[heads[current]]
+        heads[current] = item.next
     return 0
 
 
@@ -322,11 +328,13 @@ cdef inline int find_neighbors(Search* search, Span span, int32_t position, int3
     search.first_level, search.k, search.rough = span.level, k, False
     search.n_nearest = search.found.size = search.visits = search.seen_low = search.seen_high = 0
     search.bound = search.reach = INFINITY
+    search.slack = 0
     for level in range(search.base.n_levels - 1, span.level - 1, -1):
         search.rest[level] = search.rest[level + 1] + search.probes[level].least
-        search.rough |= search.probes[level].method == BY_SHARES
+        if search.probes[level].method == BY_SHARES:
+            search.rough = True
+            search.slack += search.probes[level].mismatch * search.base.features[level].rounding / ONE
         total_weight += search.probes[level].mismatch
-    search.slack = total_weight * 1e-6 * (4 + search.base.n_labels) if search.rough else 0
     scale_meshes(search, total_weight * 0.6)
 
     cdef int32_t low = max(span.low, (position - margin + BLOCK // 2) & -BLOCK)

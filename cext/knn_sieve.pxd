@@ -66,7 +66,8 @@ cdef extern from *:
     #endif
 
     #if defined(__GNUC__)
-    #define prefetch(address) __builtin_prefetch(address)
+    /* Without the empty asm, GCC drops a loop that only prefetches. */
+    #define prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
     #else
     #define prefetch(address)
     #endif
@@ -95,7 +96,7 @@ cdef inline int sift_portably(const uint8_t* blocks, const Mesh* meshes, int fir
             scores[lane] = 0
         for level in range(first_level, n_levels):
             codes = blocks + <size_t>start * n_levels + BLOCK * level
-            costs = meshes[level].costs
+            costs = <const uint8_t*>&meshes[level]
             if meshes[level].graded:
                 for lane in range(BLOCK):
                     scores[lane] += costs[codes[lane] & (GROUPS - 1)]

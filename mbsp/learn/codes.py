@@ -53,7 +53,7 @@ def distribution_codes(table: Table, threshold: int) -> Codes:
     def cluster(members: Integers) -> tuple[float, int, Integers, NDArray[np.bool_]]:
         points, masses = shares[members], weights[members]
         means = np.einsum("i,ij->j", masses, points) / masses.sum()
-        scatter = np.einsum("i,ij->j", masses, np.abs(points - means))
+        scatter = np.einsum("i,ij->j", masses, (points - means) ** 2)
         label = scatter.argmax()
         upper = points[:, label] > means[label]
         return -float(scatter.sum()) * (upper.any() and not upper.all()), int(members[0]), members, upper

@@ -279,8 +279,6 @@ class Memory:
         """Restore a memory from arrays that may be read-only. Every index in them is checked."""
         try:
             parts = Settings.from_state(state["settings"]), Statistics.from_state(state["statistics"])
-            if not 0 <= parts[1].n_labels * len(parts[1].levels) <= 2**24:
-                raise ValueError("the number of labels is out of range")
             return cls(*parts, Rows.from_state(state["rows"]), state["class_counts"])
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             raise ModelError(f"The instance base is damaged: {error}") from error
