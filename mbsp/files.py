@@ -1,0 +1,117 @@
+"""Reading text from files and pipes, and writing files that are never left half done."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import stat
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from mbsp.errors import InputError, SettingsError
+
+FilePath = str | os.PathLike[str]
+
+READ_SIZE = 1 << 17
+_OPEN_DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
+    """Open `path` for writing. It changes only when the block ends well; devices are written directly."""
+    given = Path(path)
+    if _OPEN_DESCRIPTOR.fullmatch(str(given)) or (given.exists() and not given.is_file()):
+        with given.open("ab") as device:
+            yield device
+        return
+    target = Path(os.path.realpath(given))
+    draft = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.tmp")
+    try:
+        if target.exists():
+            target.open("ab").close()  # A rename would replace even a write-protected file.
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        if error.filename in (draft, str(draft)):
+            error.filename = str(given)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def input_name(path: FilePath) -> str:
+    """What messages call an input."""
+    return "standard input" if str(path) == "-" else str(path)
+
+
+@contextmanager
+def open_binary(path: FilePath) -> Iterator[io.BufferedIOBase]:
+    """Open a file, the contents of a `.gz` file, or standard input for `-`."""
+    opener = gzip.open if str(path).lower().endswith(".gz") else open
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
+            yield cast(io.BufferedIOBase, file)
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{path}: this is not a whole gzip file ({error}).") from None
+
+
+def read_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
+    """Yield a file's text in pieces as they arrive, with line ends as they are and no byte-order mark."""
+    try:
+        "".encode(encoding)  # Also refuses codecs that are not for text, such as "hex".
+        decoder = codecs.getincrementaldecoder(encoding)()
+    except LookupError:
+        raise SettingsError(f"unknown text encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
+    line, position, at_start = 1, 0, True
+    with open_binary(path) as file:
+        while True:
+            data = file.read1(READ_SIZE)
+            position += len(data)
+            try:
+                text = decoder.decode(data, final=not data)
+            except UnicodeError as error:
+                place = ""
+                if isinstance(error, UnicodeDecodeError):
+                    line += error.object[: error.start].decode(encoding, "replace").count("\n")
+                    place = f" at byte {position - len(error.object) + error.start}"
+                raise InputError(
+                    f"{input_name(path)}:{line}: the text is not valid {encoding}{place}. "
+                    "Name its encoding with --encoding, such as cp1252 or utf-16."
+                ) from None
+            if text and at_start:
+                text, at_start = text.removeprefix("\ufeff"), False
+            if text:
+                line += text.count("\n")
+                yield text
+            if not data:
+                return
+
+
+def read_text(path: FilePath, encoding: str = "utf-8") -> str:
+    """A file's whole text, with line ends as they are."""
+    return "".join(read_blocks(path, encoding))
+
+
+def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
+    """Yield a file's lines without their ends, which may be LF, CRLF or CR."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    unfinished: list[str] = []
+    for block in read_blocks(path, encoding):
+        *lines, rest = newlines.decode(block).split("\n")
+        if lines:
+            lines[0] = "".join([*unfinished, lines[0]])
+            unfinished.clear()
+            yield from lines
+        unfinished.append(rest)
+    if last := "".join(unfinished) + newlines.decode("", final=True):
+        yield last.removesuffix("\n")
