@@ -1,6 +1,7 @@
 """The columns that stages read and write: many sentences, and no object per token."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,9 @@ class Batch:
                pnp (the PP chunk that opens the
                PNP this chunk is in),
                anchor (on a PNP's first chunk: the
-               chunk that the PNP attaches to)
+               chunk that the PNP attaches to),
+               antecedent (of a relative pronoun),
+               modifies (a bare adverbial's verb)
     relations  verb, argument (chunks)                type, role                confidence
     entities   start, end (tokens)                    type                      confidence
     triples    subject, verb, object, agent,
@@ -45,6 +48,7 @@ class Batch:
     relations: Table = field(default_factory=Table)
     entities: Table = field(default_factory=Table)
     triples: Table = field(default_factory=Table)
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)  # work that stages share; never output
 
     def __len__(self) -> int:
         return int(self.sentence_bounds[-1])

@@ -1,12 +1,13 @@
 """Strings as flat arrays, so that kernels can read them and a model file can hold them."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from mbsp import _strings
 
@@ -18,6 +19,23 @@ CodePoints = NDArray[np.uint32]
 
 def code_points(text: str) -> CodePoints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+
+
+def ranges(firsts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """Every (i, n) with firsts[i] <= n < stops[i]."""
+    lengths = np.maximum(stops - firsts, 0)
+    owners = np.repeat(np.arange(len(firsts), dtype=np.int32), lengths)
+    shifts = firsts - (np.cumsum(lengths, dtype=np.int32) - lengths)
+    return owners, np.arange(len(owners), dtype=np.int32) + shifts[owners]
+
+
+def pack_names(names: Iterable[str]) -> Bytes:
+    """Names for a model file, where they stay unread until `unpack_names` is called."""
+    return np.frombuffer(json.dumps(list(names), separators=(",", ":")).encode(), dtype=np.uint8)
+
+
+def unpack_names(packed: Bytes) -> list[str]:
+    return [str(name) for name in json.loads(packed.tobytes())]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +52,28 @@ class Strings:
         np.cumsum(np.fromiter(map(len, items), np.int32, len(items)), out=offsets[1:])
         return cls(code_points("".join(items)), offsets)
 
+    @property
+    def text(self) -> str:
+        """All the strings, run together."""
+        return self.chars.tobytes().decode("utf-32-le", "surrogatepass")
+
     @cached_property
     def items(self) -> list[str]:
-        text = self.chars.tobytes().decode("utf-32-le", "surrogatepass")
-        offsets = self.offsets.tolist()
+        text, offsets = self.text, self.offsets.tolist()
         return [text[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+
+    @cached_property
+    def hashes(self) -> NDArray[np.uint64]:
+        return _strings.hash_strings(self.chars, self.offsets)
+
+    @cached_property
+    def respelled(self) -> dict[str, "Strings"]:
+        """Lower-cased forms, suffixes and the like, kept here so that all stages share them."""
+        return {}
+
+    def __add__(self, other: "Strings") -> "Strings":
+        offsets = np.append(self.offsets, other.offsets[1:] + len(self.chars))
+        return Strings(np.append(self.chars, other.chars), offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -73,6 +108,20 @@ class Column:
 
     def __getitem__(self, row: int) -> str:
         return self.names[self.codes[row]]
+
+    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> "Column":
+        return Column(self.codes[rows], self.names)
+
+    def followed_by(self, other: "Column") -> "Column":
+        return Column(np.append(self.codes, other.codes + len(self.names)), self.names + other.names)
+
+    def map(self, function: Callable[[str], object], dtype: DTypeLike = np.bool_) -> NDArray[Any]:
+        """Apply `function` once to each name, and return its result for each row."""
+        return np.array([function(name) for name in self.names], dtype=dtype)[self.codes]
+
+    def renamed(self, function: Callable[[str], str]) -> "Column":
+        names = Column.of(map(function, self.names))
+        return names.take(self.codes)
 
     def tolist(self) -> list[str]:
         return list(map(self.names.items.__getitem__, self.codes.tolist()))

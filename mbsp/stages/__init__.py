@@ -1,1 +1,22 @@
-"""The stages of the cascade."""
+"""The stages of the cascade. A model file names each by its kind, never by code to import."""
+
+from typing import Any
+
+from mbsp.errors import ModelError
+from mbsp.stages.lemmatizer import Lemmatizer
+from mbsp.stages.lexicon import Lexicon
+from mbsp.stages.relations import Attacher, FunctionTagger, RelationFinder
+from mbsp.stages.sequence import Chunker, EntityTagger, Tagger
+from mbsp.stages.triples import TripleFinder
+
+# In the order of the cascade.
+STAGES: tuple[Any, ...] = (
+    Lexicon, Tagger, Lemmatizer, Chunker, RelationFinder, Attacher, FunctionTagger, TripleFinder, EntityTagger,
+)  # fmt: skip
+
+
+def stage_class(kind: str) -> Any:
+    for stage in STAGES:
+        if stage.kind == kind:
+            return stage
+    raise ModelError(f"the model has a stage of kind {kind!r}, which this version of mbsp does not know")

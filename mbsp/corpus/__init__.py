@@ -1,0 +1,1 @@
+"""Annotated sentences, from files or other programs, in the form that training takes."""

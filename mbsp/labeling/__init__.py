@@ -1,0 +1,1 @@
+"""Windows over columns feed memory-based classifiers: what every learned stage is made of."""

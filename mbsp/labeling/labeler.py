@@ -1,0 +1,160 @@
+"""A sieve of instance bases: each pass takes up only the instances that are still in doubt."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from mbsp import _backoff, _windows
+from mbsp.labeling.features import Feature, Frame
+from mbsp.labeling.settings import LabelerSettings, Pass
+from mbsp.labeling.vocabulary import RESERVED, Vocabulary
+from mbsp.learn.backoff import Backoff
+from mbsp.learn.voting import NeighborVote
+from mbsp.strings import Column, Floats, Ints, Strings
+
+CERTAINTY_EDGES = np.array([0.6, 0.8, 0.95], dtype=np.float32)
+CERTAINTIES = Strings.of(["doubtful", "leaning", "likely", "sure"])
+
+
+@dataclass
+class Guesses:
+    """What is believed of each instance so far."""
+
+    labels: Strings
+    scores: Floats  # (n_instances, n_labels) log probabilities
+    best: Ints
+    second: Ints
+    confidence: Floats
+
+    @classmethod
+    def blank(cls, size: int, labels: Strings) -> Self:
+        best, second = np.zeros((2, size), dtype=np.int32)
+        return cls(
+            labels, np.zeros((size, len(labels)), np.float32), best, second, np.zeros(size, np.float32)
+        )
+
+    def rank(self, rows: Ints) -> None:
+        _backoff.rank(self.scores, rows, self.best, self.second, self.confidence)
+
+    def column(self) -> Column:
+        return Column(self.best, self.labels)
+
+
+class Window:
+    """Reads the feature values of a frame's instances, alike for training and for parsing."""
+
+    def __init__(self, frame: Frame, vocabularies: Mapping[str, Vocabulary], guesses: Guesses) -> None:
+        self.frame, self.vocabularies, self.guesses = frame, vocabularies, guesses
+        self.encoded: dict[str, tuple[Ints, Ints]] = {}  # source -> (ids, codes)
+        self.decided = guesses.best  # the column `label`: decisions to the left
+
+    @cached_property
+    def sentences(self) -> Ints:
+        return self.frame.sentences()
+
+    def reaching(self, step: Pass, among: Ints | None = None) -> Ints:
+        """The instances that a pass takes up."""
+        confidence, below = self.guesses.confidence, step.below if step.below < 1 else np.inf
+        rows = (
+            np.flatnonzero(confidence < below).astype(np.int32)
+            if among is None
+            else among[confidence[among] < below]
+        )
+        if gate := step.known or step.unknown:
+            rare = self.values((Feature.parse(gate),), rows)[0] == _windows.RARE
+            return rows[rare if step.unknown else ~rare]
+        return rows
+
+    def beliefs(self, features: tuple[Feature, ...]) -> dict[str, Column]:
+        """The columns that change from pass to pass."""
+        guesses, wanted = self.guesses, {feature.column for feature in features}
+        columns = {
+            "guess": guesses.column(),
+            "second": Column(guesses.second, guesses.labels),
+            "label": Column(self.decided, guesses.labels),
+        }
+        if "certainty" in wanted:
+            bands = sum((guesses.confidence > edge).astype(np.int32) for edge in CERTAINTY_EDGES)
+            columns["certainty"] = Column(np.asarray(bands), CERTAINTIES)
+        if self.frame.context and wanted - {*columns, *self.frame.columns, *self.frame.own}:
+            columns |= self.frame.context(guesses)
+        return columns
+
+    def values(self, features: tuple[Feature, ...], rows: Ints) -> Ints:
+        """The (n_features, len(rows)) matrix of these instances."""
+        frame, beliefs = self.frame, self.beliefs(features)
+        places = {anchor: places[rows] for anchor, places in frame.anchors.items()}
+        values = np.empty((len(features), len(rows)), dtype=np.int32)
+        for feature, out in zip(features, values, strict=True):
+            if (belief := beliefs.get(feature.column)) is not None:
+                ids = np.arange(len(RESERVED), len(RESERVED) + len(belief.names), dtype=np.int32)
+                _windows.gather(ids, belief.codes, self.sentences, rows, feature.offset, out)
+                continue
+            if feature.source not in self.encoded:
+                column = frame.column(feature)
+                self.encoded[feature.source] = (
+                    self.vocabularies[feature.source].ids(feature.names(column)),
+                    column.codes,
+                )
+            positions = rows if feature.column in frame.own else places[feature.anchor]
+            _windows.gather(*self.encoded[feature.source], frame.sequence, positions, feature.offset, out)
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Labeler:
+    settings: LabelerSettings
+    labels: Strings
+    vocabularies: Mapping[str, Vocabulary]
+    memories: tuple[Backoff | NeighborVote, ...]  # one a pass
+
+    def __post_init__(self) -> None:
+        for step, memory in self.passes():
+            if len(memory.bias) != len(self.labels) or memory.n_features != len(step.features):
+                raise ValueError("an instance base does not fit its window")
+
+    def passes(self) -> list[tuple[Pass, Backoff | NeighborVote]]:
+        return list(zip(self.settings.passes, self.memories, strict=True))
+
+    def __call__(self, frame: Frame) -> Guesses:
+        guesses = Guesses.blank(len(frame), self.labels)
+        window = Window(frame, self.vocabularies, guesses)
+        for turn in self.turns(window):
+            for step, memory in self.passes():
+                if len(rows := window.reaching(step, turn)):
+                    memory.vote(window.values(step.features, rows), rows, guesses.scores)
+                    guesses.rank(rows)
+        return guesses
+
+    def turns(self, window: Window) -> list[Ints] | list[None]:
+        """All instances at once; or, if they read decisions to their left, the n-th of each sentence."""
+        if all(feature.column != "label" for feature in self.settings.features):
+            return [None]
+        sentences = window.sentences
+        positions = np.arange(len(sentences)) - np.searchsorted(sentences, sentences)
+        order = np.argsort(positions, kind="stable").astype(np.int32)
+        return np.split(order, np.cumsum(np.bincount(positions))[:-1])
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "settings": asdict(self.settings),
+            "labels": self.labels.items,
+            "vocabularies": {source: vocabulary.state() for source, vocabulary in self.vocabularies.items()},
+            "memories": [memory.state() for memory in self.memories],
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        settings = LabelerSettings.read(state["settings"], "the saved settings")
+        return cls(
+            settings,
+            Strings.of(state["labels"]),
+            {source: Vocabulary.from_state(item) for source, item in state["vocabularies"].items()},
+            tuple(
+                (Backoff if step.descents else NeighborVote).from_state(item)
+                for step, item in zip(settings.passes, state["memories"], strict=True)
+            ),
+        )

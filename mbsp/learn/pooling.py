@@ -1,0 +1,54 @@
+"""Weights for pooling a few kinds of evidence, chosen to make held-out answers likeliest."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+CANDIDATES = 6
+MOST_ROWS = 40_000
+
+
+def candidates(scores: Floats, answers: NDArray[np.int32]) -> NDArray[np.intp]:
+    """Each row's right class, followed by its strongest rivals; the rest hardly affect the weights."""
+    ranked = -scores
+    ranked[np.arange(len(answers)), answers] = -np.inf
+    return np.argsort(ranked, axis=1)[:, :CANDIDATES]
+
+
+def fit_weights(evidence: Floats, start: Floats, stiffness: float = 8.0) -> Floats:
+    """Newton's method on a softmax over `evidence` (weights, rows, candidates), the right class first.
+
+    `stiffness` pulls towards `start`, which therefore decides when there are few rows.
+    """
+    n_weights = len(evidence)
+    evidence = evidence - evidence[:, :, :1]
+    flat = evidence.reshape(n_weights, -1)
+
+    def assess(weights: Floats) -> tuple[float, Floats]:
+        scores = (weights @ flat).reshape(evidence.shape[1:])
+        top = scores.max(axis=1, keepdims=True)
+        shares = np.exp(scores - top)
+        totals = shares.sum(axis=1, keepdims=True)
+        loss = (top + np.log(totals)).sum(dtype=np.float64) + stiffness / 2 * ((weights - start) ** 2).sum()
+        return float(loss), shares / totals
+
+    weights = start
+    loss, shares = assess(weights)
+    for _ in range(12):
+        expected = np.einsum("wrc,rc->wr", evidence, shares)
+        likely = np.flatnonzero(shares > 1e-3)
+        spread = flat[:, likely] * np.sqrt(shares.ravel()[likely])
+        curvature = spread @ spread.T - expected @ expected.T + stiffness * np.eye(n_weights)
+        step = np.linalg.solve(curvature, expected.sum(axis=1) + stiffness * (weights - start))
+        for size in (1, 0.5, 0.2, 0.05, 0.01):
+            tried = (weights - size * step).astype(np.float32)
+            new_loss, new_shares = assess(tried)
+            if new_loss < loss:
+                break
+        else:
+            break
+        gain, weights, loss, shares = loss - new_loss, tried, new_loss, new_shares
+        if gain < 1e-3 * loss:
+            break
+    return weights

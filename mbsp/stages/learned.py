@@ -1,0 +1,84 @@
+"""What the stages that consult a labeler have in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mbsp.batch import Batch
+from mbsp.corpus.gold import Corpus
+from mbsp.labeling.features import Frame
+from mbsp.labeling.labeler import Guesses, Labeler
+from mbsp.labeling.settings import LabelerSettings
+from mbsp.labeling.training import train_labeler
+from mbsp.strings import Column
+
+# The columns that a window can name only if an earlier stage provides them.
+PROVIDED_COLUMNS = ("tag", "lemma", "chunk", "entity", "wordnet", "supersense", "gazetteer")
+
+Answers = tuple[Column, NDArray[np.bool_]]  # each instance's right label, and whether that is known
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedStage(ABC):
+    """Frames a batch as instances, has them labelled, and writes the labels into the batch."""
+
+    labeler: Labeler
+    sources: tuple[str, ...] = ()  # the corpora that its stored instances came from
+    optional: bool = field(default=False, kw_only=True)
+
+    kind: ClassVar[str]
+    layer: ClassVar[str]  # what a corpus must have to train it
+    needs: ClassVar[tuple[str, ...]] = ("word",)
+    provides: ClassVar[tuple[str, ...]]
+
+    @property
+    def name(self) -> str:
+        return self.kind
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        read = {feature.column for feature in self.labeler.settings.features}
+        return tuple(dict.fromkeys([*self.needs, *(column for column in PROVIDED_COLUMNS if column in read)]))
+
+    @classmethod
+    @abstractmethod
+    def frame(cls, batch: Batch) -> Frame: ...
+
+    @classmethod
+    @abstractmethod
+    def answers(cls, batch: Batch, frame: Frame, corpus: Corpus) -> Answers: ...
+
+    @abstractmethod
+    def apply(self, batch: Batch, frame: Frame, guesses: Guesses) -> None: ...
+
+    def __call__(self, batch: Batch) -> None:
+        frame = self.frame(batch)
+        self.apply(batch, frame, self.labeler(frame))
+
+    @classmethod
+    def train(cls, batch: Batch, corpus: Corpus, settings: LabelerSettings) -> Self:
+        """Learn from the corpus, and label `batch`, its words, with cross-validated predictions."""
+        frame = cls.frame(batch)
+        answers, known = cls.answers(batch, frame, corpus)
+        labeler, guesses = train_labeler(settings, frame, answers, known, corpus.source_numbers())
+        stage = cls.trained(labeler, frame, answers, known, corpus)
+        stage.apply(batch, frame, guesses)
+        return stage
+
+    @classmethod
+    def trained(
+        cls, labeler: Labeler, frame: Frame, answers: Column, known: NDArray[np.bool_], corpus: Corpus
+    ) -> Self:
+        """The stage around a new labeler; the place to learn anything else that it needs."""
+        return cls(labeler, tuple(corpus.sources.names))
+
+    def state(self) -> dict[str, Any]:
+        return {"labeler": self.labeler.state(), "sources": list(self.sources), "optional": self.optional}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        labeler = Labeler.from_state(state["labeler"])
+        return cls(labeler, tuple(map(str, state["sources"])), optional=bool(state["optional"]))

@@ -1,0 +1,1 @@
+"""How the English model is built; see models/english.md."""

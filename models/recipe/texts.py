@@ -1,0 +1,87 @@
+"""The plain text, all from NLTK's corpora, that spaCy labels for the English model."""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from nltk import corpus
+from nltk.corpus.reader import CorpusReader, PlaintextCorpusReader
+from nltk.corpus.util import LazyCorpusLoader
+from nltk.tokenize.treebank import TreebankWordDetokenizer
+
+
+def untokenized(sentences: Iterable[list[str]]) -> Iterator[str]:
+    detokenizer = TreebankWordDetokenizer()
+    for words in sentences:
+        yield detokenizer.detokenize([word for word in words if word])
+
+
+def lines(reader: CorpusReader, *files: str) -> Iterator[str]:
+    for file in files or reader.fileids():
+        yield from reader.raw(file).splitlines()
+
+
+def plain(name: str, files: str) -> CorpusReader:
+    return LazyCorpusLoader(name, PlaintextCorpusReader, files, encoding="latin-1")
+
+
+def reviews() -> Iterator[str]:
+    for reader in (corpus.product_reviews_2, corpus.product_reviews_1):
+        yield from untokenized(line.split("##")[1].split() for line in lines(reader) if "##" in line)
+
+
+def entailment_texts() -> Iterable[str]:
+    return dict.fromkeys(
+        text for pair in corpus.rte.pairs(corpus.rte.fileids()) for text in (pair.text, pair.hyp)
+    )
+
+
+def leaflets() -> Iterable[str]:
+    paragraphs = re.findall(r"<p>([^<]+)</p>", plain("pil", r".*\.sgml").raw())
+    return dict.fromkeys(" ".join(html.unescape(paragraph).split()) for paragraph in paragraphs)
+
+
+def tweets() -> Iterable[str]:
+    texts = corpus.twitter_samples.strings(["positive_tweets.json", "negative_tweets.json"])
+    return map(html.unescape, texts)
+
+
+def news() -> Iterator[str]:
+    for file in corpus.reuters.fileids():
+        body = html.unescape(corpus.reuters.raw(file)).partition("\n")[2]
+        yield from (paragraph for paragraph in body.split("\n      ") if "   " not in paragraph.strip())
+
+
+def novels() -> Iterator[str]:
+    for file in corpus.gutenberg.fileids():
+        if file.startswith(("chesterton", "carroll", "bryant", "burgess")):
+            yield from re.split(r"\n\s*\n", corpus.gutenberg.raw(file))
+
+
+@dataclass(frozen=True)
+class Source:
+    """Passages of one kind, and how many shards of them each labeller gets."""
+
+    passages: Callable[[], Iterable[str]]
+    careful_shards: int
+    quick_shards: int
+
+
+SOURCES = {
+    "masc": Source(lambda: untokenized(corpus.masc_tagged.sents()), 20, 6),
+    "rte": Source(entailment_texts, 8, 0),
+    "reviews": Source(reviews, 5, 1),
+    "questions": Source(lambda: untokenized(line.split()[1:] for line in lines(corpus.qc)), 2, 1),
+    "overheard": Source(lambda: (s.partition(": ")[2] for s in lines(corpus.webtext, "overheard.txt")), 3, 4),
+    "bugs": Source(lambda: lines(corpus.webtext, "firefox.txt"), 1, 1),
+    "leaflets": Source(leaflets, 2, 2),
+    "tweets": Source(tweets, 2, 2),
+    "science": Source(lambda: lines(plain("abc", "science.txt")), 7, 12),
+    "rural": Source(lambda: lines(plain("abc", "rural.txt")), 2, 14),
+    "brown": Source(lambda: untokenized(corpus.brown.sents()), 12, 38),
+    "speeches": Source(lambda: lines(corpus.state_union), 0, 10),
+    "novels": Source(novels, 0, 10),
+    "reuters": Source(news, 0, 12),
+    "films": Source(lambda: untokenized(line.split() for line in lines(corpus.movie_reviews)), 2, 12),
+}

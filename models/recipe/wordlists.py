@@ -1,0 +1,124 @@
+"""What the English model takes from WordNet and NLTK's name lists."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from nltk.corpus import gazetteers, names, wordnet
+
+CLASS_OF_TAG = {"NNS": "n", "VBZ": "v", "VBD": "v", "VBN": "v", "VBG": "v", "JJR": "a", "JJS": "a"}
+BASE_TAGS = {"n": ("NN",), "v": ("VB", "VBP"), "a": ("JJ",), "r": ("RB",)}
+EXCEPTION_FILES = {"n": "noun.exc", "v": "verb.exc", "a": "adj.exc"}
+
+
+@cache
+def headwords() -> dict[str, dict[str, int]]:
+    """For each word class, its lower-case single words and how often SemCor has them."""
+    counts: dict[str, dict[str, int]] = {word_class: {} for word_class in BASE_TAGS}
+    for synset in wordnet.all_synsets():
+        for lemma in synset.lemmas():
+            if lemma.name().isalpha() and lemma.name().islower():
+                counts[synset.pos().replace("s", "a")][lemma.name()] = 0
+    for line in wordnet.open("cntlist.rev"):
+        key, _, count = line.split()
+        word, _, rest = key.partition("%")
+        if word in (words := counts["nvara"[int(rest[0]) - 1]]):
+            words[word] += int(count)
+    return counts
+
+
+def regular_forms(word: str, word_class: str) -> Iterator[tuple[str, str]]:
+    stem = word[:-1] + "i" if word[-1] == "y" and word[-2:-1] not in "aeiou" else word
+    plural = stem + "es" if stem != word or word.endswith(("s", "x", "z", "ch", "sh")) else word + "s"
+    if word_class == "n":
+        yield (word[:-2] + "en" if word.endswith("man") and word != "human" else plural), "NNS"
+    elif word_class == "v":
+        past = stem.removesuffix("e") + "ed"
+        participle = (word if word.endswith("ee") else word.removesuffix("e")) + "ing"
+        yield from ((plural, "VBZ"), (past, "VBD"), (past, "VBN"), (participle, "VBG"))
+
+
+def irregular_tags(form: str, word_class: str) -> tuple[str, ...]:
+    if word_class == "a":
+        return ("JJS", "RBS") if form.endswith("st") else ("JJR", "RBR")
+    if word_class == "n":
+        return ("NNS",)
+    return ("VBG",) if form.endswith("ing") else ("VBZ",) if form.endswith("s") else ("VBD", "VBN")
+
+
+@cache
+def inflections() -> dict[tuple[str, str], str]:
+    """(form, tag) -> lemma. Where two lemmas compete, the commoner wins."""
+    claims = []
+    for word_class, counts in headwords().items():
+        listed = set()
+        for line in wordnet.open(EXCEPTION_FILES[word_class]) if word_class in EXCEPTION_FILES else ():
+            form, *lemmas = line.split()
+            for lemma in filter(counts.__contains__, lemmas):
+                for tag in irregular_tags(form, word_class):
+                    claims.append((form != lemma, counts[lemma] + 1, form, tag, lemma))
+                    listed.add((lemma, tag))
+        for word, count in counts.items():
+            claims += [(True, count, word, tag, word) for tag in BASE_TAGS[word_class]]
+            forms = regular_forms(word, word_class) if len(word) > 2 else ()
+            claims += [
+                (True, count, *form, word)
+                for form in forms
+                if word_class == "n" or (word, form[1]) not in listed
+            ]
+    return {(form, tag): lemma for *_, form, tag, lemma in sorted(claims)}
+
+
+def corrected_lemmas(labelled: dict[tuple[str, str], str]) -> dict[tuple[str, str], str]:
+    """Add WordNet's inflections to the labelled lemmas, and let it overrule those of inflected words."""
+    lemmas = {
+        key: lemma for key, lemma in inflections().items() if key[1] in CLASS_OF_TAG or key[0][-1] in "sdg"
+    }
+    for (word, tag), lemma in labelled.items():
+        listed = inflections().get((word.lower(), tag))
+        settled = lemma != word.lower() and headwords()[CLASS_OF_TAG.get(tag, "n")].get(lemma, 0) > 1
+        lemmas[word, tag] = (
+            lemma if listed is None or settled or word.lower() == lemma in UNINFLECTED else listed
+        )
+    return lemmas
+
+
+# Plural in their tag, yet their own lemma.
+UNINFLECTED = frozenset(
+    {"people", "data", "media", "thanks", "clothes", "series", "species", "news", "more", "most"}
+)
+
+
+def word_lists() -> dict[str, dict[str, str]]:
+    """Each word's possible tags, its first noun sense's supersense, and the kinds of name it is part of."""
+    tags, supersenses, kinds = defaultdict(set), {}, defaultdict(set)
+    for (form, tag), lemma in inflections().items():
+        # Rare senses would make most words look ambiguous, so those that SemCor lacks are marked.
+        word_class = {"N": "n", "V": "v", "J": "a", "R": "r"}[tag[0]]
+        if tag not in ("VBP", "VBN", "RBR", "RBS"):
+            tags[form].add(tag if headwords()[word_class][lemma] else tag.lower())
+        if word_class == "n" and (tag == "NN" or not headwords()["n"].get(form)):
+            senses = (sense for sense in wordnet.lemmas(lemma, "n") if sense.name() == lemma)
+            supersenses[form] = next(senses).synset().lexname().removeprefix("noun.")
+    for synset in wordnet.all_synsets("n"):
+        kind = synset.lexname().removeprefix("noun.")
+        for name in synset.lemma_names():
+            if name.isalpha() and name[0].isupper() and kind not in ("animal", "plant"):
+                kind = (
+                    "place"
+                    if kind in ("location", "object")
+                    else kind
+                    if kind in ("person", "group", "time")
+                    else "name"
+                )
+                kinds[name.lower()].add(
+                    "people" if kind == "person" and not synset.instance_hypernyms() else kind
+                )
+    for kind, words in (("given", names.words()), ("place", gazetteers.words())):
+        for word in filter(str.isalpha, words):
+            kinds[word.lower()].add(kind)
+    return {
+        "wordnet": {word: "|".join(sorted(found)) for word, found in tags.items()},
+        "supersense": supersenses,
+        "gazetteer": {word: "|".join(sorted(found)) for word, found in kinds.items()},
+    }
