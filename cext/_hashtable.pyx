@@ -2,35 +2,52 @@
 
 import numpy as np
 
-from hashing cimport fingerprint, home_slot, mix, probe
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from hashing cimport fingerprint, mix, scaled, slot_of
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 
-def build(const uint64_t[::1] keys, const uint32_t[::1] values, uint64_t n_homes):
-    if values.shape[0] != keys.shape[0] or n_homes == 0:
-        raise ValueError("a table needs one value a key, and a slot")
-    slots_array = np.zeros(n_homes + keys.shape[0] + 1, dtype=np.uint64)
+def build(const uint64_t[::1] keys, const uint32_t[::1] values, Py_ssize_t n_slots):
+    cdef Py_ssize_t n = keys.shape[0], n_buckets = n // 3 + 1, i, j, bucket, first, slot, pilot = 0
+    if values.shape[0] != n or n_slots <= n:
+        raise ValueError("a table needs one value a key, and a slot to spare")
+    slots_array, pilots_array = np.zeros(n_slots, dtype=np.uint64), np.zeros(n_buckets, dtype=np.uint16)
     cdef uint64_t[::1] slots = slots_array
-    cdef Py_ssize_t i, slot, used = n_homes
+    cdef uint16_t[::1] pilots = pilots_array
+    cdef int64_t[::1] starts = np.zeros(n_buckets + 1, dtype=np.int64)
+    for i in range(n):  # Sorted keys keep each bucket together.
+        starts[scaled(keys[i], n_buckets) + 1] += 1
+    cdef int64_t[::1] largest_first = np.argsort(-np.asarray(starts[1:]), kind="stable")
+    starts = np.cumsum(starts)
     with nogil:
-        for i in range(keys.shape[0]):
-            slot = home_slot(keys[i], n_homes)
-            while slots[slot]:
-                slot += 1
-            slots[slot] = fingerprint(keys[i]) << 32 | values[i]
-            used = max(used, slot + 1)
-    return slots_array[:used + 1].copy()
+        for j in range(n_buckets):
+            bucket = largest_first[j]
+            first = i = starts[bucket]
+            pilot = 0
+            while i < starts[bucket + 1] and pilot <= 0xFFFF:
+                slot = slot_of(keys[i], pilot, n_slots)
+                if slots[slot] == 0:
+                    slots[slot] = fingerprint(keys[i]) << 32 | values[i]
+                    i += 1
+                    continue
+                while i > first:
+                    i -= 1
+                    slots[slot_of(keys[i], pilot, n_slots)] = 0
+                pilot += 1
+            if pilot > 0xFFFF:
+                break
+            pilots[bucket] = pilot
+    return None if pilot > 0xFFFF else (pilots_array, slots_array)
 
 
-def find(const uint64_t[::1] slots, uint64_t n_homes, const uint64_t[::1] keys, int32_t missing):
+def find(const uint16_t[::1] pilots, const uint64_t[::1] slots, const uint64_t[::1] keys, int32_t missing):
     found_array = np.empty(keys.shape[0], dtype=np.int32)
     cdef int32_t[::1] found = found_array
     cdef Py_ssize_t i
     cdef uint64_t slot
     with nogil:
         for i in range(keys.shape[0]):
-            slot = probe(&slots[0], n_homes, keys[i])
-            found[i] = <int32_t>slot if slot else missing
+            slot = slots[slot_of(keys[i], pilots[scaled(keys[i], pilots.shape[0])], slots.shape[0])]
+            found[i] = missing ^ ((missing ^ <int32_t>slot) & -<int32_t>(slot >> 32 == fingerprint(keys[i])))
     return found_array
 
 

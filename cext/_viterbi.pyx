@@ -8,9 +8,9 @@ from libc.stdint cimport int32_t
 
 def decode(
     const float[:, ::1] emissions, const int32_t[::1] labels, const float[:, ::1] transitions,
-    const int32_t[::1] bounds, float beam=INFINITY,
+    const int32_t[::1] bounds, float beam=INFINITY, const int32_t[::1] settled=None,
 ):
-    cdef Py_ssize_t n_states = labels.shape[0], s, t, i, state, first, last, size
+    cdef Py_ssize_t n_states = labels.shape[0], s, t, i, state, first, last, size, low, high
     if transitions.shape[0] != n_states + 1 or transitions.shape[1] != n_states + 1:
         raise ValueError("transitions need a row and a column for each state and for the edge")
     if n_states and not 0 <= np.min(labels) <= np.max(labels) < emissions.shape[1]:
@@ -19,6 +19,9 @@ def decode(
     if bounds.shape[0] == 0 or bounds[0] != 0 or bounds[bounds.shape[0] - 1] != emissions.shape[0] \
             or lengths.min(initial=0) < 0:
         raise ValueError("bounds must rise from 0 to the number of rows")
+    cdef bint any_settled = settled is not None
+    if any_settled and (settled.shape[0] != emissions.shape[0] or np.max(settled, initial=-1) >= n_states):
+        raise ValueError("each row needs a settled state, or -1")
     # The trellis lists only the cells that are alive: their state, score and previous cell.
     size = lengths.max(initial=0) * n_states + 1
     cdef int32_t[::1] states = np.empty(size, dtype=np.int32)
@@ -34,8 +37,10 @@ def decode(
             states[0], totals[0] = n_states, 0
             first, last, size = 0, 1, 1
             for t in range(bounds[s], bounds[s + 1]):
-                row = &emissions[t, 0]
-                for state in range(n_states):
+                row, low, high = &emissions[t, 0], 0, n_states
+                if any_settled and settled[t] >= 0:
+                    low, high = settled[t], settled[t] + 1
+                for state in range(low, high):
                     if row[labels[state]] < -beam:
                         continue
                     best, source = -INFINITY, -1

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
 
 cdef inline uint64_t mix(uint64_t state, uint64_t value) noexcept nogil:
@@ -14,18 +14,15 @@ cdef inline uint64_t hash_chars(const uint32_t* chars, Py_ssize_t length) noexce
     return mix(state, length)
 
 
-# A table is an array of slots, probed linearly. A slot holds a key's low half above its value; 0 is free.
+# A perfect hash table: a key's bucket has a pilot, chosen so that no two keys share a slot.
+# A slot holds the key's fingerprint above its value. A look-up thus never branches.
 cdef inline uint64_t fingerprint(uint64_t key) noexcept nogil:
     return (key | 1) & 0xFFFFFFFFULL
 
 
-cdef inline Py_ssize_t home_slot(uint64_t key, uint64_t n_slots) noexcept nogil:
-    return ((key >> 32) * n_slots) >> 32
+cdef inline Py_ssize_t scaled(uint64_t key, uint64_t size) noexcept nogil:
+    return ((key >> 32) * size) >> 32
 
 
-cdef inline uint64_t probe(const uint64_t* slots, uint64_t n_slots, uint64_t key) noexcept nogil:
-    """Return the key's slot, or 0. The last slot of every table is free, which ends the scan."""
-    slots += home_slot(key, n_slots)
-    while slots[0] and slots[0] >> 32 != fingerprint(key):
-        slots += 1
-    return slots[0]
+cdef inline Py_ssize_t slot_of(uint64_t key, uint16_t pilot, uint64_t n_slots) noexcept nogil:
+    return scaled((key + pilot * 0xD6E8FEB86659FD93ULL ^ key << 32) * 0x9E3779B97F4A7C15ULL, n_slots)

@@ -6,6 +6,8 @@ MOST_CLASSES: int
 LAST_ENTRY: int
 COUNT_SHIFT: int
 OFFSET_BITS: int
+DENSE: int
+SOURCE_SHIFT: int
 VOTES_PER_NAT: int
 FLOOR: int
 
@@ -13,8 +15,8 @@ def child_keys(parents: NDArray[np.uint64], level: int, values: NDArray[np.int32
     """Return the keys of the nodes that `values` lead to at `level`; the root's key is 0."""
 
 def descend(
+    pilots: NDArray[np.uint16],
     slots: NDArray[np.uint64],  # node key -> source and offset of its entries
-    n_homes: int,
     entries: NDArray[np.uint32],
     parents: NDArray[np.int32],  # each level's parent level, which is earlier, or -1
     features: NDArray[np.int32],  # each level's row of `values`

@@ -1,13 +1,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-def build(keys: NDArray[np.uint64], values: NDArray[np.uint32], n_homes: int) -> NDArray[np.uint64]:
-    """Return the slots of a table whose probes start in the first `n_homes`; earlier keys are found sooner."""
+def build(
+    keys: NDArray[np.uint64], values: NDArray[np.uint32], n_slots: int
+) -> tuple[NDArray[np.uint16], NDArray[np.uint64]] | None:
+    """Return the pilots and slots for distinct, sorted keys; or None if they need more slots."""
 
 def find(
-    slots: NDArray[np.uint64], n_homes: int, keys: NDArray[np.uint64], missing: int
+    pilots: NDArray[np.uint16], slots: NDArray[np.uint64], keys: NDArray[np.uint64], missing: int
 ) -> NDArray[np.int32]:
-    """Return each key's value, or `missing`. The last slot must be free and `n_homes` within the slots."""
+    """Return each key's value, or `missing`. Neither `pilots` nor `slots` may be empty."""
 
 def number_pairs(
     left: NDArray[np.int32], right: NDArray[np.int32]

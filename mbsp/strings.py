@@ -110,14 +110,14 @@ class Column:
         return self.names[self.codes[row]]
 
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> "Column":
-        return Column(self.codes[rows], self.names)
+        return Column(self.codes[rows] if rows.dtype == np.bool_ else self.codes.take(rows), self.names)
 
     def followed_by(self, other: "Column") -> "Column":
         return Column(np.append(self.codes, other.codes + len(self.names)), self.names + other.names)
 
     def map(self, function: Callable[[str], object], dtype: DTypeLike = np.bool_) -> NDArray[Any]:
         """Apply `function` once to each name, and return its result for each row."""
-        return np.array([function(name) for name in self.names], dtype=dtype)[self.codes]
+        return np.array([function(name) for name in self.names], dtype=dtype).take(self.codes)
 
     def renamed(self, function: Callable[[str], str]) -> "Column":
         names = Column.of(map(function, self.names))

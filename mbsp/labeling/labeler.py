@@ -86,7 +86,7 @@ class Window:
     def values(self, features: tuple[Feature, ...], rows: Ints) -> Ints:
         """The (n_features, len(rows)) matrix of these instances."""
         frame, beliefs = self.frame, self.beliefs(features)
-        places = {anchor: places[rows] for anchor, places in frame.anchors.items()}
+        places = {anchor: places.take(rows) for anchor, places in frame.anchors.items()}
         values = np.empty((len(features), len(rows)), dtype=np.int32)
         for feature, out in zip(features, values, strict=True):
             if (belief := beliefs.get(feature.column)) is not None:

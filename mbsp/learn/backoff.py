@@ -67,7 +67,8 @@ class Backoff:
             self.parents.shape == self.features.shape
             and np.all((self.parents >= -1) & (self.parents < np.arange(len(self.parents))))
             and np.all((self.features >= 0) & (self.features < self.n_features))
-            and self.nodes.largest(_backoff.OFFSET_BITS) < len(self.entries)
+            and self.nodes.largest(_backoff.OFFSET_BITS) + len(self.bias) <= len(self.entries)
+            and len(self.bias)
             and self.entries[-1] & _backoff.LAST_ENTRY
             and classes.max() >> _backoff.CLASS_SHIFT < len(self.bias)
             and np.all(np.abs([self.carry, *self.bias]) < 1e6)
@@ -78,7 +79,7 @@ class Backoff:
         """Update `scores[rows]` for the queries in the columns of `values` (n_features, len(rows))."""
         table = self.nodes
         _backoff.descend(
-            table.slots, table.n_homes, self.entries, self.parents, self.features,
+            table.pilots, table.slots, self.entries, self.parents, self.features,
             self.carry, self.bias, values, rows, scores,
         )  # fmt: skip
 
@@ -94,12 +95,13 @@ class Backoff:
                 yield self._node(paths[level][1], found & 0xFFFFFFFF)
 
     def _node(self, features: tuple[int, ...], found: int) -> Node:
-        source, offset = divmod(found, 1 << _backoff.OFFSET_BITS)
+        source, offset = found >> _backoff.SOURCE_SHIFT, found % (1 << _backoff.OFFSET_BITS)
         node = Node(features, {}, {}, source)
         for entry in self.entries[offset : offset + len(self.bias)].tolist():
             label = entry >> _backoff.CLASS_SHIFT & _backoff.MOST_CLASSES - 1
-            node.counts[label] = decode_count(entry >> _backoff.COUNT_SHIFT)
-            node.votes[label] = ((entry & 0xFF ^ 0x80) - 0x80) / _backoff.VOTES_PER_NAT
+            if count := decode_count(entry >> _backoff.COUNT_SHIFT):
+                node.counts[label] = count
+                node.votes[label] = ((entry & 0xFF ^ 0x80) - 0x80) / _backoff.VOTES_PER_NAT
             if entry & _backoff.LAST_ENTRY:
                 break
         return node

@@ -116,21 +116,21 @@ class Tries:
             votes = estimate.lifts * weight[estimate.bands]
             _backoff.add_lifts(scores, level.row_nodes[rows], level.offsets, level.entry_classes, votes)
 
-    def evidence(self, rows: Ints, held_out: Ints, scores: Floats, start: Floats) -> Floats:
+    def evidence(self, rows: Ints, held_out: Ints, scores: Floats, start: Floats) -> tuple[Floats, Floats]:
         """For `fit_weights`: what the earlier scores, the prior and each level and band say of `rows`."""
         estimates = list(self.estimates(held_out))
         lifts = np.zeros((len(self.levels), *scores.shape), dtype=np.float32)
         for level, estimate, out in zip(self.levels, estimates, lifts, strict=True):
             _backoff.add_lifts(out, level.row_nodes[rows], level.offsets, level.entry_classes, estimate.lifts)
         guess = start[0] * scores + start[1] * np.log(self.prior) + start[-1] * lifts.sum(axis=0)
-        chosen = pooling.candidates(guess, self.classes[rows])
+        chosen, multiples = pooling.candidates(guess, self.classes[rows])
         each = np.arange(len(rows))
         evidence = np.zeros((len(start), *chosen.shape), dtype=np.float32)
         evidence[0], evidence[1] = scores[each[:, None], chosen], np.log(self.prior)[chosen]
         for index, (level, estimate) in enumerate(zip(self.levels, estimates, strict=True)):
             bands = np.append(estimate.bands, 0)[level.row_entries[rows]]
             evidence[2 + N_BANDS * index + bands, each] = lifts[index][each[:, None], chosen]
-        return evidence
+        return evidence, multiples
 
     def freeze(self, carry: float, bias: Floats, weights: Floats, sources: Ints) -> Backoff:
         estimates = list(self.estimates(np.zeros(0, dtype=np.int32)))
@@ -147,7 +147,7 @@ class Tries:
                 kept[level.parent][self.levels[level.parent].row_nodes[level.first_rows[nodes]]] = True
 
         level_keys: list[NDArray[np.uint64]] = []
-        keys, places, sizes = [], [], []
+        keys, places = [], []
         entries = [np.array([_backoff.LAST_ENTRY], dtype=np.uint32)]  # shared by the nodes that do not vote
         for index, level in enumerate(self.levels):
             above = np.zeros(len(level.first_rows), dtype=np.uint64)
@@ -155,33 +155,40 @@ class Tries:
                 above = level_keys[level.parent][self.levels[level.parent].row_nodes[level.first_rows]]
             values = self.values[self.features[index], level.first_rows]
             level_keys.append(_backoff.child_keys(above, index, values))
-            packed, starts = pack_entries(level, votes[index])
+            packed, starts = pack_entries(level, votes[index], self.n_classes)
             offsets = np.where(starts < 0, 0, starts + sum(map(len, entries)))
             entries.append(packed)
             keys.append(level_keys[index][kept[index]])
-            places.append((offsets | main_sources(level, sources) << _backoff.OFFSET_BITS)[kept[index]])
-            sizes.append(np.bincount(level.entry_nodes, level.counts)[kept[index]])
+            places.append((offsets | main_sources(level, sources) << _backoff.SOURCE_SHIFT)[kept[index]])
+        entries.append(np.full(self.n_classes, _backoff.LAST_ENTRY, dtype=np.uint32))  # No read can overrun.
         if sum(map(len, entries)) >> _backoff.OFFSET_BITS:
-            raise SettingsError("the tries hold over 67 million class counts; raise least_gain to prune them")
-        busiest_first = np.argsort(-np.concatenate(sizes), kind="stable")
-        nodes = HashTable.of(np.concatenate(keys)[busiest_first], np.concatenate(places)[busiest_first])
+            raise SettingsError("the tries hold over 33 million class counts; raise least_gain to prune them")
+        nodes = HashTable.of(np.concatenate(keys), np.concatenate(places))
         return Backoff(
             self.parents, self.features, nodes, np.concatenate(entries), carry, bias, len(self.values)
         )
 
 
-def pack_entries(level: Level, votes: Floats) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-    """The entries that vote, and where each node's begin among them (-1 if it has none)."""
+def pack_entries(level: Level, votes: Floats, n_classes: int) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    """The entries that vote, and where each node's begin among them (-1 if it has none).
+
+    A node with many entries gets one for every class, in order, so that vector code can add them.
+    """
     voting = np.flatnonzero(votes)
-    lengths = np.bincount(level.entry_nodes[voting], minlength=len(level.first_rows))
-    ends = np.cumsum(lengths)
-    packed = (
+    nodes, classes = level.entry_nodes[voting], level.entry_classes[voting]
+    lengths = np.bincount(nodes, minlength=len(level.first_rows))
+    dense = lengths >= max(n_classes / 6, min(n_classes, 4))
+    ranks = np.where(dense[nodes], classes, np.arange(len(nodes)) - (np.cumsum(lengths) - lengths)[nodes])
+    lengths[dense] = n_classes
+    starts = np.cumsum(lengths) - lengths
+    packed = np.zeros(lengths.sum(), dtype=np.uint32)
+    packed[starts[nodes] + ranks] = (
         votes[voting].astype(np.int8).view(np.uint8)
+        | classes.astype(np.uint32) << _backoff.CLASS_SHIFT
         | encode_counts(level.counts[voting]) << _backoff.COUNT_SHIFT
     )
-    packed |= level.entry_classes[voting].astype(np.uint32) << _backoff.CLASS_SHIFT
-    packed[ends[lengths > 0] - 1] |= _backoff.LAST_ENTRY
-    return packed, np.where(lengths > 0, ends - lengths, -1)
+    packed[(starts + lengths - 1)[lengths > 0]] |= _backoff.LAST_ENTRY
+    return packed, np.where(lengths > 0, starts + dense * _backoff.DENSE, -1)
 
 
 def main_sources(level: Level, sources: Ints) -> NDArray[np.int64]:
@@ -205,8 +212,9 @@ def train_backoff(tries: Tries, folds: Ints, sources: Ints, scores: Floats, info
     wanted = min(pooling.MOST_ROWS, 250 * len(start), 2 * 10**8 // (len(tries.levels) * tries.n_classes))
     stride = max(1, np.count_nonzero(tries.classes >= 0) // wanted)
     samples = [(rows[tries.classes[rows] >= 0][::stride], rows) for rows in fold_rows]
-    evidence = [tries.evidence(sample, rows, scores[sample], start) for sample, rows in samples]
-    fitted = pooling.fit_weights(np.concatenate(evidence, axis=1), start)
+    parts = [tries.evidence(sample, rows, scores[sample], start) for sample, rows in samples]
+    evidence, multiples = zip(*parts, strict=True)
+    fitted = pooling.fit_weights(np.concatenate(evidence, axis=1), np.concatenate(multiples), start)
 
     carry, bias, weights = float(fitted[0]), fitted[1] * np.log(tries.prior), fitted[2:].reshape(-1, N_BANDS)
     for rows in fold_rows:

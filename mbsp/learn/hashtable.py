@@ -12,30 +12,34 @@ from mbsp.modelfile import array
 
 @dataclass(frozen=True, eq=False)
 class HashTable:
-    """Keys are told apart by their slot and 31 more bits: about one look-up in 10^9 is a false hit."""
+    """Keys are told apart by their slot and 31 more bits: about one look-up in 2 billion is a false hit."""
 
+    pilots: NDArray[np.uint16]
     slots: NDArray[np.uint64]
-    n_homes: int
 
     def __post_init__(self) -> None:
-        if not 0 < self.n_homes < len(self.slots) or self.slots[-1]:
-            raise ValueError("a hash table lacks its free last slot")
+        if not (len(self.pilots) and len(self.slots)):
+            raise ValueError("a hash table has no slots")
 
     @classmethod
     def of(cls, keys: NDArray[np.uint64], values: NDArray[np.integer]) -> Self:
-        n_homes = len(keys) * 8 // 5 + 1
-        return cls(_hashtable.build(keys, values.astype(np.uint32), n_homes), n_homes)
+        """Of equal keys, the first counts."""
+        keys, firsts = np.unique(keys, return_index=True)
+        n_slots = len(keys) * 33 // 32 + 8
+        while (table := _hashtable.build(keys, values[firsts].astype(np.uint32), n_slots)) is None:
+            n_slots += n_slots // 8
+        return cls(*table)
 
     def find(self, keys: NDArray[np.uint64], missing: int) -> NDArray[np.int32]:
-        return _hashtable.find(self.slots, self.n_homes, keys, missing)
+        return _hashtable.find(self.pilots, self.slots, keys, missing)
 
     def largest(self, bits: int = 32) -> int:
         """The largest value, reading only its low `bits`."""
         return int((self.slots.view("<u4")[::2] & np.uint32((1 << bits) - 1)).max())
 
     def state(self) -> dict[str, Any]:
-        return {"slots": self.slots, "n_homes": self.n_homes}
+        return {"pilots": self.pilots, "slots": self.slots}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(array(state, "slots", np.uint64, 1), int(state["n_homes"]))
+        return cls(array(state, "pilots", np.uint16), array(state, "slots", np.uint64))

@@ -9,14 +9,26 @@ CANDIDATES = 6
 MOST_ROWS = 40_000
 
 
-def candidates(scores: Floats, answers: NDArray[np.int32]) -> NDArray[np.intp]:
-    """Each row's right class, followed by its strongest rivals; the rest hardly affect the weights."""
+def candidates(scores: Floats, answers: NDArray[np.int32]) -> tuple[NDArray[np.intp], Floats]:
+    """Each row's right class, its strongest rivals, and one that stands for all the others.
+
+    Also returns the log of how many classes each candidate counts for.
+    """
     ranked = -scores
     ranked[np.arange(len(answers)), answers] = -np.inf
-    return np.argsort(ranked, axis=1)[:, :CANDIDATES]
+    order = np.argsort(ranked, axis=1)
+    multiples = np.zeros((len(order), min(CANDIDATES, order.shape[1])), dtype=np.float32)
+    if order.shape[1] > CANDIDATES:
+        # The stand-in is drawn from the tail, with a chance that falls with its rank.
+        chances = 1 / np.arange(1, order.shape[1] - CANDIDATES + 2)
+        chances /= chances.sum()
+        drawn = np.random.default_rng(0).choice(len(chances), len(order), p=chances)
+        order[:, CANDIDATES - 1] = order[np.arange(len(order)), CANDIDATES - 1 + drawn]
+        multiples[:, -1] = -np.log(chances[drawn])
+    return order[:, :CANDIDATES], multiples
 
 
-def fit_weights(evidence: Floats, start: Floats, stiffness: float = 8.0) -> Floats:
+def fit_weights(evidence: Floats, multiples: Floats, start: Floats, stiffness: float = 8.0) -> Floats:
     """Newton's method on a softmax over `evidence` (weights, rows, candidates), the right class first.
 
     `stiffness` pulls towards `start`, which therefore decides when there are few rows.
@@ -26,7 +38,7 @@ def fit_weights(evidence: Floats, start: Floats, stiffness: float = 8.0) -> Floa
     flat = evidence.reshape(n_weights, -1)
 
     def assess(weights: Floats) -> tuple[float, Floats]:
-        scores = (weights @ flat).reshape(evidence.shape[1:])
+        scores = (weights @ flat).reshape(multiples.shape) + multiples
         top = scores.max(axis=1, keepdims=True)
         shares = np.exp(scores - top)
         totals = shares.sum(axis=1, keepdims=True)

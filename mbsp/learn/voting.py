@@ -68,9 +68,9 @@ def train_neighbors(
     known = np.flatnonzero(classes >= 0)
     sample = known[:: len(known) // pooling.MOST_ROWS + 1]
     prior = np.log(np.bincount(classes[known], minlength=scores.shape[1]) + 0.5, dtype=np.float32)
-    chosen = pooling.candidates(scores[sample] + held_out[sample], classes[sample])
+    chosen, multiples = pooling.candidates(scores[sample] + held_out[sample], classes[sample])
     evidence = np.array([scores[sample[:, None], chosen], held_out[sample[:, None], chosen], prior[chosen]])
-    carry, weight, lean = pooling.fit_weights(evidence, np.array([1, 1, 0], dtype=np.float32))
+    carry, weight, lean = pooling.fit_weights(evidence, multiples, np.array([1, 1, 0], dtype=np.float32))
     if not scores.any():  # On its own, the search decides as TiMBL would.
         lean = np.float32(0)
     scores[:] = carry * scores + weight * held_out + lean * prior

@@ -21,6 +21,7 @@ from mbsp.stages.tokens import VERB_TAGS, token_columns, with_prefix
 from mbsp.strings import Column, Floats, Ints, Strings
 
 BEAM = 8.5  # Viterbi skips labels less probable than e to the minus this; the best of 4,096 never is.
+SETTLED = 0.995  # A label this probable is not reconsidered.
 ILL_FORMED = -30.0  # finite, so that the beam always leaves a path
 
 
@@ -54,11 +55,11 @@ class SequenceStage(LearnedStage):
 
     def decode(self, batch: Batch, guesses: Guesses) -> tuple[Column, Floats]:
         """The best sequence of labels, and each one's probability."""
-        path: Ints = guesses.best
         if not self.transitions.any():
             return guesses.column(), guesses.confidence
         states = np.arange(len(guesses.labels), dtype=np.int32)
-        path = _viterbi.decode(guesses.scores, states, self.transitions, batch.sentence_bounds, BEAM)
+        settled = np.where(guesses.confidence > SETTLED, guesses.best, np.int32(-1))
+        path = _viterbi.decode(guesses.scores, states, self.transitions, batch.sentence_bounds, BEAM, settled)
         changed = np.flatnonzero(path != guesses.best)
         confidence = guesses.confidence.copy()
         confidence[changed] = np.exp(guesses.scores[changed, path[changed]])

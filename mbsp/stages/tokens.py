@@ -1,6 +1,7 @@
 """What the stages read of tokens besides each other's labels: a canonical form, and word classes."""
 
 import unicodedata
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +19,14 @@ def with_prefix(tags: Column, prefixes: str | tuple[str, ...]) -> NDArray[np.boo
     return tags.map(lambda tag: tag.startswith(prefixes))
 
 
+@cache
+def hashes_of(words: tuple[str, ...]) -> NDArray[np.uint64]:
+    return Strings.of(words).hashes[:, None]
+
+
 def is_one_of(column: Column, *words: str) -> NDArray[np.bool_]:
     """Like `column.map`, but without Python for each of a long list of names."""
-    hashes = column.names.hashes
-    return np.logical_or.reduce([hashes == word for word in Strings.of(words).hashes])[column.codes]
+    return (hashes_of(words) == column.names.hashes).any(axis=0).take(column.codes)
 
 
 def token_columns(batch: Batch) -> dict[str, Column]:

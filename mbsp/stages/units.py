@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -34,7 +34,12 @@ LOOSE_SYMBOLS = {
 }  # fmt: skip
 VERBS = "VTGDB"
 ASCII = Strings.of(map(chr, range(128)))
-FINITE_NAMES = Strings.of(["active", "passive"])
+VOICES = Strings.of(["active", "passive"])
+
+
+@cache
+def symbol_set(symbols: str) -> NDArray[np.bool_]:
+    return np.array([symbol in symbols for symbol in ASCII])
 
 
 def symbol_table(column: Column, symbols: Mapping[str, str], default: str) -> CodePoints:
@@ -96,15 +101,18 @@ class Units(Mapping[str, Column]):
         return sequence_of(np.append(self.starts, len(self.batch)))
 
     def are(self, symbols: str) -> NDArray[np.bool_]:
-        table = np.zeros(len(ASCII), dtype=np.bool_)
-        table[[ord(symbol) for symbol in symbols]] = True
-        return table[self.symbols]
+        return symbol_set(symbols).take(self.symbols)
 
     def before(self, symbols: str) -> Ints:
         """How many units of these kinds come before each unit, and in all."""
-        counts = np.zeros(len(self.symbols) + 1, dtype=np.int32)
-        np.cumsum(self.are(symbols), out=counts[1:])
-        return counts
+        if symbols not in self._counts:
+            self._counts[symbols] = np.zeros(len(self.symbols) + 1, dtype=np.int32)
+            np.cumsum(self.are(symbols), out=self._counts[symbols][1:])
+        return self._counts[symbols]
+
+    @cached_property
+    def _counts(self) -> dict[str, Ints]:
+        return {}
 
     @cached_property
     def passive(self) -> NDArray[np.bool_]:
@@ -129,7 +137,7 @@ class Units(Mapping[str, Column]):
             "symbol": Column(self.symbols.view(np.int32), ASCII),
             "first": tokens["form"].take(self.starts),
             "first_tag": tokens["tag"].take(self.starts),
-            "voice": Column(self.passive.astype(np.int32), FINITE_NAMES),
+            "voice": Column(self.passive.astype(np.int32), VOICES),
         }
 
     def __getitem__(self, name: str) -> Column:
