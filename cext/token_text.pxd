@@ -1,0 +1,184 @@
+"""The text as the tokenizer's rules see it: a kind and an ASCII stand-in for each character."""
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+
+
+cdef enum:  # kinds of character, in an order that makes each test a range
+    END = 1  # beyond the text
+    SPACE
+    PAGE  # ends a line, but makes no blank line
+    NEWLINE
+    PARAGRAPH_MARK
+    INVISIBLE  # soft hyphens, joiners, direction marks: kept inside a token, skipped elsewhere
+    PUNCTUATION
+    OPENER
+    CLOSER
+    BULLET
+    WIDE_STOP  # ends a sentence with no space after it
+    PICTURE
+    FLAG_HALF
+    MARK
+    DIGIT
+    LOWER
+    UPPER
+    CASELESS
+
+cdef enum:  # stand-ins beyond ASCII
+    OTHER = 128
+    DOTS
+    EN_DASH
+    ZERO_WIDTH_JOINER
+    EMOJI_STYLE
+    KEYCAP
+
+cdef enum:  # what lies before a token
+    GLUED
+    SPACED
+    NEW_LINE
+    NEW_PARAGRAPH
+
+cdef enum:  # kinds of token
+    WORD
+    ABBREVIATION
+    ADDRESS
+    SYMBOL
+    FULL_STOP
+    EXCLAMATION
+    ELLIPSIS
+    EMOTICON
+
+cdef enum:  # the word lists, as bits
+    TITLE = 1
+    SHORT_FORM = 2
+    BEFORE_NUMBER = 4
+    STARTER = 8
+    UNFINISHED = 16
+    SPEECH_VERB = 32
+    SIGN_OFF = 64
+    GREETING = 128
+    CLITIC = 256
+    ELIDED = 512
+    FUSED_TWO = 1024
+    FUSED_THREE = 2048
+    PHRASE_ENDER = 4096
+    CALENDAR = 8192
+
+cdef enum:
+    PADDING = 16  # END characters on both sides, so that rules may peek without a bounds check
+    LONGEST_LISTED = 14
+    WORD_SLOTS = 8192
+
+
+cdef struct WordLists:
+    uint64_t keys[WORD_SLOTS]
+    uint16_t bits[WORD_SLOTS]
+
+
+cdef struct Text:
+    const uint8_t* kind
+    const uint8_t* plain  # lower-cased, with one stand-in for all apostrophes, hyphens and so on
+    const WordLists* lists
+
+
+cdef struct Token:
+    int32_t start
+    int32_t end
+    uint8_t gap
+    uint8_t kind
+
+
+cdef inline bint is_blank(const Text* text, int at) noexcept nogil:
+    return text.kind[at] <= INVISIBLE
+
+
+cdef inline bint is_letter(const Text* text, int at) noexcept nogil:
+    return text.kind[at] >= LOWER
+
+
+cdef inline bint is_alphanumeric(const Text* text, int at) noexcept nogil:
+    return text.kind[at] >= DIGIT
+
+
+cdef inline bint is_among(const Text* text, int at, const char* characters) noexcept nogil:
+    while characters[0]:
+        if characters[0] == text.plain[at]:
+            return True
+        characters += 1
+    return False
+
+
+cdef inline bint spells(const Text* text, int at, const char* word) noexcept nogil:
+    while word[0] and word[0] == text.plain[at]:
+        word += 1
+        at += 1
+    return not word[0]
+
+
+cdef inline int run_end(const Text* text, int at, int kind) noexcept nogil:
+    while text.kind[at] == kind:
+        at += 1
+    return at
+
+
+cdef inline int letters_end(const Text* text, int at) noexcept nogil:
+    while is_letter(text, at) or text.kind[at] == MARK:
+        at += 1
+    return at
+
+
+cdef inline uint64_t word_key(const uint8_t* plain, int length) noexcept nogil:
+    cdef uint64_t key = 1
+    cdef int i
+    for i in range(length):
+        key = (key ^ plain[i]) * 0x9E3779B97F4A7C15ULL
+    return key
+
+
+cdef inline int word_slot(const WordLists* lists, uint64_t key) noexcept nogil:
+    cdef int slot = (key >> 40) % WORD_SLOTS
+    while lists.bits[slot] and lists.keys[slot] != key:
+        slot = (slot + 1) % WORD_SLOTS
+    return slot
+
+
+cdef inline int listed(const Text* text, int start, int end) noexcept nogil:
+    """The lists that hold this stretch of text, in any case."""
+    if end - start > LONGEST_LISTED:
+        return 0
+    return text.lists.bits[word_slot(text.lists, word_key(text.plain + start, end - start))]
+
+
+cdef inline int skip_written_blanks(const Text* text, int at, uint8_t* gap) noexcept nogil:
+    """Return where the next token starts, or the text ends, and store what lies before it in `gap`."""
+    cdef int line_ends = 0, kind
+    gap[0] = GLUED
+    while END < text.kind[at] <= INVISIBLE:
+        kind = text.kind[at]
+        if kind == NEWLINE:
+            line_ends += not spells(text, at, b"\r\n")
+        elif kind == PARAGRAPH_MARK:
+            line_ends = 2
+        if kind != INVISIBLE:
+            gap[0] = max(gap[0], <uint8_t>(SPACED if kind == SPACE else NEW_LINE))
+        at += 1
+    if line_ends > 1:
+        gap[0] = NEW_PARAGRAPH
+    return at
+
+
+cdef inline int skip_blanks(const Text* text, int at, uint8_t* gap) noexcept nogil:
+    """The same, but the end of the text counts as a new paragraph."""
+    at = skip_written_blanks(text, at, gap)
+    if text.kind[at] == END:
+        gap[0] = NEW_PARAGRAPH
+    return at
+
+
+cdef inline bint is_starter(const Text* text, int at) noexcept nogil:
+    """Is this a capitalised word such as "The", which is no name and so likely opens a sentence?"""
+    cdef int end = letters_end(text, at)
+    if text.kind[at] != UPPER or (end == at + 1 and is_among(text, end, b".&-")):
+        return False
+    if spells(text, end - 1, b"n't"):
+        return True
+    return listed(text, at, end) & STARTER and (end == at + 1 or text.kind[at + 1] == LOWER)
