@@ -8,7 +8,7 @@ import re
 import stat
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -54,10 +54,14 @@ def input_name(path: FilePath) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
+def is_gzip(path: FilePath) -> bool:
+    return str(path).lower().endswith(".gz")
+
+
 @contextmanager
 def open_binary(path: FilePath) -> Iterator[io.BufferedIOBase]:
     """Open a file, the contents of a `.gz` file, or standard input for `-`."""
-    opener = gzip.open if str(path).lower().endswith(".gz") else open
+    opener = gzip.open if is_gzip(path) else open
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
             yield cast(io.BufferedIOBase, file)
@@ -65,7 +69,9 @@ def open_binary(path: FilePath) -> Iterator[io.BufferedIOBase]:
         raise InputError(f"{path}: this is not a whole gzip file ({error}).") from None
 
 
-def read_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
+def read_blocks(
+    path: FilePath, encoding: str = "utf-8", count_bytes: Callable[[int], None] | None = None
+) -> Iterator[str]:
     """Yield a file's text in pieces as they arrive, with line ends as they are and no byte-order mark."""
     try:
         "".encode(encoding)  # Also refuses codecs that are not for text, such as "hex".
@@ -77,6 +83,8 @@ def read_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
         while True:
             data = file.read1(READ_SIZE)
             position += len(data)
+            if count_bytes:
+                count_bytes(len(data))
             try:
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:

@@ -1,0 +1,63 @@
+"""One token a line: plain CoNLL columns, and CoNLL-U."""
+
+import numpy as np
+
+from mbsp import _render
+from mbsp._render import Section
+from mbsp.batch import Batch
+from mbsp.formats.classic import link_columns
+from mbsp.formats.fields import AS_IS, Origin, choice, each_row, escapes, joined
+from mbsp.formats.upos import universal_tags
+from mbsp.rows import spread
+
+_IN_COLUMN = escapes(" ")
+_IN_CONLLU = escapes()
+_IN_MISC = escapes(" |=")
+_MISC_KEYS = {"chunk": "Chunk", "pnp": "PNP", "relation": "Relation", "anchor": "Anchor", "entity": "NER"}
+
+
+def conll(batch: Batch, origin: Origin) -> list[Section]:
+    labels = batch.tokens.labels
+    fields = [_render.text(labels["word"], _IN_COLUMN)]
+    fields += [
+        _render.text(labels[name], _IN_COLUMN, "\t", missing="\t_")
+        for name in ("tag", "chunk", "entity")
+        if name in labels
+    ]
+    return [Section(batch.sentence_bounds, fields, separator="\n", closing="\n\n")]
+
+
+def conllu(batch: Batch, origin: Origin) -> list[Section]:
+    bounds, labels, offsets = batch.sentence_bounds, batch.tokens.labels, batch.tokens.ints
+    glued = np.zeros(len(batch), dtype=bool)
+    if "start" in offsets:
+        glued[:-1] = offsets["end"][:-1] == offsets["start"][1:]
+    spaced = ~glued
+    spaced[bounds[1:] - 1] = False
+
+    known = labels | link_columns(batch)
+    misc = [
+        _render.text(known[name], _IN_MISC, f"|{key}=", missing="")
+        for name, key in _MISC_KEYS.items()
+        if name in known
+    ]
+    misc.append(_render.text(choice(glued, "", "|SpaceAfter=No"), AS_IS))
+    absent = choice(np.full(len(batch), -1))
+    columns = [
+        labels["word"],
+        labels.get("lemma", absent),
+        universal_tags(labels) if "tag" in labels else absent,
+        labels.get("tag", absent),
+        *[absent] * 4,
+        joined(each_row(len(batch)), misc).renamed(lambda entries: entries.removeprefix("|")),
+    ]
+    fields = [_render.number(np.arange(len(batch)) - spread(bounds, bounds), base=1)]
+    fields += [_render.text(column, _IN_CONLLU, "\t", missing="\t_") for column in columns]
+    text = [_render.text(labels["word"], _IN_CONLLU), _render.spaces(spaced)]
+    sentences = each_row(len(bounds) - 1)
+    numbers = _render.number(sentences, base=origin.sentences_before + 1)
+    return [
+        Section(sentences, [numbers], "# sent_id = ", closing="\n"),
+        Section(bounds, text, "# text = ", closing="\n"),
+        Section(bounds, fields, separator="\n", closing="\n\n"),
+    ]

@@ -1,0 +1,48 @@
+"""Universal part-of-speech tags from Penn Treebank tags."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mbsp.formats.fields import is_among
+from mbsp.strings import Column, Strings
+
+_PENN_TAGS = {
+    "ADJ": "JJ JJR JJS AFX",
+    "ADP": "IN RP",
+    "ADV": "RB RBR RBS WRB",
+    "AUX": "MD",
+    "CCONJ": "CC",
+    "DET": "DT PDT",
+    "INTJ": "UH",
+    "NOUN": "NN NNS",
+    "NUM": "CD",
+    "PART": "POS TO",
+    "PRON": "PRP PRP$ WP WP$ WDT EX",
+    "PROPN": "NNP NNPS",
+    "PUNCT": ". , : `` '' ( ) -LRB- -RRB- HYPH NFP",
+    "SCONJ": "",
+    "SYM": "SYM $ #",
+    "VERB": "VB VBD VBG VBN VBP VBZ",
+    "X": "FW LS ADD GW XX",
+}
+_NAMES = Strings.of([*_PENN_TAGS, ""])
+_CODES = {tag: code for code, (name, tags) in enumerate(_PENN_TAGS.items()) for tag in (name, *tags.split())}
+
+
+def universal_tags(labels: Mapping[str, Column]) -> Column:
+    """Universal tags stay and foreign ones give "". Lemmas and chunks settle what Penn leaves open."""
+
+    def has(name: str, *values: str) -> NDArray[np.bool_]:
+        return is_among(labels[name], *values) if name in labels else np.zeros(len(codes), dtype=bool)
+
+    codes = labels["tag"].map(lambda tag: _CODES.get(tag, len(_PENN_TAGS)), np.int32)
+    verb = has("tag", *_PENN_TAGS["VERB"].split())
+    # "have" and "do" are auxiliaries if their verb chunk goes on, other than with "to".
+    goes_on = np.append((has("chunk", "I-VP") & ~has("tag", "TO"))[1:], False)
+    codes[verb & (has("lemma", "be") | has("lemma", "have", "do") & goes_on)] = _CODES["AUX"]
+    codes[has("tag", "IN") & has("chunk", "B-SBAR", "I-SBAR")] = _CODES["SCONJ"]
+    codes[has("tag", "TO") & has("chunk", "B-PP", "I-PP")] = _CODES["ADP"]
+    codes[has("tag", "RB") & has("lemma", "not")] = _CODES["PART"]
+    return Column(codes, _NAMES)
