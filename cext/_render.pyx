@@ -3,9 +3,10 @@
 import numpy as np
 
 cimport cython
-from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
-from libc.stdlib cimport calloc, free, realloc
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
+from cpython.ref cimport PyObject
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 
@@ -18,6 +19,7 @@ cdef enum:
 cdef enum:
     LONGEST_ESCAPE = 8
     LONGEST_NUMBER = 24
+    STRIDE = 16  # Short literals are copied this many bytes at a time, which needs no call.
     # Characters below this may be escaped, and so may the two that follow it in the table.
     ESCAPABLE = 160
     LINE_SEPARATOR = 0x2028
@@ -26,6 +28,7 @@ cdef enum:
 cdef struct Literal:
     const char* data
     Py_ssize_t length
+    char head[STRIDE]
 
 
 cdef struct Escape:
@@ -53,12 +56,17 @@ cdef struct SectionView:
 
 
 cdef struct Buffer:
+    PyObject* owner  # a bytearray
     char* data
     Py_ssize_t length, capacity
 
 
 cdef Literal literal(bytes text):
-    return Literal(text, len(text))
+    cdef Literal result
+    result.data, result.length = text, len(text)
+    padded = text.ljust(STRIDE)
+    memcpy(result.head, <char*>padded, STRIDE)
+    return result
 
 
 @cython.final
@@ -162,28 +170,30 @@ cdef class Section:
         free(self.view.fields)
 
 
+cdef int resize(Buffer* buffer, Py_ssize_t capacity) except -1:
+    if PyByteArray_Resize(<object>buffer.owner, capacity) < 0:
+        raise MemoryError
+    buffer.data, buffer.capacity = PyByteArray_AS_STRING(<object>buffer.owner), capacity
+    return 0
+
+
 cdef inline char* reserve(Buffer* buffer, Py_ssize_t length) except NULL nogil:
     """Return the end of the text, with room after it."""
-    cdef char* grown
-    if buffer.length + length >= buffer.capacity:
-        buffer.capacity = 2 * (buffer.length + length) + 4096
-        grown = <char*>realloc(buffer.data, buffer.capacity)
-        if not grown:
-            with gil:
-                raise MemoryError
-        buffer.data = grown
+    if buffer.length + length + STRIDE > buffer.capacity:
+        with gil:
+            resize(buffer, 2 * (buffer.length + length + STRIDE))
     return buffer.data + buffer.length
 
 
-cdef inline char* put_literal(char* out, Literal text) noexcept nogil:
-    if text.length == 1:
-        out[0] = text.data[0]
-    elif text.length:
+cdef inline char* put_literal(char* out, const Literal* text) noexcept nogil:
+    if text.length <= STRIDE:
+        memcpy(out, text.head, STRIDE)
+    else:
         memcpy(out, text.data, text.length)
     return out + text.length
 
 
-cdef inline int append(Buffer* buffer, Literal text) except -1 nogil:
+cdef inline int append(Buffer* buffer, const Literal* text) except -1 nogil:
     put_literal(reserve(buffer, text.length), text)
     buffer.length += text.length
     return 0
@@ -214,9 +224,9 @@ cdef inline char* put_character(char* out, uint32_t code, const Escape* escapes)
     return out + length
 
 
-cdef inline char* put_number(char* out, int64_t value) noexcept nogil:
+cdef inline char* put_number(char* out, uint64_t value) noexcept nogil:
     cdef int i, length = 1
-    cdef int64_t rest = value
+    cdef uint64_t rest = value
     while rest >= 10:
         rest //= 10
         length += 1
@@ -228,14 +238,16 @@ cdef inline char* put_number(char* out, int64_t value) noexcept nogil:
 
 cdef inline char* put_score(char* out, float value) noexcept nogil:
     cdef int thousandths = 1000 if value >= 1 else <int>(value * 1000.0 + 0.5) if value > 0 else 0
-    put_number(out + 1, 1000 + thousandths % 1000)
     out[0], out[1] = 48 + thousandths // 1000, b"."
+    out[2], out[3], out[4] = 48 + thousandths // 100 % 10, 48 + thousandths // 10 % 10, 48 + thousandths % 10
     return out + 5
 
 
 cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t row) except -1 nogil:
     cdef int32_t value = 0 if field.kind == SCORE else field.values[row]
     cdef Py_ssize_t i, start = 0, end = 0, room = LONGEST_NUMBER
+    cdef const uint32_t* chars = field.chars
+    cdef const Escape* escapes = field.escapes
     cdef char* out
     if field.kind == TEXT and value >= 0:
         start, end = field.offsets[value], field.offsets[value + 1]
@@ -243,11 +255,11 @@ cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t 
     elif field.kind == SPACES:
         room = value
     if value < 0 or (field.kind == TEXT and start == end and field.may_be_missing):
-        return append(buffer, field.missing)
-    out = put_literal(reserve(buffer, field.before.length + room + field.after.length), field.before)
+        return append(buffer, &field.missing)
+    out = put_literal(reserve(buffer, field.before.length + room + field.after.length), &field.before)
     if field.kind == TEXT:
         for i in range(start, end):
-            out = put_character(out, field.chars[i], field.escapes)
+            out = put_character(out, chars[i], escapes)
     elif field.kind == NUMBER:
         out = put_number(out, field.base + value)
     elif field.kind == SCORE:
@@ -255,24 +267,26 @@ cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t 
     else:
         memset(out, b" ", value)
         out += value
-    buffer.length = put_literal(out, field.after) - buffer.data
+    buffer.length = put_literal(out, &field.after) - buffer.data
     return 0
 
 
 cdef int append_group(Buffer* buffer, const SectionView* section, Py_ssize_t group) except -1 nogil:
     cdef Py_ssize_t row, i
-    append(buffer, section.opening)
+    append(buffer, &section.opening)
     for row in range(section.bounds[group], section.bounds[group + 1]):
         if row > section.bounds[group]:
-            append(buffer, section.separator)
+            append(buffer, &section.separator)
         for i in range(section.field_count):
             append_field(buffer, &section.fields[i], row)
-    return append(buffer, section.closing)
+    return append(buffer, &section.closing)
 
 
 def render(list sections not None):
     cdef Py_ssize_t count = len(sections), groups = 0, group, i
-    cdef Buffer buffer = Buffer(NULL, 0, 0)
+    cdef Py_ssize_t cells = 0
+    output = bytearray()
+    cdef Buffer buffer = Buffer(<PyObject*>output, NULL, 0, 0)
     cdef SectionView* views = <SectionView*>calloc(count + 1, sizeof(SectionView))
     cdef Section section
     if not views:
@@ -282,11 +296,13 @@ def render(list sections not None):
             if section is None or (i and section.groups != groups):
                 raise ValueError("sections differ in their number of groups")
             views[i], groups = section.view, section.groups
+            cells += <Py_ssize_t>section.view.bounds[groups] * section.view.field_count
+        resize(&buffer, STRIDE * cells)  # Mostly enough, so that the loop need not wait for the GIL.
         with nogil:
             for group in range(groups):
                 for i in range(count):
                     append_group(&buffer, &views[i], group)
-        return PyBytes_FromStringAndSize(buffer.data, buffer.length)
+        resize(&buffer, buffer.length)
+        return output
     finally:
         free(views)
-        free(buffer.data)

@@ -6,6 +6,7 @@ from token_text cimport *
 
 cdef enum:
     LONGEST_MAILBOX = 64
+    LONGEST_GUESSED = 5  # letters of an unlisted abbreviation
 
 
 cdef inline int address_end(const Text* text, int at) noexcept nogil:
@@ -104,14 +105,18 @@ cdef inline bint owns_dot(const Text* text, int start, int dot) noexcept nogil:
     if bits & TITLE and (text.kind[start] == UPPER or text.kind[following] == LOWER):
         # "MS" and "Gen" may also end a sentence.
         return not is_starter(text, following) or text.kind[dot - 1] == LOWER
+    if (bits & UNIT and text.kind[following] == LOWER) or (
+        dot - start <= LONGEST_GUESSED and is_among(text, dot + 1, b",;")
+    ):
+        return True
     if bits & BEFORE_NUMBER:
         if text.kind[following + is_alphanumeric(text, following)] == DIGIT or text.kind[following] == DIGIT:
             return True  # "No. 5", "Tab. S1"
-        if is_among(text, following, b",;"):
-            return True
         if bits & CALENDAR and listed(text, following, letters_end(text, following)) & CALENDAR:
             return True
     if text.kind[start] != UPPER or run_end(text, start + 1, MARK) != dot:
+        return False
+    if text.kind[start - 1] == PUNCTUATION and text.plain[start - 1] == OTHER:  # "20°C."
         return False
     if text.plain[start] == b"i":
         return text.kind[following] == UPPER and text.plain[following + 1] == b"."

@@ -62,6 +62,7 @@ cdef enum:  # the word lists, as bits
     FUSED_THREE = 2048
     PHRASE_ENDER = 4096
     CALENDAR = 8192
+    UNIT = 16384
 
 cdef enum:
     PADDING = 16  # END characters on both sides, so that rules may peek without a bounds check

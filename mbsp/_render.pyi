@@ -37,5 +37,5 @@ class Section:
         closing: str = "",
     ) -> None: ...
 
-def render(sections: list[Section]) -> bytes:
+def render(sections: list[Section]) -> bytearray:
     """The first group of each section, then the second of each, and so on."""

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from importlib import resources
 from typing import Any, Protocol, Self
 
-from mbsp import modelfile, models
+from mbsp import modelfile
 from mbsp.batch import Batch
 from mbsp.doc import Doc
 from mbsp.errors import InputError, ModelError, SettingsError
@@ -169,7 +169,7 @@ def load(path: FilePath | None = None) -> Pipeline:
     from mbsp.stages import stage_class
 
     if path is None:
-        path = Path(models.__file__).with_name("english.mbsp")
+        path = str(resources.files("mbsp.models") / "english.mbsp")
     state = modelfile.load(path, MODEL_KIND)
     try:
         return Pipeline([stage_class(s["kind"]).from_state(s) for s in state["stages"]], state["card"])

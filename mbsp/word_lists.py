@@ -13,10 +13,12 @@ _LISTS = {
         sept oct nov dec tue tues thu thur thurs fri calif fla conn ariz colo mich minn okla tenn wis wyo
         eds pp vol vols figs eq eqs eqn suppl spp subsp tbsp tsp attn appt
     """,
-    # Words, or units often written without a dot, that are abbreviations before a number or a comma.
+    # Often written without a dot, so that it is theirs only if lower case follows.
+    "units": "oz lb lbs gal qt pt doz hr hrs min mins sec secs yr yrs mo mos wk wks mi yd yds est avg",
+    # Abbreviations only before a number.
     "before_numbers": """
         no nos nr fig tab ref refs art sec sect ch chap para p c b d op ed ex ext tel ph apt rm est max min
-        avg mar jun jul mon wed sat sun pt ver rs oz lb lbs hr hrs yr yrs
+        avg mar jun jul mon wed sat sun pt ver rs
     """,
     # Capitalised, these open a sentence far more often than they continue a name.
     "starters": """

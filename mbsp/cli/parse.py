@@ -60,11 +60,11 @@ def command(
         sink = _open_output(stack, output)
         progress = stack.enter_context(closing(Progress(_size(files), "B", wanted=not sink.isatty())))
 
-        def render(piece: Piece) -> bytes:
+        def render(piece: Piece) -> bytearray:
             batch, origin = piece
             return formats.render(pipeline.run(batch), format_name, origin)
 
-        def write(data: bytes) -> None:
+        def write(data: bytearray) -> None:
             # Unbuffered output, as under `python -u`, may take only a part.
             rest = memoryview(data)
             while rest:

@@ -18,10 +18,10 @@ FORMATS: dict[str, Callable[[Batch, Origin], list[_render.Section]]] = {
 }
 
 
-def render(batch: Batch, format: str, origin: Origin | None = None) -> bytes:
+def render(batch: Batch, format: str, origin: Origin | None = None) -> bytearray:
     """The batch as UTF-8 text in one of `FORMATS`."""
     if format not in FORMATS:
         raise SettingsError(f"unknown format {format!r}. Choose from {', '.join(FORMATS)}.")
     if not len(batch):
-        return b""
+        return bytearray()
     return _render.render(FORMATS[format](batch, origin or Origin()))

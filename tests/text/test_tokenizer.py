@@ -69,6 +69,8 @@ def test_hard_cases(case):
         ("It ended.The U.S.-led AT&T used C++.", "It ended . | The U.S.-led AT&T used C++ ."),
         ("It works (see it. Or not) well.[1] Good.", "It works ( see it . Or not ) well . [ 1 ] | Good ."),
         ("cafe\u0301 co\u00adop a\u200bb \u200ec\0d", "cafe\u0301 co\u00adop a b c d"),
+        ("Add 2 lbs. of it at 20°C. Stir.", "Add 2 lbs. of it at 20 ° C . | Stir ."),
+        ("In Tulsa, Ok., it rained.", "In Tulsa , Ok. , it rained ."),
         ("你好。再见！", "你好 。 | 再见 ！"),
     ],
 )  # fmt: skip
