@@ -36,6 +36,11 @@ cdef struct Escape:
     char data[LONGEST_ESCAPE]
 
 
+cdef struct Written:
+    char data[2 * STRIDE - 1]
+    uint8_t length  # 0 until the name is first met, or if it does not fit
+
+
 cdef struct FieldView:
     int kind
     Literal before, after, missing
@@ -45,6 +50,7 @@ cdef struct FieldView:
     const uint32_t* chars
     const int32_t* offsets
     const Escape* escapes
+    Written* written  # each name as it is output, so that it is escaped only once
     int64_t base
 
 
@@ -119,7 +125,11 @@ def text(column, Escapes escapes not None, str before="", str after="", missing=
             code < offsets.shape[0] - 1 and 0 <= offsets[code] <= offsets[code + 1] <= chars.shape[0]
         ):
             raise ValueError(f"row {row} of a column has no name")
-    field.kept += [chars, offsets, escapes]
+    cdef uint8_t[::1] written = None
+    if offsets.shape[0] <= field.rows:
+        written = np.zeros(offsets.shape[0] * sizeof(Written), dtype=np.uint8)
+        field.view.written = <Written*>&written[0]
+    field.kept += [chars, offsets, escapes, written]
     field.view.chars, field.view.offsets, field.view.escapes = &chars[0], &offsets[0], escapes.table
     return field
 
@@ -226,9 +236,9 @@ cdef inline char* put_character(char* out, uint32_t code, const Escape* escapes)
 
 cdef inline char* put_number(char* out, uint64_t value) noexcept nogil:
     cdef int i, length = 1
-    cdef uint64_t rest = value
-    while rest >= 10:
-        rest //= 10
+    cdef uint64_t limit = 10
+    while length < 19 and value >= limit:
+        limit *= 10
         length += 1
     for i in range(length - 1, -1, -1):
         out[i] = 48 + value % 10
@@ -245,10 +255,15 @@ cdef inline char* put_score(char* out, float value) noexcept nogil:
 
 cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t row) except -1 nogil:
     cdef int32_t value = 0 if field.kind == SCORE else field.values[row]
-    cdef Py_ssize_t i, start = 0, end = 0, room = LONGEST_NUMBER
+    cdef Py_ssize_t i, length, start = 0, end = 0, room = LONGEST_NUMBER
     cdef const uint32_t* chars = field.chars
     cdef const Escape* escapes = field.escapes
     cdef char* out
+    cdef Written* written = &field.written[value] if field.written and value >= 0 else NULL
+    if written and written.length:
+        memcpy(reserve(buffer, sizeof(Written)), written, sizeof(Written))
+        buffer.length += written.length
+        return 0
     if field.kind == TEXT and value >= 0:
         start, end = field.offsets[value], field.offsets[value + 1]
         room = LONGEST_ESCAPE * (end - start)
@@ -267,7 +282,11 @@ cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t 
     else:
         memset(out, b" ", value)
         out += value
-    buffer.length = put_literal(out, &field.after) - buffer.data
+    length = put_literal(out, &field.after) - buffer.data - buffer.length
+    if written and length < <Py_ssize_t>sizeof(Written):
+        memcpy(written.data, buffer.data + buffer.length, length)
+        written.length = length
+    buffer.length += length
     return 0
 
 
