@@ -18,15 +18,18 @@ from mbsp.errors import InputError, SettingsError
 FilePath = str | os.PathLike[str]
 
 READ_SIZE = 1 << 17
-_OPEN_DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
+_STREAMS = {"/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d{1,9})")
 
 
 @contextmanager
 def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     """Open `path` for writing. It changes only when the block ends well; devices are written directly."""
     given = Path(path)
-    if _OPEN_DESCRIPTOR.fullmatch(str(given)) or (given.exists() and not given.is_file()):
-        with given.open("ab") as device:
+    # Opening /dev/stdout anew would lose the shell's place in a file that it is redirected to.
+    descriptor = _DESCRIPTOR.fullmatch(_STREAMS.get(str(given), str(given)))
+    if descriptor or (given.exists() and not given.is_file()):
+        with os.fdopen(os.dup(int(descriptor[1])), "wb") if descriptor else given.open("wb") as device:
             yield device
         return
     target = Path(os.path.realpath(given))

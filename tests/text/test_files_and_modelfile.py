@@ -69,6 +69,15 @@ def test_a_write_keeps_links_and_permissions(tmp_path):
     assert (link.is_symlink(), path.read_text(), path.stat().st_mode & 0o777) == (True, "new", 0o600)
 
 
+def test_an_open_descriptor_is_written_in_place(tmp_path):
+    with (tmp_path / "log").open("wb", buffering=0) as log:
+        log.write(b"a")
+        with files.atomic_write(f"/dev/fd/{log.fileno()}") as file:
+            file.write(b"b")
+        log.write(b"c")
+    assert (tmp_path / "log").read_text() == "abc"
+
+
 @pytest.mark.parametrize("size", [1, 2, 3, 100])
 def test_reading_does_not_depend_on_the_block_size(size, tmp_path, monkeypatch):
     monkeypatch.setattr(files, "READ_SIZE", size)
