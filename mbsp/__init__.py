@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mbsp.errors import InputError, MbspError, ModelError, SettingsError
 
 if TYPE_CHECKING:
+    from mbsp.corpus.reading import read_corpus
     from mbsp.doc import Doc
     from mbsp.estimators import MemoryBasedClassifier
     from mbsp.pipeline import Pipeline, Stage, load, parse, parse_many
@@ -22,12 +23,14 @@ __all__ = [
     "load",
     "parse",
     "parse_many",
+    "read_corpus",
 ]
 
 # Imported on first use, so that no command waits for libraries that it does not need.
 _MODULES = {"Doc": "doc", "MemoryBasedClassifier": "estimators"} | dict.fromkeys(
     ("Pipeline", "Stage", "load", "parse", "parse_many"), "pipeline"
 )
+_MODULES |= {"read_corpus": "corpus.reading"}
 
 
 def __getattr__(name: str) -> Any:
