@@ -20,7 +20,7 @@ from libc.stdint cimport INT64_MAX, int16_t, int32_t, int64_t, uint8_t, uint16_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
-NEIGHBOR = np.dtype([("row", np.int32), ("shell", np.int32), ("distance", np.float64)])
+NEIGHBOR = np.dtype([("row", np.int32), ("shell", np.int32), ("count", np.int64), ("distance", np.float64)])
 ANSWER = np.dtype([("winner", np.int32), ("depth", np.int32), ("distance", np.float64),
                    ("tied", np.int32), ("at_leaf", np.int32)])
 
@@ -109,7 +109,7 @@ cdef class Index:
             self.read_feature(&features[level], levels[level])
         self.read_rows(rows)
         self.rules.algorithm, self.rules.tribl_depth = <object>algorithm, tribl_depth
-        self.rules.commonest_class = np.argmax(class_counts)
+        self.rules.commonest_class, self.rules.n_columns = np.argmax(class_counts), n_columns
         self.arena.make_tally(&tally, base.n_classes)
         with nogil:
             if algorithm != IGTREE:
@@ -264,7 +264,7 @@ cdef class Batch:
         free(self.edit_rows.data)
         free(self.neighbors.data)
 
-    cdef int load(self, Py_ssize_t query, const double* weights, int32_t left_out) except -1 nogil:
+    cdef int load(self, Py_ssize_t query, const double* weights) except -1 nogil:
         """Point the probes at a query."""
         cdef const Base* base = self.search.base
         cdef const Feature* feature
@@ -281,7 +281,8 @@ cdef class Batch:
             if self.rules.algorithm == IGTREE:
                 continue
             probe.weight = feature.weight if weights == NULL else weights[place]
-            probe.left_out = left_out
+            probe.stored = self.ballot.ties.left_out >= 0
+            probe.left_out = self.ballot.ties.left_out if weights != NULL else -1
             if self.tie_seed:
                 self.ballot.ties.draw = mix(self.ballot.ties.draw, probe.value) | 1
             if feature.numbers != NULL and probe.value >= 0:
@@ -321,7 +322,7 @@ cdef class Batch:
         with nogil:
             for query in range(n):
                 self.ballot.ties.left_out = own[query] if own != NULL else -1
-                self.load(query, own_weights, self.ballot.ties.left_out if own_weights != NULL else -1)
+                self.load(query, own_weights)
                 classify(&self.search, &self.rules, &self.ballot, with_votes, <Answer*>&answers[0] + query)
                 for i in range(tally.size if with_votes else 0):
                     votes[query, tally.classes[i]] = tally.votes[tally.classes[i]]
@@ -351,7 +352,7 @@ cdef class Batch:
         cdef uint8_t[::1] stored = stored_array
         with nogil:
             for query in range(n):
-                self.load(query, NULL, -1)
+                self.load(query, NULL)
                 classify(&self.search, &self.rules, &self.ballot, False, &answer)
                 if answer.winner == classes[query]:
                     continue

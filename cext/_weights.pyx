@@ -28,7 +28,7 @@ cdef void update_terms(Table* table, Py_ssize_t value) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(table.starts[value], table.starts[value + 1]):
         entropy += p_log_p(table.counts[i], table.value_totals[value])
-    table.entropy_terms[value] = -entropy * table.value_totals[value]
+    table.entropy_terms[value] = -entropy * table.value_totals[value] / table.total
     table.split_terms[value] = p_log_p(table.value_totals[value], table.total)
 
 
@@ -40,7 +40,7 @@ cdef void information(const Table* table, bint floored, double* measures) noexce
     for i in range(table.n_values):
         remaining += table.entropy_terms[i]
         split += table.split_terms[i]
-    gain = fabs(entropy) - fabs(remaining / table.total)
+    gain = fabs(entropy) - fabs(remaining)
     gain = 0 if floored and gain < 0 else gain
     measures[0], measures[1], measures[2] = gain / -split if fabs(split) >= EPSILON else 0, gain, -split
 

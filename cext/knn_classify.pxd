@@ -3,7 +3,7 @@
 from knn_base cimport (
     COSINE, IGTREE, TRIBL, TRIBL2, Algorithm, Base, Decay, reserve, sort_key,
 )
-from knn_search cimport Neighbor, Search, Span, descend, find_neighbors
+from knn_search cimport Neighbor, Search, Span, descend, find_neighbors, live_count
 from knn_trees cimport ClassCount, Node, count_node, find_child
 from knn_votes cimport Tally, TieRule, Verdict, add_vote, clear, decayed, pick
 from libc.float cimport DBL_MAX
@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t
 
 cdef struct Rules:
     Algorithm algorithm
-    int32_t k, tribl_depth, commonest_class
+    int32_t k, tribl_depth, n_columns, commonest_class
     Decay decay
     double alpha, beta
     bint shortcut, shortcut_is_final
@@ -28,10 +28,6 @@ cdef struct Answer:
     bint tied, at_leaf
 
 
-cdef inline int32_t live_count(const Search* search, int32_t row) noexcept nogil:
-    return search.base.counts[row] - (row == search.left_out_row)
-
-
 cdef inline Verdict vote(const Search* search, const Rules* rules, Ballot* ballot, Tally* votes) noexcept nogil:
     """Let the shells that were found vote."""
     cdef const Neighbor* found = <const Neighbor*>search.found.data
@@ -42,7 +38,7 @@ cdef inline Verdict vote(const Search* search, const Rules* rules, Ballot* ballo
     if size and found[size - 1].shell == search.k - 1:
         last = found[size - 1].distance
     for i in range(size):
-        add_vote(&ballot.shell, search.base.classes[found[i].row], live_count(search, found[i].row))
+        add_vote(&ballot.shell, search.base.classes[found[i].row], found[i].count)
         if i + 1 == size or found[i + 1].shell != found[i].shell:
             weight = decayed(rules.decay, rules.alpha, rules.beta, found[i].distance, found[0].distance, last)
             for j in range(ballot.shell.size):
@@ -61,7 +57,7 @@ cdef inline int take_match(Search* search, Span match, Ballot* ballot) except -1
     clear(&ballot.votes)
     for row in range(match.low, match.high):
         if live_count(search, row) > 0:
-            (<Neighbor*>search.found.data)[search.found.size] = Neighbor(row, 0, 0)
+            (<Neighbor*>search.found.data)[search.found.size] = Neighbor(row, 0, live_count(search, row), 0)
             search.found.size += 1
             add_vote(&ballot.votes, base.classes[row],
                      live_count(search, row) if base.exemplar_weights == NULL else base.exemplar_weights[row])
@@ -95,8 +91,10 @@ cdef inline Answer follow_tree(const Search* search, const Rules* rules, Ballot*
     for level in range(answer.depth, base.n_levels):
         answer.distance += base.features[level].weight
     answer.winner, answer.at_leaf = node.default, rules.algorithm == IGTREE and node.n_children == 0
-    if with_votes:
+    if with_votes or node == rules.nodes:
         count_node(base, node, rules.node_counts, &ballot.votes)
+    if node == rules.nodes and rules.algorithm == IGTREE:  # TiMBL reports no other tie in a tree
+        answer.tied = pick(&ballot.votes, &ballot.ties).tied
     return answer
 
 
@@ -116,7 +114,7 @@ cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bin
     match = descend(search, span, base.n_levels)
     if rules.algorithm == TRIBL2:
         span = match
-    answer[0] = Answer(0, span.level if rules.algorithm == TRIBL2 else base.n_levels, 0, False, True)
+    answer[0] = Answer(0, span.level if rules.algorithm == TRIBL2 else rules.n_columns, 0, False, True)
 
     cdef bint matched = match.level == base.n_levels
     if matched and ballot.ties.left_out >= 0:
@@ -134,6 +132,7 @@ cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bin
         verdict = vote(search, rules, ballot, &ballot.votes)
         answer.distance = (<Neighbor*>search.found.data)[0].distance if search.found.size else DBL_MAX
     answer.winner, answer.tied = verdict.winner if verdict.winner >= 0 else rules.commonest_class, verdict.tied
+    answer.tied &= rules.tribl_depth < base.n_levels  # as in `follow_tree`
 
     if verdict.tied and not (matched and (rules.shortcut_is_final or span.level)):
         find_neighbors(search, span, match.position, 2 if matched else rules.k + 1)

@@ -27,6 +27,7 @@ cdef struct Probe:  # one value of the current query
     const double* row  # of the feature's table
     int16_t profile[2 * PROFILE]
     int32_t left_out  # a label whose count is one too high, or -1
+    bint stored  # whether the query is itself counted in the table
     int64_t total
     const uint32_t* text
     int32_t length, stamp
@@ -95,7 +96,7 @@ cdef inline double rough_mvdm(const Feature* feature, const Probe* probe, int32_
     cdef int total = excess(probe.profile, profile)
     if feature.profile_width > PROFILE:
         total += excess(probe.profile + PROFILE, profile + PROFILE)
-    return total * (1.0 / ONE)
+    return total * (value != probe.value) * (1.0 / ONE)
 
 
 cdef inline double levenshtein(const Probe* probe, const uint32_t* b, int32_t length) noexcept nogil:
@@ -231,7 +232,7 @@ cdef inline void aim(const Feature* feature, Probe* probe) noexcept nogil:
     probe.bounds, probe.unit = probe.own_bounds, probe.mismatch * (1.0 / ONE)
     if compares_classes(feature.metric):
         probe.total = feature.totals[probe.value] - (probe.left_out >= 0) if probe.value >= 0 else 0
-        probe.graded = probe.total >= feature.threshold
+        probe.graded = probe.value >= 0 and feature.totals[probe.value] - probe.stored >= feature.threshold
         if probe.graded and feature.table != NULL and probe.left_out < 0:
             probe.method, probe.row = BY_TABLE, feature.table + probe.value * GROUPS
             probe.bounds = feature.table_bounds + probe.value * GROUPS

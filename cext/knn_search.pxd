@@ -32,6 +32,7 @@ cdef struct Pending:
 
 cdef struct Neighbor:
     int32_t row, shell
+    int64_t count
     double distance
 
 cdef struct Search:
@@ -58,6 +59,10 @@ cdef struct Search:
     Buffer pending, found
     uint32_t kept[BATCH]
     uint32_t ranked[BATCH]
+
+
+cdef inline int32_t live_count(const Search* search, int32_t row) noexcept nogil:
+    return search.base.counts[row] - (row == search.left_out_row)
 
 
 cdef inline Span descend(const Search* search, Span span, int depth) noexcept nogil:
@@ -134,10 +139,10 @@ cdef inline int measure(Search* search, int32_t row) except -1 nogil:
         distance /= base.exemplar_weights[row] + epsilon()
     if not distance <= search.bound or distance == INFINITY:
         return 0
-    if base.counts[row] <= (row == search.left_out_row):
+    if live_count(search, row) <= 0:
         return 0
     reserve(&search.found, 1, sizeof(Neighbor))
-    (<Neighbor*>search.found.data)[search.found.size] = Neighbor(row, 0, distance)
+    (<Neighbor*>search.found.data)[search.found.size] = Neighbor(row, 0, live_count(search, row), distance)
     search.found.size += 1
 
     place = search.n_nearest

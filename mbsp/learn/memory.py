@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from mbsp import _neighbors
 from mbsp.errors import InputError, ModelError, SettingsError
-from mbsp.learn.rows import Rows
+from mbsp.learn.rows import Rows, joined_weights
 from mbsp.learn.settings import ALGORITHMS, DECAYS, Settings
 from mbsp.learn.statistics import Meanings, Statistics, check_instances
 from mbsp.learn.tables import Doubles, Integers
@@ -56,7 +56,7 @@ class Answers:
     at_leaf: NDArray[np.bool_]
     votes: Doubles  # (queries, classes), or empty if not asked for
     # Query i's neighbours are neighbors[starts[i]:starts[i + 1]], nearest first, with the fields
-    # "row" (of Memory.rows), "shell" and "distance". After a tie they include one more shell.
+    # "row" (of Memory.rows), "shell", "count" and "distance". After a tie they include one more shell.
     starts: NDArray[np.int64]
     neighbors: NDArray[np.void]
 
@@ -189,12 +189,13 @@ class Memory:
         """Spell out the neighbours that `classify` found."""
         for start, end in zip(answers.starts[:-1], answers.starts[1:], strict=True):
             found = np.sort(answers.neighbors[start:end], order=["shell", "row"])
-            rows = found["row"]
             merged: dict[tuple[int, tuple[int, ...]], Neighbor] = {}
-            columns = found, self.vectors(rows), self.rows.classes[rows], self.rows.counts[rows]
-            for (_, shell, distance), values, class_id, count in zip(
-                *(c.tolist() for c in columns), strict=True
-            ):
+            columns = (
+                found.tolist(),
+                self.vectors(found["row"]).tolist(),
+                self.rows.classes[found["row"]].tolist(),
+            )
+            for (_, shell, count, distance), values, class_id in zip(*columns, strict=True):
                 neighbor = Neighbor(tuple(values), distance, {}, shell)
                 merged.setdefault((shell, neighbor.vector), neighbor).class_counts[class_id] = count
             yield list(merged.values())
@@ -251,15 +252,12 @@ class Memory:
         weights: Doubles | None,
     ) -> Self:
         old = self.rows
-        if weights is not None or old.weights is not None:
-            parts = (old.weights, len(old.classes)), (weights, len(classes))
-            weights = np.concatenate([np.ones(n) if part is None else part for part, n in parts])
         rows, _ = Rows.of(
             statistics.levels,
             np.concatenate([self.vectors(), features]),
             np.concatenate([old.classes, classes]),
             np.concatenate([old.counts, counts]),
-            weights,
+            joined_weights(old.weights, len(old.classes), weights, len(classes)),
         )
         if rows.counts.min() < 0:
             raise InputError("An instance to be removed is not stored.")

@@ -62,6 +62,13 @@ class Rows:
         return cls(state["cells"], classes, counts, state.get("weights"))
 
 
+def joined_weights(old: Doubles | None, n_old: int, new: Doubles | None, n_new: int) -> Doubles | None:
+    """Concatenate exemplar weights, where having none means that all are 1."""
+    if old is None and new is None:
+        return None
+    return np.concatenate([np.ones(n_old) if old is None else old, np.ones(n_new) if new is None else new])
+
+
 def _ranks(levels: Sequence[Level], features: Integers, classes: Integers) -> Iterator[tuple[Integers, int]]:
     """Yield each sort key with its number of bits. Values sort by code, then by id."""
     for level in levels:

@@ -134,7 +134,9 @@ class Statistics:
         for level in self.levels:
             values = features[:, level.column]
             if level.numbers is not None:
-                values = equal_bins(level.numbers, settings.bins)[values]
+                values = equal_bins(level.numbers, np.bincount(values, counts).astype(float), settings.bins)[
+                    values
+                ]
             table = Table.of(values, labels, counts, int(values.max()) + 1, self.n_labels)
             changed = _weights.relevance(
                 table.starts, table.labels, table.counts, level.numbers is None, measure > 2, True
@@ -161,7 +163,7 @@ class Statistics:
 def check_instances(features: Integers, classes: Integers, counts: Integers | None) -> None:
     if features.ndim != 2 or not features.size or classes.shape != features.shape[:1]:
         raise InputError(
-            f"Expected a matrix of instances and a class for each, not shapes {features.shape} and {classes.shape}."
+            f"Expected a matrix and a class per row, not shapes {features.shape} and {classes.shape}."
         )
     if features.min() < 0 or classes.min() < 0 or features.max() >= MAX_VALUES:
         raise InputError(f"Ids count from 0, and a feature can have at most {MAX_VALUES:,} values.")
@@ -196,7 +198,7 @@ def _level(
         return Level(column, metric, 0, codes.distribution_codes(table, settings.mvdm_threshold), table=table)
     if numbers is None:
         return Level(column, metric, 0, codes.identity_codes(table.totals()), texts=texts)
-    known = numbers[~np.isnan(numbers)]
+    known = numbers[~np.isnan(numbers) & (table.totals() > 0)]
     span = float(known.max()) - float(known.min()) if len(known) else 0
     return Level(column, metric, 0, codes.number_codes(numbers, table.totals()), span or 1.0, numbers=numbers)
 
@@ -212,7 +214,7 @@ def _measure(level: Level, table: Table, settings: Settings) -> list[float]:
                 # TiMBL takes the sum of the distinct values for their mean.
                 squares = np.cumsum((np.cumsum(numbers)[-1] - numbers) ** 2)[-1]
             deviations = [float(np.sqrt(variance)), float(np.sqrt(squares / len(numbers)))]
-        bins = equal_bins(level.numbers, settings.bins)
+        bins = equal_bins(level.numbers, totals, settings.bins)
         n_labels = int(table.labels.max()) + 1
         table = Table.of(bins[table.values()], table.labels, table.counts, int(bins.max()) + 1, n_labels)
     relevance = _weights.relevance(

@@ -60,10 +60,16 @@ class Table:
         )
 
 
-def equal_bins(numbers: Doubles, n_bins: int) -> Integers:
-    """Cut the numbers, in order, into bins of equally many; the first bins take the remainder."""
-    n_bins = min(n_bins, len(numbers))
-    sizes = len(numbers) // n_bins + (np.arange(n_bins) < len(numbers) % n_bins)
-    bins = np.empty(len(numbers), dtype=np.int32)
-    bins[np.argsort(numbers, kind="stable")] = np.repeat(np.arange(n_bins), sizes)
+def equal_bins(numbers: Doubles, totals: Doubles, n_bins: int) -> Integers:
+    """Cut the numbers that occur, in order, into bins of equally many; the first take the remainder."""
+    present = np.flatnonzero(totals)
+    n_bins = min(n_bins, len(present))
+    sizes = len(present) // n_bins + (np.arange(n_bins) < len(present) % n_bins)
+    bins = np.zeros(len(numbers), dtype=np.int32)
+    bins[present[np.argsort(numbers[present], kind="stable")]] = np.repeat(np.arange(n_bins), sizes)
     return bins
+
+
+def entropy(counts: Integers) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return float(abs((shares * np.log2(shares)).sum()))

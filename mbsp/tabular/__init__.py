@@ -1,0 +1,1 @@
+"""Classifying tables of texts and numbers, on top of mbsp.learn."""

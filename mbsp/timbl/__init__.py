@@ -1,0 +1,1 @@
+"""TiMBL's flags, instance formats and outputs, on top of mbsp.learn."""

@@ -1,0 +1,145 @@
+"""TiMBL's output files: their names, and a line per instance with the details that +v asks for."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from mbsp.errors import SettingsError
+from mbsp.files import atomic_write
+from mbsp.learn.memory import Answers, Neighbor
+from mbsp.learn.statistics import EPSILON
+from mbsp.learn.tables import Doubles
+from mbsp.timbl.flags import Flags, choose
+from mbsp.timbl.formats import Instances
+from mbsp.timbl.learner import Learner
+from mbsp.timbl.options import ALGORITHMS, algorithm_of, weighting_code
+
+NORMALISATIONS = {"": 0, "0": 0, "Probability": 0, "1": 1, "addFactor": 1, "2": 2, "logProbability": 2}
+
+
+def algorithm_name(flags: Flags) -> str:
+    special = {"leave_one_out": "LOO", "cross_validate": "CV"}
+    name = next(name for name, algorithm in ALGORITHMS.items() if algorithm == algorithm_of(flags))
+    return special.get(flags.get("-t"), f"TRIBL-{flags.get('-q')}" if name == "TRIBL" else name)
+
+
+def output_path(flags: Flags, test: str) -> str:
+    """`-o`, or a name made of the test file's and the settings; in the folder `-O` if there is one."""
+    parts = [test, algorithm_name(flags), weighting_code(flags)]
+    if parts[1] != "IGTree":
+        parts[2:2] = [flags.get("-m", "O"), f"L{flags.get('-L')}" if "-L" in flags else ""]
+        parts += [f"k{flags.get('-k', '1')}", flags.get("-d"), "X" if "+x" in flags else ""]
+    path = flags.get("-o") or ".".join([*filter(None, parts), "out"])
+    return str(Path(flags.get("-O"), Path(path).name)) if "-O" in flags else path
+
+
+def _escaped(value: bytes) -> bytes:
+    """Keep a value one word, as TiMBL does in distributions and names files."""
+    return value.replace(b" ", rb"\_")
+
+
+def write_names(path: str, learner: Learner) -> None:
+    """Write the classes and each feature's values, as in a C4.5 names file."""
+    levels = {level.column: level for level in learner.memory.statistics.levels}
+    with atomic_write(path) as file:
+        file.write(b",".join(map(_escaped, learner.class_names)) + b".\n\n")
+        for column in range(learner.reader.layout.n_features):
+            if column in levels and levels[column].numbers is None:
+                values = b",".join(map(_escaped, learner.reader.vocabulary.values(column))) + b"."
+            else:
+                values = b"Numeric" if column in levels else b"Ignore"
+            file.write(b"a%d: %s\n" % (column + 1, values))
+
+
+class LineWriter:
+    """Spells out answers. Threads can share it."""
+
+    def __init__(self, learner: Learner, flags: Flags) -> None:
+        self.learner, self.class_names = learner, list(map(_escaped, learner.class_names))
+        self.shown = flags.verbosity & {"cf", "db", "di", "md", "n", "k"}
+        self.beam, self.most_listed = flags.integer("--Beam"), flags.integer("-M", 500)
+        name, _, factor = flags.get("-G").partition(":")
+        self.normalisation = choose("-G", name, NORMALISATIONS) if "-G" in flags else None
+        try:
+            self.added = float(factor or 1)
+        except ValueError:
+            self.added = -1
+        if not 0 <= self.added < np.inf:
+            raise SettingsError(f"-G needs a factor of at least 0, not {factor!r}.")
+        if "cf" in self.shown and self.normalisation is None:
+            raise SettingsError("+v cf needs -G, since a confidence is a normalised vote.")
+
+    @property
+    def needs_votes(self) -> bool:
+        return bool(self.shown & {"cf", "db"})
+
+    @property
+    def needs_neighbors(self) -> bool:
+        return bool(self.shown & {"n", "k"})
+
+    def lines(self, instances: Instances, answers: Answers) -> bytes:
+        reader = self.learner.reader
+        plain = reader.vocabulary.write(instances.ids, reader.layout.format_id, answers.classes)
+        if not self.shown:
+            return plain
+        columns: list[Iterable[bytes]] = [plain.split(b"\n")[:-1]]
+        if "cf" in self.shown:
+            confidences = self._normalised(answers.votes)[np.arange(len(instances)), answers.classes]
+            columns.append(b" [%g]" % confidence for confidence in confidences.tolist())
+        if "db" in self.shown:
+            columns.append(self._distributions(answers.votes))
+        if "di" in self.shown:
+            columns.append(b"        %#.14g" % distance for distance in answers.distances.tolist())
+        if "md" in self.shown:
+            depths = zip(answers.depths.tolist(), answers.at_leaf.tolist(), strict=True)
+            columns.append(b" %d:%s" % (depth, b"L" if at_leaf else b"N") for depth, at_leaf in depths)
+        if self.needs_neighbors:
+            columns.append(
+                b"".join(self._shells(found)) for found in self.learner.memory.neighbors_in(answers)
+            )
+        return b"".join(b"".join(parts) + b"\n" for parts in zip(*columns, strict=True))
+
+    def _normalised(self, votes: Doubles) -> Doubles:
+        if self.normalisation == 1:
+            votes = votes + self.added * (self.learner.memory.class_counts > 0)
+        elif self.normalisation == 2:
+            votes = np.log1p(votes)
+        totals = votes.sum(axis=1, keepdims=True)
+        return votes / np.where(totals > 0, totals, 1)
+
+    def _distributions(self, votes: Doubles) -> Iterator[bytes]:
+        if self.beam:
+            votes = np.array([row * (row >= np.unique(row)[-self.beam :][0]) for row in votes])
+        elif self.normalisation is not None:
+            votes = self._normalised(votes)
+        rows, classes = np.nonzero(votes >= EPSILON)
+        pairs = list(zip(classes.tolist(), votes[rows, classes].tolist(), strict=True))
+        bounds = np.searchsorted(rows, np.arange(len(votes) + 1)).tolist()
+        for start, end in zip(bounds[:-1], bounds[1:], strict=True):
+            yield b" " + self._braces(pairs[start:end])
+
+    def _braces(self, votes: Iterable[tuple[int, float]]) -> bytes:
+        return b"{ %s }" % b", ".join([b"%s %#.6g" % (self.class_names[c], vote) for c, vote in votes])
+
+    def _shells(self, neighbors: list[Neighbor]) -> Iterator[bytes]:
+        reader = self.learner.reader
+        for shell, group in groupby(neighbors, lambda neighbor: neighbor.shell):
+            members = list(group)
+            counts: Counter[int] = Counter()
+            for member in members:
+                counts.update(member.class_counts)
+            distance = b"%#.14g" % members[0].distance
+            if "n" not in self.shown:
+                yield b"\n# k=%d\t%s" % (shell + 1, self._braces(sorted(counts.items())))
+                yield distance if "di" in self.shown else b""
+                continue
+            yield b"\n# k=%d, %d Neighbor(s) at distance: \t%s" % (shell + 1, counts.total(), distance)
+            listed = members[: self.most_listed]
+            vectors = np.array([member.vector for member in listed], dtype=np.int32)
+            lines = reader.vocabulary.write(vectors, reader.layout.format_id).split(b"\n")
+            for member, line in zip(listed, lines, strict=False):
+                yield b"\n#\t" + line
+                yield self._braces(sorted(member.class_counts.items())) if "db" in self.shown else b" -*-"

@@ -1,0 +1,142 @@
+"""Building, changing and restoring a memory."""
+
+import copy
+import pickle
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from mbsp import modelfile
+from mbsp.errors import InputError, ModelError, SettingsError
+from mbsp.learn.memory import Memory, Neighbor, Settings
+from mbsp.strings import Strings
+
+RNG = np.random.default_rng(0)
+FEATURES = RNG.integers([3, 8, 90, 90], size=(900, 4)).astype(np.int32)
+CLASSES = ((FEATURES[:, 0] + RNG.integers(2, size=900)) % 3).astype(np.int32)
+QUERIES = RNG.integers(-1, [4, 9, 95, 95], size=(40, 4)).astype(np.int32)
+MEANINGS = {1: Strings.of("ab" * n for n in range(8)), 3: RNG.random(90)}
+MIXED = {"metric": "mvdm", "feature_metrics": ((1, "levenshtein"), (3, "numeric")), "k": 3}
+KINDS = [
+    MIXED,
+    {"algorithm": "igtree"},
+    MIXED | {"algorithm": "tribl", "tribl_depth": 2},
+    {"algorithm": "tribl2"},
+]
+
+
+def build(**settings):
+    return Memory.build(FEATURES, CLASSES, Settings(**settings), meanings=MEANINGS)
+
+
+def test_neighbours_come_with_their_vectors_distances_and_classes():
+    features, classes = np.array([[0, 0], [0, 0], [0, 1], [1, 1]]), np.array([0, 1, 1, 0])
+    memory = Memory.build(features, classes, Settings(weighting=(2.0, 0.5), k=2))
+    assert memory.neighbors(np.array([[0, 0]])) == [
+        [Neighbor((0, 0), 0.0, {0: 1, 1: 1}, 0), Neighbor((0, 1), 0.5, {1: 1}, 1)]
+    ]
+    assert memory.votes(np.array([[0, 0]])).tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize("settings", KINDS)
+def test_a_saved_or_pickled_memory_votes_the_same(settings, tmp_path):
+    memory = build(**settings)
+    modelfile.save(tmp_path / "memory", "test", memory.state())
+    for restored in (
+        Memory.from_state(modelfile.load(tmp_path / "memory", "test")),
+        pickle.loads(pickle.dumps(memory)),
+    ):
+        assert restored.settings == memory.settings
+        np.testing.assert_array_equal(restored.votes(QUERIES), memory.votes(QUERIES))
+
+
+def leaves(state):
+    for key, value in state.items():
+        yield from leaves(value) if isinstance(value, dict) else [(state, key)]
+
+
+def forge(state, rng):
+    places = list(leaves(state))
+    parent, key = places[rng.integers(len(places))]
+    value, wild = parent[key], rng.choice([-(2**31), -1, 0, 1, 63, 64, 200, 255, 65535, 2**31 - 1])
+    if not isinstance(value, np.ndarray):
+        parent[key] = [int(wild), float("nan"), None, "dice", "cosine", "tribl"][rng.integers(6)]
+    elif rng.random() < 0.3:
+        parent[key] = [value[:-1], value[::-1], value[:0], value[None], value.astype(float), None][
+            rng.integers(6)
+        ]
+    else:
+        parent[key] = (
+            value.astype(np.int32) if value.dtype.kind == "u" and rng.random() < 0.5 else value.copy()
+        )
+        parent[key].flat[rng.integers(value.size, size=3)] = wild.astype(parent[key].dtype)
+
+
+@pytest.mark.parametrize("settings", KINDS)
+def test_a_forged_state_is_refused_or_answers_within_range(settings):
+    state, rng, refused = build(**settings).state(), np.random.default_rng(0), 0
+    for _ in range(250):
+        forged = copy.deepcopy(state)
+        forge(forged, rng)
+        try:
+            memory = Memory.from_state(forged)
+        except ModelError:
+            refused += 1
+            continue
+        with suppress(InputError):  # The number of features may have changed.
+            answers = memory.classify(QUERIES, votes=True, neighbors=True)
+            assert ((answers.classes >= 0) & (answers.classes < memory.n_classes)).all()
+    assert refused > 50
+
+
+@pytest.mark.parametrize("settings", KINDS)
+def test_adding_equals_building_with_the_same_statistics_and_removing_undoes_it(settings):
+    first = Memory.build(FEATURES[:60], CLASSES[:60], Settings(**settings), meanings=MEANINGS)
+    grown = first.added(FEATURES[60:], CLASSES[60:], meanings=MEANINGS)
+    whole = Memory.build(FEATURES, CLASSES, first.settings, statistics=first.statistics, meanings=MEANINGS)
+    np.testing.assert_array_equal(grown.votes(QUERIES), whole.votes(QUERIES))
+    shrunk = grown.removed(FEATURES[60:], CLASSES[60:])
+    np.testing.assert_array_equal(shrunk.votes(FEATURES[:60]), first.votes(FEATURES[:60]))
+
+
+def test_an_added_instance_may_bring_new_values_and_a_new_class():
+    new = np.array([[3, 500, 70_000, 1]])
+    assert build(metric="mvdm").added(new, np.array([7])).classify(new).classes.tolist() == [7]
+
+
+def test_removing_what_is_not_stored_is_refused():
+    with pytest.raises(InputError, match="not stored"):
+        build().removed(FEATURES[:1], CLASSES[:1] + 5)
+
+
+def test_ib2_stores_fewer_instances():
+    memory = Memory.build(FEATURES, FEATURES[:, 0], Settings(algorithm="ib2", bootstrap=10))
+    assert memory.rows.counts.sum() < 20
+    np.testing.assert_array_equal(memory.classify(FEATURES).classes, FEATURES[:, 0])
+
+
+def test_ties_by_lot_depend_on_the_seed_alone():
+    features, classes = np.repeat(np.arange(60), 2)[:, None], np.tile([0, 1], 60)
+    memory = Memory.build(features, classes, Settings(exact_match="always"))
+    draws = [memory.with_settings(tie_seed=seed).classify(features).classes.tolist() for seed in (1, 1, 2)]
+    assert draws[0] == draws[1] != draws[2]
+    assert 0.2 < np.mean(draws[0]) < 0.8
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"k": 0}, "k must be"),
+        ({"metric": "manhattan"}, "Unknown metric"),
+        ({"algorithm": "igtree", "k": 3}, "IGTree"),
+        ({"algorithm": "tribl", "tribl_depth": 9}, "cannot match 9"),
+        ({"weighting": (1.0, 2.0)}, "2 weights for 4"),
+        ({"weighting": (1.0, -2.0, 1.0, 1.0)}, "at least 0"),
+        ({"metric": "ignore"}, "All features"),
+        ({"metric": "numeric"}, "needs the numbers"),
+    ],
+)
+def test_bad_settings_are_named(settings, message):
+    with pytest.raises(SettingsError, match=message):
+        build(**settings)
