@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from mbsp.corpus.reading import read_corpus
     from mbsp.doc import Doc
     from mbsp.estimators import MemoryBasedClassifier
+    from mbsp.evaluation.run import evaluate
     from mbsp.pipeline import Pipeline, Stage, load, parse, parse_many
+    from mbsp.training import train
 
 __all__ = [
     "Doc",
@@ -20,17 +22,19 @@ __all__ = [
     "Pipeline",
     "SettingsError",
     "Stage",
+    "evaluate",
     "load",
     "parse",
     "parse_many",
     "read_corpus",
+    "train",
 ]
 
 # Imported on first use, so that no command waits for libraries that it does not need.
 _MODULES = {"Doc": "doc", "MemoryBasedClassifier": "estimators"} | dict.fromkeys(
     ("Pipeline", "Stage", "load", "parse", "parse_many"), "pipeline"
 )
-_MODULES |= {"read_corpus": "corpus.reading"}
+_MODULES |= {"read_corpus": "corpus.reading", "train": "training", "evaluate": "evaluation.run"}
 
 
 def __getattr__(name: str) -> Any:

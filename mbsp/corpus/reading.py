@@ -50,7 +50,7 @@ def read_corpus(
             name = Path(str(part.root)).name
             found = _from(name, objects.read_objects(name, objects.richest_view(part), roles))
         else:
-            name, found = input_name(part), chain.from_iterable(map(read_file, _files(part)))
+            name, found = input_name(part), chain.from_iterable(map(read_file, corpus_files(part)))
         if (first := next(found, None)) is None:
             raise InputError(f"{name}: there are no sentences in it.")
         return chain([first], found)
@@ -73,11 +73,11 @@ def _from(source: str, examples: Iterable[Example]) -> Iterator[Example]:
     return (item if item.source else replace(item, source=source) for item in examples if item.words)
 
 
-def _files(path: FilePath) -> list[FilePath]:
+def corpus_files(path: FilePath) -> list[FilePath]:
     if str(path) == "-" or not Path(path).is_dir():
         return [path]
     entries = sorted(entry for entry in Path(path).iterdir() if not NOT_A_CORPUS.fullmatch(entry.name))
-    return [file for entry in entries for file in _files(entry)]
+    return [file for entry in entries for file in corpus_files(entry)]
 
 
 def recognised_format(lines: Sequence[str]) -> str:

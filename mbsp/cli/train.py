@@ -1,0 +1,96 @@
+"""`mbsp train`: annotated sentences in, a model out."""
+
+import errno
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mbsp import mbt
+from mbsp.cli._corpus import corpus_options
+from mbsp.corpus.reading import corpus_files
+from mbsp.errors import SettingsError
+from mbsp.pipeline import load
+from mbsp.stage_settings import StageSettings, default_text
+from mbsp.training import TRAINABLE, train
+
+ENGLISH = "english"
+
+
+def _print_defaults(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        click.echo(default_text(), nl=False)
+        context.exit()
+
+
+@click.command()
+@click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="MODEL", required=True, help="Written once all has gone well.")
+@click.option("--stages", metavar="NAMES", multiple=True, help=f"Only these, of {', '.join(TRAINABLE)}.")
+@click.option(
+    "--base", metavar="MODEL", help=f"Keep this model's other stages; `{ENGLISH}` is the shipped one."
+)
+@click.option(
+    "--given-tags", is_flag=True, help="Later stages learn from the corpus's tags, not the tagger's."
+)
+@click.option(
+    "--settings", metavar="FILE", help="A TOML file of windows and learners, laid over the defaults."
+)
+@click.option("-p", "--known-pattern", metavar="PATTERN", help=f"Tag as MBT does, like {mbt.KNOWN_PATTERN}.")
+@click.option(
+    "-P", "--unknown-pattern", metavar="PATTERN", help=f"For unknown words, like {mbt.UNKNOWN_PATTERN}."
+)
+@corpus_options
+@click.option(
+    "--print-defaults", is_flag=True, is_eager=True, expose_value=False, callback=_print_defaults,
+    help="Print the default settings and exit.",
+)  # fmt: skip
+def command(
+    corpora: tuple[str, ...],
+    output: str,
+    stages: tuple[str, ...],
+    base: str | None,
+    given_tags: bool,
+    settings: str | None,
+    known_pattern: str | None,
+    unknown_pattern: str | None,
+    **reading: Any,
+) -> None:
+    """Train a model with a stage for each layer of annotation.
+
+    A CORPUS is a file or folder of CoNLL-U, CoNLL columns, word/TAG text, MBT's <utt> format, Penn trees
+    or mbsp's own output. - is standard input. A .gz file is read as its contents.
+    """
+    _check_output(Path(output), [*corpora, *filter(None, [settings])])
+    patterns = {"known_pattern": known_pattern, "unknown_pattern": unknown_pattern}
+    tagger = {key: pattern for key, pattern in patterns.items() if pattern is not None}
+    model = train(
+        corpora,
+        stages=",".join(stages) if stages else None,
+        settings=StageSettings.read(settings or {}, {"tagger": tagger}),
+        base=load() if base == ENGLISH and not Path(ENGLISH).is_file() else base,
+        given_tags=given_tags,
+        progress=lambda kind: _tell(f"training: {kind}"),
+        **reading,
+    )
+    model.save(output)
+    words = sum(source["words"] for source in model.card["sources"])
+    _tell(f"{output}: {', '.join(model.names)}, from {words:,} words")
+
+
+def _tell(message: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(message, err=True)
+
+
+def _check_output(output: Path, inputs: Sequence[str]) -> None:
+    """Refuse at the start what would otherwise fail, or destroy a corpus, after long work."""
+    if output.is_dir() or not output.parent.is_dir():
+        code = errno.EISDIR if output.is_dir() else errno.ENOENT
+        raise OSError(code, os.strerror(code), str(output))
+    files = (file for name in inputs if name != "-" for file in corpus_files(name))
+    if output.is_file() and any(output.samefile(file) for file in files):
+        raise SettingsError(f"{output}: the model would replace an input. Give -o another name.")

@@ -1,0 +1,1 @@
+"""How well a model reproduces an annotated corpus."""
