@@ -39,7 +39,8 @@ class Batch:
                antecedent (tokens), time, place
                (chunks), negated, passive (0 or 1)
 
-    Rows are in text order: by `start`, or for relations and triples by `verb`.
+    Rows are in text order: by `start`, or for relations and triples by `verb`. A relation of type "" has
+    only a role.
     """
 
     sentence_bounds: Ints  # (n_sentences + 1,) token numbers; no sentence is empty

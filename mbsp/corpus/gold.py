@@ -29,6 +29,7 @@ class Example:
     links   relation    verb -> the head of its SBJ, OBJ, IOBJ, PRD or bare adverbial (ADV)
             attachment  anchor -> a preposition (PP), or antecedent -> a relative pronoun (REL)
             function    verb -> an adverbial's head or preposition: TMP, LOC, LGS ..., or "" for none
+            role        verb -> the head or preposition of its ARG0, ARG1, TMP ...; and verb -> itself, as ""
     """
 
     words: list[str]

@@ -3,15 +3,19 @@
 from typing import Any
 
 from mbsp.errors import ModelError
+from mbsp.stages.functions import FunctionTagger
 from mbsp.stages.lemmatizer import Lemmatizer
 from mbsp.stages.lexicon import Lexicon
-from mbsp.stages.relations import Attacher, FunctionTagger, RelationFinder
+from mbsp.stages.relations import Attacher, RelationFinder
+from mbsp.stages.roles import RoleLabeler
+from mbsp.stages.senses import SenseTagger
 from mbsp.stages.sequence import Chunker, EntityTagger, Tagger
 from mbsp.stages.triples import TripleFinder
 
 # In the order of the cascade.
 STAGES: tuple[Any, ...] = (
     Lexicon, Tagger, Lemmatizer, Chunker, RelationFinder, Attacher, FunctionTagger, TripleFinder, EntityTagger,
+    SenseTagger, RoleLabeler,
 )  # fmt: skip
 
 

@@ -62,11 +62,17 @@ class LearnedStage(ABC):
     def train(cls, batch: Batch, corpus: Corpus, settings: LabelerSettings) -> Self:
         """Learn from the corpus, and label `batch`, its words, with cross-validated predictions."""
         frame = cls.frame(batch)
-        answers, known = cls.answers(batch, frame, corpus)
-        labeler, guesses = train_labeler(settings, frame, answers, known, corpus.source_numbers())
-        stage = cls.trained(labeler, frame, answers, known, corpus)
+        stage, guesses = cls.learn(batch, frame, corpus, settings)
         stage.apply(batch, frame, guesses)
         return stage
+
+    @classmethod
+    def learn(
+        cls, batch: Batch, frame: Frame, corpus: Corpus, settings: LabelerSettings
+    ) -> tuple[Self, Guesses]:
+        answers, known = cls.answers(batch, frame, corpus)
+        labeler, guesses = train_labeler(settings, frame, answers, known, corpus.source_numbers())
+        return cls.trained(labeler, frame, answers, known, corpus), guesses
 
     @classmethod
     def trained(

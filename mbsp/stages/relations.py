@@ -1,4 +1,4 @@
-"""The stages that link chunks: grammatical relations, PP attachment and adverbial functions."""
+"""The stages that link chunks: grammatical relations and PP attachment."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from mbsp.stages import pairs
 from mbsp.stages.learned import Answers, LearnedStage
 from mbsp.stages.tokens import is_one_of
 from mbsp.stages.units import VERBS, Units
-from mbsp.strings import Column, Ints, Strings
+from mbsp.strings import Column, Ints
 
 LEAST_PROBABILITY = 0.42  # F1 is best a little below even odds.
 
@@ -80,43 +80,6 @@ class Attacher(PairStage):
         heads, phrases = units.last_chunks[frame.anchors["head"]], units.are("P")[focuses]
         for name, rows in (("anchor", best & phrases), ("antecedent", best & ~phrases & (strength > 0.3))):
             batch.chunks.ints[name] = pointers(batch, units.first_chunks[focuses[rows]], heads[rows])
-
-
-class FunctionTagger(PairStage):
-    """Says what each adverbial tells of its verb: time, place, direction, manner, a passive's agent ..."""
-
-    kind, layer, provides = "functions", "function", ("function",)
-    needs = ("tag", "chunk", "relations", "anchor")
-
-    @classmethod
-    def frame(cls, batch: Batch) -> Frame:
-        units, chunks = Units.of(batch), batch.chunks.ints
-        governors = np.maximum(chunks["anchor"], chunks["modifies"])
-        dependents = np.flatnonzero(governors >= 0)
-        heads, focuses = (
-            units.of_token[chunks["head"][ends]] for ends in (governors[dependents], dependents)
-        )
-        verbal = units.are(VERBS)[heads]
-        return pairs.pair_frame(units, heads[verbal], focuses[verbal])
-
-    @classmethod
-    def answers(cls, batch: Batch, frame: Frame, corpus: Corpus) -> Answers:
-        """A phrase keeps its function even where it was attached to the wrong verb."""
-        links, units = corpus.links[cls.layer], Units.of(batch)
-        numbers = np.full(len(units.symbols), -1)
-        numbers[units.of_token[links.ints["dependent"]]] = np.arange(len(links.labels["type"]))
-        numbers = numbers[frame.anchors[""]]
-        return links.labels["type"].take(np.maximum(numbers, 0)), numbers >= 0
-
-    def apply(self, batch: Batch, frame: Frame, guesses: Guesses) -> None:
-        units, found = Units.of(batch), guesses.column().map(bool)
-        types, focuses = guesses.column().take(found), frame.anchors[""][found]
-        # As in the Treebank, the agent is the noun phrase, and any other function the whole PNP.
-        arguments = np.where(is_one_of(types, "LGS"), units.last_chunks[focuses], units.first_chunks[focuses])
-        codes = pointers(batch, arguments, types.codes) + 1
-        batch.chunks.labels["function"] = Column(codes, Strings.of(["", *types.names]))
-        ends = {"verb": units.last_chunks[frame.anchors["head"][found]], "argument": arguments}
-        add_relations(batch, Table(ends, {"type": types}, {"confidence": guesses.confidence[found]}))
 
 
 def pointers(batch: Batch, chunks: Ints, targets: Ints) -> Ints:
