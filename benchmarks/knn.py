@@ -18,7 +18,8 @@ MBSP = [sys.executable, "-c", "from mbsp.cli import main; main()", "timbl"]
 # A child's peak memory starts at its parent's, so each program is started from a small process.
 MEASURED = [
     *(sys.executable, "-S", "-c"),
-    "import os, sys; pid = os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]); _, status, use = os.wait4(pid, 0);"
+    "import os, sys; pid = os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]);"
+    "_, status, use = os.wait4(pid, 0);"
     "print('peak', use.ru_maxrss); sys.exit(bool(status))",
 ]
 SYMBOLIC = ("-mO", "-mM -k5", "-a1")
@@ -94,7 +95,8 @@ class Benchmark:
             ours = best_of(self.repeats, MBSP, train, test, flags)
             differing = sum(a != b for a, b in zip(theirs.classes, ours.classes[::step], strict=True))
             yield (
-                f"| {name} | `{flags}` | {theirs.rate:,.0f} | {ours.rate:,.0f} | {ours.rate / theirs.rate:.1f} "
+                f"| {name} | `{flags}` | {theirs.rate:,.0f} | {ours.rate:,.0f} "
+                f"| {ours.rate / theirs.rate:.1f} "
                 f"| {theirs.training:.3f} / {ours.training:.3f} | {theirs.training / ours.training:.1f} "
                 f"| {theirs.megabytes:.0f} / {ours.megabytes:.0f} | {differing} of {len(theirs.classes):,} |"
             )

@@ -96,7 +96,8 @@ cdef int grow(Lexicon* lexicon) except -1 nogil:
 cdef inline int32_t intern(Lexicon* lexicon, Text text) except -1 nogil:
     cdef uint64_t key = key_of(text)
     cdef Text known
-    if <size_t>lexicon.ends.size * 3 >= lexicon.mask * 2:
+    # A small table is kept sparse, since a collision costs more than its room.
+    if <size_t>lexicon.ends.size * (12 if lexicon.mask < 1000 else 3) >= lexicon.mask * 2:
         grow(lexicon)
     cdef size_t place = mix(0, key) & lexicon.mask
     while lexicon.slots[place].number:

@@ -100,7 +100,7 @@ cdef class Index:
         base.n_rows, base.n_levels = len(rows.classes), len(levels)
         base.n_classes, self.n_labels = len(class_counts), n_labels
         require(0 < base.n_rows < 2 ** 30 and base.n_levels > 0, "there are no instances or no features")
-        require(n_labels >= 0 and threshold > 0 and 0 <= tribl_depth <= base.n_levels, "a size is out of range")
+        require(n_labels >= 0 and threshold > 0 and 0 <= tribl_depth <= base.n_levels, "a size is wrong")
         base.class_counts = <int64_t*>self.arena.borrow(class_counts, np.int64, (base.n_classes,), "classes")
         cdef Feature* features = <Feature*>self.arena.zeros(base.n_levels, sizeof(Feature))
         base.features = features
@@ -115,8 +115,8 @@ cdef class Index:
             if algorithm != IGTREE:
                 grow_branches(base, &self.branches)
             if algorithm == IGTREE or algorithm == TRIBL:
-                grow_nodes(base, base.n_levels if algorithm == IGTREE else tribl_depth - 1, algorithm == IGTREE,
-                           &self.nodes, &self.node_counts, &tally)
+                grow_nodes(base, base.n_levels if algorithm == IGTREE else tribl_depth - 1,
+                           algorithm == IGTREE, &self.nodes, &self.node_counts, &tally)
         self.rules.nodes, self.rules.node_counts = <Node*>self.nodes.data, <ClassCount*>self.node_counts.data
 
     def __dealloc__(self):
@@ -127,7 +127,7 @@ cdef class Index:
     cdef int read_feature(self, Feature* feature, level) except -1:
         cdef Arena arena = self.arena
         cdef int metric = level.metric_id
-        require(0 <= metric <= DOT_PRODUCT and 0 <= level.column < self.n_columns, "a feature is out of range")
+        require(0 <= metric <= DOT_PRODUCT and 0 <= level.column < self.n_columns, "a feature is unknown")
         feature.metric, feature.column, feature.size = <object>metric, level.column, len(level.codes)
         require(feature.size <= 1 << 24, "a feature has too many values")
         feature.weight, feature.span = level.weight, level.span
@@ -218,13 +218,13 @@ cdef class Batch:
     cdef Rules rules
     cdef Ballot ballot
     cdef Buffer edit_rows, neighbors
-    cdef const int32_t[:, ::1] values
+    cdef const int32_t[:, :] values
     cdef const double* numbers
     cdef const uint32_t* chars
     cdef const int32_t* text_starts
     cdef uint64_t tie_seed
 
-    def __cinit__(self, Index index not None, voting, const int32_t[:, ::1] values not None, numbers=None,
+    def __cinit__(self, Index index not None, voting, const int32_t[:, :] values not None, numbers=None,
                   texts=None, bint vectorized=True):
         cdef Arena arena = Arena()
         cdef const Base* base = &index.base
@@ -238,7 +238,8 @@ cdef class Batch:
             self.numbers = <double*>arena.borrow(numbers, np.float64, (n, index.n_columns), "numbers")
         if index.needs_texts and texts is not None:
             self.chars = <uint32_t*>arena.borrow(texts.chars, np.uint32, (len(texts.chars),), "characters")
-            self.text_starts = arena.borrow_offsets(texts.offsets, n * index.n_columns, len(texts.chars), "texts")
+            self.text_starts = arena.borrow_offsets(
+                texts.offsets, n * index.n_columns, len(texts.chars), "texts")
         (k, rules.decay, rules.alpha, rules.beta, rules.shortcut, rules.shortcut_is_final, search.prune,
          search.max_visits, self.tie_seed) = voting
         rules.k = max(1, min(k, base.n_rows + 1))
@@ -356,7 +357,7 @@ cdef class Batch:
                 classify(&self.search, &self.rules, &self.ballot, False, &answer)
                 if answer.winner == classes[query]:
                     continue
-                match = descend(&self.search, Span(0, base.n_rows, 0, 0, 0), base.n_levels)
+                match = descend(&self.search, Span(0, base.n_rows, 0, 0, 0), base.n_levels, 0)
                 for row in range(match.low, match.high if match.level == base.n_levels else 0):
                     if base.classes[row] == classes[query]:
                         counts[row] += repeats[query]

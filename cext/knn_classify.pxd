@@ -1,7 +1,7 @@
 """Classify one query with IB1, IGTree, TRIBL or TRIBL2."""
 
 from knn_base cimport (
-    COSINE, IGTREE, TRIBL, TRIBL2, Algorithm, Base, Decay, reserve, sort_key,
+    BLOCK, COSINE, IGTREE, TRIBL, TRIBL2, Algorithm, Base, Decay, reserve, sort_key,
 )
 from knn_search cimport Neighbor, Search, Span, descend, find_neighbors, live_count
 from knn_trees cimport ClassCount, Node, count_node, find_child
@@ -28,7 +28,8 @@ cdef struct Answer:
     bint tied, at_leaf
 
 
-cdef inline Verdict vote(const Search* search, const Rules* rules, Ballot* ballot, Tally* votes) noexcept nogil:
+cdef inline Verdict vote(const Search* search, const Rules* rules, Ballot* ballot,
+                         Tally* votes) noexcept nogil:
     """Let the shells that were found vote."""
     cdef const Neighbor* found = <const Neighbor*>search.found.data
     cdef Py_ssize_t size = search.found.size, i
@@ -107,11 +108,12 @@ cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bin
     cdef int32_t row
     search.found.size, search.left_out_row = 0, -1
     if rules.algorithm == TRIBL:
-        span = descend(search, span, rules.tribl_depth)
+        span = descend(search, span, rules.tribl_depth, 0)
     if rules.algorithm == IGTREE or rules.algorithm == TRIBL and span.level < rules.tribl_depth:
         answer[0] = follow_tree(search, rules, ballot, with_votes)
         return 0
-    match = descend(search, span, base.n_levels)
+    cdef bint needs_match = rules.shortcut or rules.algorithm == TRIBL2 or ballot.ties.left_out >= 0
+    match = descend(search, span, base.n_levels, 0 if needs_match else BLOCK)
     if rules.algorithm == TRIBL2:
         span = match
     answer[0] = Answer(0, span.level if rules.algorithm == TRIBL2 else rules.n_columns, 0, False, True)
@@ -131,8 +133,8 @@ cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bin
         find_neighbors(search, span, match.position, rules.k)
         verdict = vote(search, rules, ballot, &ballot.votes)
         answer.distance = (<Neighbor*>search.found.data)[0].distance if search.found.size else DBL_MAX
-    answer.winner, answer.tied = verdict.winner if verdict.winner >= 0 else rules.commonest_class, verdict.tied
-    answer.tied &= rules.tribl_depth < base.n_levels  # as in `follow_tree`
+    answer.winner = verdict.winner if verdict.winner >= 0 else rules.commonest_class
+    answer.tied = verdict.tied and rules.tribl_depth < base.n_levels  # as in `follow_tree`
 
     if verdict.tied and not (matched and (rules.shortcut_is_final or span.level)):
         find_neighbors(search, span, match.position, 2 if matched else rules.k + 1)

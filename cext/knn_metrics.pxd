@@ -189,6 +189,7 @@ cdef inline void bound_by_shares(const Feature* feature, Probe* probe) noexcept 
     cdef const int16_t* box
     cdef int16_t share, rounding = min(feature.rounding, ONE)
     cdef int32_t place, code
+    cdef uint32_t bound
     memset(probe.profile, 0, sizeof(probe.profile))
     fill_profile(feature, probe.value, probe.total, probe.left_out, probe.profile)
     for code in range(GROUPS):
@@ -203,7 +204,8 @@ cdef inline void bound_by_shares(const Feature* feature, Probe* probe) noexcept 
         probe.own_bounds[code] = max(above[code], below[code], rounding) - rounding
     if feature.metric != MVDM:
         for code in range(GROUPS):  # Pinsker's inequality: both divergences are above 0.72 * MVDM ** 2
-            probe.own_bounds[code] = (<uint32_t>probe.own_bounds[code] * probe.own_bounds[code] >> 16) * 23 // 16
+            bound = probe.own_bounds[code]
+            probe.own_bounds[code] = (bound * bound >> 16) * 23 // 16
 
 
 cdef inline int16_t position(const Feature* feature, double number) noexcept nogil:
@@ -215,8 +217,8 @@ cdef inline void bound_by_number(const Feature* feature, Probe* probe) noexcept 
     cdef int16_t here = position(feature, probe.number), two = 2
     cdef int code
     for code in range(GROUPS):
-        probe.own_bounds[code] = max(<int16_t>(feature.lows[code] - here), <int16_t>(here - feature.highs[code]),
-                                     two) - two
+        probe.own_bounds[code] = max(<int16_t>(feature.lows[code] - here),
+                                     <int16_t>(here - feature.highs[code]), two) - two
     probe.unit = probe.mismatch / 16384
     if feature.metric == EUCLIDEAN:
         probe.unit /= 2

@@ -65,8 +65,8 @@ cdef inline int32_t live_count(const Search* search, int32_t row) noexcept nogil
     return search.base.counts[row] - (row == search.left_out_row)
 
 
-cdef inline Span descend(const Search* search, Span span, int depth) noexcept nogil:
-    """Narrow a span by the query's values, down to `depth` or the first mismatch."""
+cdef inline Span descend(const Search* search, Span span, int depth, int32_t enough) noexcept nogil:
+    """Narrow a span by the query's values, down to `depth`, a mismatch, or `enough` rows."""
     cdef const Base* base = search.base
     cdef const Probe* probe
     cdef int32_t low, high, branch, length, half
@@ -74,7 +74,7 @@ cdef inline Span descend(const Search* search, Span span, int depth) noexcept no
     while span.level < depth:
         probe, low, high, branch = &search.probes[span.level], span.low, span.high, -1
         span.position = low + (high - low) // 2
-        if probe.value < 0:
+        if probe.value < 0 or high - low <= enough:
             break
         key = sort_key(&base.features[span.level], probe.value)
         if span.branch >= 0 and search.branches[span.branch].n_children:
@@ -176,9 +176,9 @@ cdef inline void scale_meshes(Search* search, double reach) noexcept nogil:
         mesh, probe = &search.meshes[level], &search.probes[level]
         mesh.graded = probe.graded
         if probe.graded:
-            bounds, factor = probe.bounds, <uint16_t>min(probe.unit * scale * 65536, 65535.0)
+            bounds, factor = probe.bounds, <uint16_t>min(probe.unit * scale * 65536, 32767.0)
             for code in range(GROUPS):
-                costs[code] = <uint8_t>min(<uint16_t>(<uint32_t>bounds[code] * factor >> 16), <uint16_t>255)
+                costs[code] = <uint8_t>min(<int16_t>(<uint32_t>bounds[code] * factor >> 16), <int16_t>255)
             memcpy(mesh.costs, costs, GROUPS)
         else:
             memset(mesh.costs, probe.code, BLOCK)
@@ -202,7 +202,13 @@ cdef inline const uint32_t* rank(Search* search, int count) noexcept nogil:
     """Put the kept rows roughly in order of score, so that the bound falls early."""
     cdef int32_t starts[65]
     cdef uint32_t top = 0
-    cdef int i, shift = 16
+    cdef int i, best = 0, shift = 16
+    if search.k == 1:  # The best row alone sets the bound.
+        for i in range(count):
+            best = i if search.kept[i] < top or i == 0 else best
+            top = min(top, search.kept[i]) if i else search.kept[0]
+        search.kept[0], search.kept[best] = top, search.kept[0]
+        return search.kept
     for i in range(count):
         top = max(top, search.kept[i])
     while top >> shift >= 64:
@@ -218,6 +224,11 @@ cdef inline const uint32_t* rank(Search* search, int count) noexcept nogil:
     return search.ranked
 
 
+cdef inline int score_limit(const Search* search, double bound) noexcept nogil:
+    """An approximate search is bolder with branches than with rows, whose scores are nearer the truth."""
+    return <int>max(0.0, min(65535.0, (search.reach * (1 + search.prune) / 2 - bound) * search.scale))
+
+
 cdef inline int scan(Search* search, int32_t low, int32_t high, int level, double bound) except -1 nogil:
     """Measure those rows that pass the sieve; the levels before `level` cost at least `bound`."""
     cdef const Base* base = search.base
@@ -229,7 +240,7 @@ cdef inline int scan(Search* search, int32_t low, int32_t high, int level, doubl
         end = min(<int64_t>high, <int64_t>low - low % BLOCK + BATCH)
         if search.reach < 0.6 * search.scaled_for or search.scaled_for < search.reach < INFINITY:
             scale_meshes(search, search.reach)
-        limit = <int>min((search.reach - bound) * search.scale, 65535.0)
+        limit = score_limit(search, bound)
         if search.vectorized:
             count = sift_avx2(base.blocks, search.meshes, level, base.n_levels, low, end, limit, search.kept)
         else:
@@ -241,13 +252,16 @@ cdef inline int scan(Search* search, int32_t low, int32_t high, int level, doubl
             prefetch(<const char*>base.cells + (low + (kept[i] & 0xFFFF)) * row_bytes)
         fetched = 0 if search.rough else count
         for i in range(count):
-            while fetched < min(count, i + 4) and kept[fetched] >> 16 <= (search.reach - bound) * search.scale:
-                fetch_profiles(search, low + (kept[fetched] & 0xFFFF))
+            if kept[i] >> 16 > <uint32_t>limit:
+                continue
+            while fetched < min(count, i + 4):
+                if kept[fetched] >> 16 <= <uint32_t>limit:
+                    fetch_profiles(search, low + (kept[fetched] & 0xFFFF))
                 fetched += 1
             row = low + (kept[i] & 0xFFFF)
-            if (kept[i] >> 16 <= (search.reach - bound) * search.scale
-                    and not search.seen_low <= row < search.seen_high):
+            if not search.seen_low <= row < search.seen_high:
                 measure(search, row)
+                limit = score_limit(search, bound)
                 if search.visits >= search.max_visits and search.found.size:
                     break
         low = end
@@ -328,7 +342,7 @@ cdef inline void form_shells(Search* search) noexcept nogil:
 cdef inline int find_neighbors(Search* search, Span span, int32_t position, int32_t k) except -1 nogil:
     """Search a span on its remaining levels, starting with the rows around `position`."""
     cdef double total_weight = 1e-300
-    cdef int64_t margin = min(BLOCK + 2 * <int64_t>k, BATCH // 4)
+    cdef int64_t margin = min(BLOCK if k == 1 else BLOCK + 2 * <int64_t>k, BATCH // 4)
     cdef int level
     search.first_level, search.k, search.rough = span.level, k, False
     search.n_nearest = search.found.size = search.visits = search.seen_low = search.seen_high = 0

@@ -47,8 +47,8 @@ cdef inline int grow_branches(const Base* base, Buffer* branches) except -1 nogi
         if index == level_end:
             level, level_end = level + 1, branches.size
         parent, first = (<Branch*>branches.data)[index], branches.size
-        if (level < base.n_levels and parent.high - parent.low > LEAF_ROWS
-                and (level == 0 or cell(base, parent.low, level - 1) == cell(base, parent.high - 1, level - 1))):
+        if (level < base.n_levels and parent.high - parent.low > LEAF_ROWS and (
+                level == 0 or cell(base, parent.low, level - 1) == cell(base, parent.high - 1, level - 1))):
             reserve(branches, 256, sizeof(Branch))
             low = parent.low
             while low < parent.high and branches.size < first + 256:

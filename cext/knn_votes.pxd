@@ -45,13 +45,14 @@ cdef inline int64_t standing(const TieRule* rule, int32_t class_id) noexcept nog
 cdef inline Verdict pick(const Tally* tally, const TieRule* rule) noexcept nogil:
     """The highest vote wins, then the most frequent class, then the first."""
     cdef Verdict verdict = Verdict(-1, False)
-    cdef double top = 0
+    cdef double top = 0, vote
     cdef int32_t i, class_id
     cdef int64_t lead
     for i in range(tally.size):
         class_id = tally.classes[i]
-        if i == 0 or tally.votes[class_id] > top or tally.votes[class_id] == top and class_id < verdict.winner:
-            verdict.winner, top = class_id, tally.votes[class_id]
+        vote = tally.votes[class_id]
+        if i == 0 or vote > top or vote == top and class_id < verdict.winner:
+            verdict.winner, top = class_id, vote
     # TiMBL scans in class order, so a vote just under the top ties only if its class comes later.
     cdef int32_t first = verdict.winner
     for i in range(tally.size):

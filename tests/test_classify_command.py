@@ -78,6 +78,11 @@ def test_another_way_of_saving_gives_the_same_result(name):
     assert report("saved.csv") == report("clean.csv")
 
 
+def test_a_value_typed_in_two_ways_is_pointed_out():
+    Path("typed.csv").write_text(table() + "Oslo,1,Red,cheap\n")
+    assert "'colour' has both 'Red' and 'red'" in classify("typed.csv").stderr
+
+
 def test_a_saved_model_labels_rows_whose_columns_are_in_another_order():
     Path("new.csv").write_text('note,Colour,PRICE,town\n=1+1,red,1600,"Leeds, UK"\n-3,,390,Oslo\n')
     assert classify("clean.csv", "--save", "model").exit_code == 0

@@ -65,13 +65,13 @@ def command(context: click.Context, /, **options: Any) -> None:
     With DATA alone, it cross-validates. Rows that come without a class are printed with their predictions.
     """
     from mbsp.files import atomic_write
-    from mbsp.learn.parallel import available_cores
+    from mbsp.parallel import thread_count
     from mbsp.tabular import report
     from mbsp.tabular.model import Examples, Model, classes_in, cross_validate
     from mbsp.tabular.spreadsheet import Sheet, csv_bytes
 
     _check(context, options)
-    threads, output = options["threads"] or available_cores(), options["output"]
+    threads, output = thread_count(options["threads"]), options["output"]
     reading = options["encoding"], options["header"], options["separator"], options["decimal"]
     sheet = Sheet.read(options["data"], *reading)
     if options["model"]:

@@ -152,9 +152,7 @@ class Memory:
     def _batch(self, queries: Integers | Queries) -> _neighbors.Batch:
         values, numbers, texts = queries if isinstance(queries, Queries) else (queries, None, None)
         _check_width(values, self.statistics)
-        return _neighbors.Batch(
-            self._index, self._voting, np.ascontiguousarray(values, np.int32), numbers, texts
-        )
+        return _neighbors.Batch(self._index, self._voting, np.asarray(values, np.int32), numbers, texts)
 
     def votes(self, queries: Integers | Queries) -> Doubles:
         """Return the (queries, classes) votes. They are not normalised, and some class always has one."""

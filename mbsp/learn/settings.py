@@ -29,7 +29,7 @@ TEXT_METRICS = frozenset({"levenshtein", "dice"})
 
 @dataclass(frozen=True)
 class Settings:
-    """Features count from 0. docs/learner.md describes each setting."""
+    """Features count from 0. docs/classifier.md describes each setting."""
 
     algorithm: str = "ib1"
     metric: str = "overlap"
@@ -47,7 +47,7 @@ class Settings:
     order: str | tuple[int, ...] = "auto"  # "WEIGHTING", "WEIGHTING:SCALING", or the features in order
     diversify: bool = False  # subtract the least weight from all
     tie_seed: int | None = None  # settle ties by lot, not by class frequency
-    prune: float = 1.0  # below 1, skip branches beyond this fraction of the k-th distance (approximate)
+    prune: float = 1.0  # below 1, skip what lies beyond this fraction of the k-th distance (approximate)
     max_visits: int = 0  # above 0, stop after this many instances and blocks of 32 (approximate)
 
     def __post_init__(self) -> None:

@@ -10,9 +10,9 @@ import numpy as np
 
 from mbsp.errors import InputError, SettingsError
 from mbsp.learn.memory import Answers, Memory, Queries
-from mbsp.learn.parallel import in_chunks
 from mbsp.learn.rows import Rows, joined_weights
 from mbsp.learn.settings import NUMBER_METRICS, TEXT_METRICS, Settings
+from mbsp.learn.slices import in_slices
 from mbsp.learn.statistics import Meanings, check_instances
 from mbsp.learn.tables import Doubles, Integers, narrowed
 from mbsp.strings import Strings
@@ -97,7 +97,7 @@ class Classifier:
             texts = Strings.of(chain(*zip(*map(as_texts, part), strict=True))) if with_texts else None
             return memory.classify(Queries(values, numbers, texts), **wanted)
 
-        return in_chunks(work, len(columns[0]), threads, len(columns) + memory.n_classes)
+        return in_slices(work, len(columns[0]), threads, len(columns) + memory.n_classes)
 
     def predict(self, columns: Sequence[Column], threads: int = 1) -> Integers:
         return np.concatenate([answers.classes for answers in self._answers(self.memory, columns, threads)])

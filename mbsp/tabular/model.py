@@ -1,5 +1,6 @@
 """A classifier for spreadsheets: it knows its columns and classes by name."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -16,6 +17,7 @@ from mbsp.tabular.columns import Column, Symbols, holds_numbers
 from mbsp.tabular.spreadsheet import Sheet
 
 KIND = "spreadsheet classifier"
+MOST_CATEGORIES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +53,8 @@ class Examples:
                 f"{sheet.source}: the first row seems to be data, since its {name!r} is also a class. "
                 "Add a header, or pass --no-header."
             )
-        if len(distinct) > max(len(sheet) / 2, 20):
+        if len(distinct) > max(len(sheet) / 2, MOST_CATEGORIES):
             warn(f"{name!r} has {len(distinct)} values in {len(sheet)} rows. Is it the class? See --target.")
-        elif len({value.casefold() for value in distinct}) < len(distinct):
-            warn(f"Some classes in {name!r} differ only in letter case, and count as different.")
         skipped, texts = {goal, *map(sheet.require, ignored)}, set(map(sheet.require, symbolic))
         names, columns = [], []
         for number in sorted(set(range(len(sheet.names))) - skipped):
@@ -65,6 +65,9 @@ class Examples:
             else:
                 names.append(sheet.names[number])
                 columns.append(column)
+        for title, column in zip([name, *names], [classes, *columns], strict=True):
+            if not holds_numbers(column) and (twins := _twins(set(column))):
+                warn(f"{title!r} has both {twins[0]!r} and {twins[1]!r}, which count as different values.")
         if not columns:
             raise InputError(f"{sheet.source}: no column is left to learn from.")
         return cls(name, classes, names, columns)
@@ -116,6 +119,16 @@ class Model:
         except modelfile.MALFORMED as error:
             raise ModelError(f"{path}: the classifier is damaged ({error}).") from None
         return model
+
+
+def _twins(values: set[str]) -> tuple[str, str] | None:
+    """Two of a column's few values that are probably one, typed in two ways."""
+    seen: dict[str, str] = {}
+    for value in sorted(values) if len(values) <= MOST_CATEGORIES else ():
+        plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".") or value
+        if seen.setdefault(plain, value) != value:
+            return seen[plain], value
+    return None
 
 
 def classes_in(sheet: Sheet, number: int) -> Column:

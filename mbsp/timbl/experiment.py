@@ -10,10 +10,11 @@ import numpy as np
 from mbsp.errors import InputError, SettingsError
 from mbsp.files import atomic_write, read_lines
 from mbsp.learn.memory import Answers
-from mbsp.learn.parallel import available_cores, in_chunks
 from mbsp.learn.settings import Settings
+from mbsp.learn.slices import in_slices
 from mbsp.learn.statistics import EPSILON
 from mbsp.learn.tables import Doubles
+from mbsp.parallel import thread_count
 from mbsp.timbl import summary
 from mbsp.timbl.flags import Flags, Warn
 from mbsp.timbl.formats import Instances, Reader, named_format, trailer_of
@@ -41,7 +42,7 @@ class Experiment:
                 )
         elif "--sloppy" in flags:
             raise SettingsError("--sloppy applies only to -t leave_one_out.")
-        elif test:
+        elif test not in ("", "-"):
             self._input(test.removeprefix("@")).stat()  # A misspelt name should not wait for training.
         if test == "cross_validate":
             self._cross_validate()
@@ -187,10 +188,10 @@ class Experiment:
             return chunk, answers, writer.lines(part, answers)
 
         predicted, exact, tied = np.empty(n, dtype=np.int32), np.empty(n, dtype=bool), np.empty(n, dtype=bool)
-        threads = flags.integer("--clones", available_cores())
+        threads = flags.integer("--clones", thread_count(None))
         width = memory.n_classes * writer.needs_votes + 2048 * writer.needs_neighbors + instances.ids.shape[1]
         with atomic_write(self._written(path)) as file:
-            for chunk, answers, lines in in_chunks(work, n, threads, width):
+            for chunk, answers, lines in in_slices(work, n, threads, width):
                 file.write(lines)
                 predicted[chunk], exact[chunk], tied[chunk] = (
                     answers.classes,

@@ -102,7 +102,7 @@ class Reader:
         blocks = _data_blocks(path, named_format(flags) == "ARFF")
         for first_number, block in blocks:
             data = re.search(
-                rb"^(?!\s*%).*\S.*" if named_format(flags) == "ARFF" else rb".*\S.*", block, re.M
+                rb"^(?![ \t]*%).*\S.*" if named_format(flags) == "ARFF" else rb"^.*\S.*", block, re.M
             )
             if data:
                 where = f"{input_name(path)}:{first_number + block.count(10, 0, data.start())}"
@@ -122,7 +122,7 @@ class Reader:
         layout, size = self.layout, 0
         ids, numbers = np.empty((0, layout.n_features + 1), dtype=np.int32), np.empty(0)
         for first_number, block in blocks:
-            room = size + block.count(b"\n") + 1
+            room = size + _count_lines(block) + 1
             if room * layout.n_features > MAX_CELLS:
                 raise InputError(
                     f"{input_name(path)}: instances times features may be at most {MAX_CELLS:,}."
@@ -172,6 +172,11 @@ def trailer_of(flags: Flags, role: str) -> str:
     return (weights or flags.choice("--occurrences", roles, ("", "")))[role == "test"]
 
 
+def _count_lines(block: bytes) -> int:
+    """Unlike `bytes.count`, this compares many bytes at once."""
+    return int(np.count_nonzero(np.frombuffer(block, dtype=np.uint8) == ord("\n")))
+
+
 def _data_blocks(path: str, skip_header: bool) -> Iterator[tuple[int, bytes]]:
     """Yield runs of whole lines, each with its first line's number."""
     number = 1
@@ -186,7 +191,7 @@ def _data_blocks(path: str, skip_header: bool) -> Iterator[tuple[int, bytes]]:
             block, skip_header = block[marker.end() :], False
         if not skip_header:
             yield number, block
-        number += block.count(b"\n")
+        number += _count_lines(block)
     if skip_header:
         raise InputError(f"{input_name(path)}: this ARFF file has no @data line.")
 

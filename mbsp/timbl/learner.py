@@ -104,6 +104,8 @@ def load_base(path: str) -> tuple[Reader, Instances, tuple[int, ...]]:
         instances = Instances(
             state["ids"].astype(np.int32), state["counts"].astype(np.int32), state["weights"]
         )
+        if instances.weights is not None and instances.weights.dtype != np.float64:
+            raise ValueError("its weights are no numbers")
         check_instances(instances.features, instances.classes, instances.counts)
         if not (
             instances.ids.shape[1] == len(sizes) == layout.n_features + 1 and (instances.ids < sizes).all()
