@@ -1,0 +1,145 @@
+"""Score noun clusters and is-a links against WordNet, and time `mbsp ontology`. See docs/ontology.md."""
+
+import gzip
+import json
+import resource
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+from common import data_option, read_jsonl, run_mbsp
+from numpy.typing import NDArray
+
+from mbsp.apps.ontology import Evidence, build_ontology, gather_evidence
+from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
+from mbsp.apps.ontology.extraction import MAX_NOUNS, NOUNS, NOUNS_PER_CLUSTER
+from mbsp.apps.ontology.terms import head_of
+from mbsp.apps.parsing import tokenize_in_parts
+
+WINDOWS = (1, 2, 5)
+SENSES, STEPS = 3, 2
+TIMED_WORDS = 4_000_000
+SPLITS = ("train", "dev", "test")
+
+
+def genia(data: Path) -> Iterator[str]:
+    for split in SPLITS:
+        text = gzip.decompress((data / "genia-pos" / f"{split}.conll.gz").read_bytes()).decode()
+        for block in text.split("\n\n"):
+            if not block.startswith("-DOCSTART-"):
+                yield " ".join(line.partition("\t")[0] for line in block.splitlines())
+
+
+def brown() -> Iterator[str]:
+    from nltk.corpus import brown
+
+    return map(" ".join, brown.sents())
+
+
+@cache
+def senses(noun: str) -> list[Any]:
+    from nltk.corpus import wordnet
+
+    return list(wordnet.synsets(noun, "n"))
+
+
+@cache
+def neighbourhood(noun: str) -> frozenset[Any]:
+    found = set(senses(noun)[:SENSES])
+    for _ in range(STEPS):
+        found |= {parent for synset in found for parent in synset.hypernyms()}
+    return frozenset(found)
+
+
+def score(groups: Sequence[Sequence[str]], nouns: Sequence[str]) -> tuple[NDArray[np.float64], float]:
+    """Each noun's share of related cluster mates, and the clusters' agreement with supersenses."""
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    group_of = {noun: group for group in groups for noun in group}
+    related = [
+        np.mean([bool(neighbourhood(noun) & neighbourhood(mate)) for mate in group_of[noun] if mate != noun])
+        if noun in group_of
+        else 0.0
+        for noun in nouns
+    ]
+    labels = [group_of.get(noun, [noun])[0] for noun in nouns]
+    return np.array(related), adjusted_mutual_info_score([senses(n)[0].lexname() for n in nouns], labels)
+
+
+def compare_contexts(evidence: Evidence) -> None:
+    known = (
+        noun for noun in commonest_nouns(evidence.verbs, MAX_NOUNS, 5) if noun.islower() and senses(noun)
+    )
+    nouns = list(known)[:NOUNS]
+    n_clusters, rng = len(nouns) // NOUNS_PER_CLUSTER, np.random.default_rng(0)
+    sources = {"verbs": evidence.verbs} | {f"window ±{width}": c for width, c in evidence.windows.items()}
+    groupings = {
+        name: [list(cluster.nouns) for cluster in cluster_nouns(contexts, nouns, n_clusters)]
+        for name, contexts in sources.items()
+    }
+    groupings["random"] = [group.tolist() for group in np.array_split(rng.permutation(nouns), n_clusters)]
+    print(f"  {len(nouns)} nouns in {n_clusters} clusters")
+    parsed, _ = score(groupings["verbs"], nouns)
+    for name, groups in groupings.items():
+        related, agreement = score(groups, nouns)
+        print(
+            f"  {name:10} related mates {related.mean():6.1%}   supersense AMI {agreement:6.3f}"
+            f"   verbs ahead by {100 * (parsed - related).mean():4.1f}"
+        )
+
+
+def check_links(evidence: Evidence) -> None:
+    links = build_ontology(evidence, nouns=1).links
+    heads = [(head_of(link.narrower).lower(), head_of(link.broader).lower()) for link in links]
+    known = [(low, high) for low, high in heads if low != high and senses(low) and senses(high)]
+    confirmed = sum(
+        any(
+            not set(senses(high)).isdisjoint(path) for sense in senses(low) for path in sense.hypernym_paths()
+        )
+        for low, high in known
+    )
+    print(f"  {len(links)} is-a links; of {len(known)} between WordNet's nouns, it has {confirmed}")
+
+
+def time_command(data: Path) -> None:
+    texts, words = [], 0
+    for post in (post for split in SPLITS for post in read_jsonl(data, "20newsgroups", split)):
+        if words < TIMED_WORDS:
+            texts.append(post["text"])
+            words += len(post["text"].split())
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "corpus.txt")
+        path.write_text("\n\n".join(texts), encoding="utf-8", errors="replace")
+        start = time.perf_counter()
+        ontology = json.loads(run_mbsp("ontology", path, "--json", "--threads", 1))
+        seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(
+        f"{words:,} words ({ontology['tokens']:,} tokens) on one thread: {seconds:.0f} s, "
+        f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB at the peak"
+    )
+
+
+@click.command()
+@data_option
+@click.argument("parts", nargs=-1, type=click.Choice(["speed", "genia", "brown"]))
+def main(data: Path, parts: tuple[str, ...]) -> None:
+    """Run these parts; by default, all."""
+    if "speed" in parts or not parts:
+        time_command(data)  # First, because a child's peak memory starts at its parent's.
+    for name in ("genia", "brown"):
+        if name in parts or not parts:
+            text = "\n".join(genia(data) if name == "genia" else brown())
+            batches = (batch for _, batch in tokenize_in_parts(text, tokenized=True))
+            evidence = gather_evidence(batches, windows=WINDOWS, threads=1)
+            print(f"{name}: {evidence.tokens:,} tokens")
+            compare_contexts(evidence)
+            check_links(evidence)
+
+
+if __name__ == "__main__":
+    main()

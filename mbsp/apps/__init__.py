@@ -1,0 +1,1 @@
+"""Applications of the parser: question answering, ontology extraction and sentence compression."""
