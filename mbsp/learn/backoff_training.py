@@ -12,7 +12,8 @@ from mbsp.learn import pooling
 from mbsp.learn.backoff import Backoff, Floats, Ints, encode_counts, levels_of
 from mbsp.learn.hashtable import HashTable
 
-SIZE_BANDS = np.array([4, 40])  # Nodes of under 4, under 40 and more instances are weighed apart.
+# Nodes of under 4, under 40 and more instances are weighed apart.
+SIZE_BANDS = np.array([4, 40], dtype=np.float32)
 N_BANDS = len(SIZE_BANDS) + 1
 
 
@@ -43,8 +44,7 @@ class Estimate:
     """What one level's nodes say, given some of the instances."""
 
     lifts: Floats  # per entry
-    bands: NDArray[np.intp]  # per entry
-    useful: NDArray[np.bool_]  # per node
+    bands: NDArray[np.int8]  # per entry
 
 
 def grow(parent: int, nodes: Ints, entries: Ints, values: Ints, classes: Ints, counted: NDArray) -> Level:
@@ -105,32 +105,36 @@ class Tries:
             expected = strength * shares[level.parent][level.entry_parents]
             shares[index] = np.maximum((counts + expected) / (entry_sizes + strength), np.float32(1e-12))
             # log(share / parent's share), less what every class of the node, present or not, loses.
-            lifts = np.log1p(counts / expected)
-            gains = np.bincount(level.entry_nodes, counts * lifts) - sizes * np.log1p(sizes / strength)
+            lifts = np.log(1 + counts / expected)  # several times as fast as log1p
+            gains = np.bincount(level.entry_nodes, counts * lifts) - sizes * np.log(1 + sizes / strength)
             useful = (gains >= self.smoothing.least_gain) & (sizes >= self.smoothing.least_count)
-            bands = sum((entry_sizes >= edge).astype(np.intp) for edge in SIZE_BANDS)
-            yield Estimate(lifts * useful[level.entry_nodes], bands, useful)
+            bands = (entry_sizes >= SIZE_BANDS[:, None]).sum(axis=0, dtype=np.int8)
+            yield Estimate(lifts * useful.take(level.entry_nodes), bands)
 
     def add_votes(self, scores: Floats, rows: Ints, held_out: Ints, weights: Floats) -> None:
         for level, estimate, weight in zip(self.levels, self.estimates(held_out), weights, strict=True):
-            votes = estimate.lifts * weight[estimate.bands]
+            votes = estimate.lifts * weight.take(estimate.bands)
             _backoff.add_lifts(scores, level.row_nodes[rows], level.offsets, level.entry_classes, votes)
 
-    def evidence(self, rows: Ints, held_out: Ints, scores: Floats, start: Floats) -> tuple[Floats, Floats]:
-        """For `fit_weights`: what the earlier scores, the prior and each level and band say of `rows`."""
-        estimates = list(self.estimates(held_out))
+    def evidence(self, rows: Ints, held_out: Ints, scores: Floats, start: Floats, out: Floats) -> Floats:
+        """Write what the earlier scores, the prior and each band and level say of `rows`.
+
+        `out` is (rows, candidates, weights). Returns the candidates' multiples.
+        """
         lifts = np.zeros((len(self.levels), *scores.shape), dtype=np.float32)
-        for level, estimate, out in zip(self.levels, estimates, lifts, strict=True):
-            _backoff.add_lifts(out, level.row_nodes[rows], level.offsets, level.entry_classes, estimate.lifts)
+        bands = np.empty((len(rows), 1, len(self.levels)), dtype=np.int8)
+        for index, (level, estimate) in enumerate(zip(self.levels, self.estimates(held_out), strict=True)):
+            nodes = level.row_nodes[rows]
+            _backoff.add_lifts(lifts[index], nodes, level.offsets, level.entry_classes, estimate.lifts)
+            bands[:, 0, index] = np.append(estimate.bands, np.int8(0))[level.row_entries[rows]]
         guess = start[0] * scores + start[1] * np.log(self.prior) + start[-1] * lifts.sum(axis=0)
         chosen, multiples = pooling.candidates(guess, self.classes[rows])
-        each = np.arange(len(rows))
-        evidence = np.zeros((len(start), *chosen.shape), dtype=np.float32)
-        evidence[0], evidence[1] = scores[each[:, None], chosen], np.log(self.prior)[chosen]
-        for index, (level, estimate) in enumerate(zip(self.levels, estimates, strict=True)):
-            bands = np.append(estimate.bands, 0)[level.row_entries[rows]]
-            evidence[2 + N_BANDS * index + bands, each] = lifts[index][each[:, None], chosen]
-        return evidence, multiples
+        places = np.arange(len(rows))[:, None] * self.n_classes + chosen
+        out[..., 0], out[..., 1] = scores.take(places), np.log(self.prior)[chosen]
+        picked = np.moveaxis(lifts.reshape(len(lifts), -1).take(places, axis=1), 0, -1).copy()
+        for band, part in enumerate(np.split(out[..., 2:], N_BANDS, axis=-1)):
+            np.multiply(picked, bands == band, out=part)
+        return multiples
 
     def freeze(self, carry: float, bias: Floats, weights: Floats, sources: Ints) -> Backoff:
         estimates = list(self.estimates(np.zeros(0, dtype=np.int32)))
@@ -163,9 +167,9 @@ class Tries:
         entries.append(np.full(self.n_classes, _backoff.LAST_ENTRY, dtype=np.uint32))  # No read can overrun.
         if sum(map(len, entries)) >> _backoff.OFFSET_BITS:
             raise SettingsError("the tries hold over 33 million class counts; raise least_gain to prune them")
-        nodes = HashTable.of(np.concatenate(keys), np.concatenate(places))
+        table = HashTable.of(np.concatenate(keys), np.concatenate(places))
         return Backoff(
-            self.parents, self.features, nodes, np.concatenate(entries), carry, bias, len(self.values)
+            self.parents, self.features, table, np.concatenate(entries), carry, bias, len(self.values)
         )
 
 
@@ -212,11 +216,20 @@ def train_backoff(tries: Tries, folds: Ints, sources: Ints, scores: Floats, info
     wanted = min(pooling.MOST_ROWS, 250 * len(start), 2 * 10**8 // (len(tries.levels) * tries.n_classes))
     stride = max(1, np.count_nonzero(tries.classes >= 0) // wanted)
     samples = [(rows[tries.classes[rows] >= 0][::stride], rows) for rows in fold_rows]
-    parts = [tries.evidence(sample, rows, scores[sample], start) for sample, rows in samples]
-    evidence, multiples = zip(*parts, strict=True)
-    fitted = pooling.fit_weights(np.concatenate(evidence, axis=1), np.concatenate(multiples), start)
+    ends = np.cumsum([len(sample) for sample, _ in samples])
+    evidence = np.empty((ends[-1], min(pooling.CANDIDATES, tries.n_classes), len(start)), dtype=np.float32)
+    multiples = [
+        tries.evidence(sample, rows, scores[sample], start, out)
+        for (sample, rows), out in zip(samples, np.split(evidence, ends[:-1]), strict=True)
+    ]
+    fitted = pooling.fit_weights(np.moveaxis(evidence, -1, 0), np.concatenate(multiples), start)
+    del evidence
 
-    carry, bias, weights = float(fitted[0]), fitted[1] * np.log(tries.prior), fitted[2:].reshape(-1, N_BANDS)
+    carry, bias, weights = (
+        float(fitted[0]),
+        fitted[1] * np.log(tries.prior),
+        fitted[2:].reshape(N_BANDS, -1).T,
+    )
     for rows in fold_rows:
         updated = np.float32(carry) * scores[rows] + bias
         tries.add_votes(updated, rows, rows, weights)
