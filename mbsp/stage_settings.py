@@ -36,7 +36,7 @@ class StageSettings:
 
     @classmethod
     def read(cls, *overrides: FilePath | Mapping[str, Any]) -> Self:
-        """Each key of a TOML file or a dictionary replaces the one before; `passes` is replaced as a whole."""
+        """Each key of a TOML file or a dictionary replaces the one before; `passes` is replaced whole."""
         tables, own_windows = tomllib.loads(default_text()), set()
         by_stage = {stage: _checked(table, f"[{stage}]") for stage, table in tables.items()}
         for given in overrides:

@@ -36,7 +36,7 @@ def train(
     progress: Callable[[str], None] = lambda kind: None,
     **reading: Any,
 ) -> Pipeline:
-    """Train a stage for each layer of the corpus, which is anything that `read_corpus(corpus, **reading)` takes.
+    """Train a stage for each layer of the corpus: anything that `read_corpus(corpus, **reading)` takes.
 
     stages      train only these, and those that they cannot run without
     settings    a TOML file, or its contents as a dictionary, laid over defaults.toml
@@ -150,8 +150,8 @@ def _check_corpus(corpus: Corpus, given_tags: bool) -> None:
     lengths = np.diff(corpus.sentence_bounds)
     if lengths.max() > LONGEST_SENTENCE:
         raise InputError(
-            f"{corpus.sources[int(lengths.argmax())]}: a sentence has {lengths.max():,} words, and the limit is "
-            f"{LONGEST_SENTENCE:,}. End each sentence with an empty line or <utt>."
+            f"{corpus.sources[int(lengths.argmax())]}: a sentence has {lengths.max():,} words, "
+            f"and the limit is {LONGEST_SENTENCE:,}. End each sentence with an empty line or <utt>."
         )
 
 

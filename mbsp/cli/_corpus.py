@@ -1,12 +1,16 @@
-"""The options of every command that reads an annotated corpus."""
+"""What the commands that read an annotated corpus share."""
 
-from collections.abc import Callable
+import errno
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from mbsp.corpus.conllu import TAG_COLUMNS
-from mbsp.corpus.reading import FORMATS
+from mbsp.corpus.reading import FORMATS, corpus_files
+from mbsp.errors import SettingsError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -27,3 +31,13 @@ def corpus_options(command: Command) -> Command:
     for option in reversed(OPTIONS):
         command = option(command)
     return command
+
+
+def check_output(output: Path, inputs: Sequence[str]) -> None:
+    """Refuse at the start what would otherwise fail, or destroy a corpus, after long work."""
+    if output.is_dir() or not output.parent.is_dir():
+        code = errno.EISDIR if output.is_dir() else errno.ENOENT
+        raise OSError(code, os.strerror(code), str(output))
+    files = (file for name in inputs if name != "-" for file in corpus_files(name))
+    if output.is_file() and any(output.samefile(file) for file in files):
+        raise SettingsError(f"{output}: the model would replace an input. Give -o another name.")

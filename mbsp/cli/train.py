@@ -1,18 +1,13 @@
 """`mbsp train`: annotated sentences in, a model out."""
 
-import errno
-import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mbsp import mbt
-from mbsp.cli._corpus import corpus_options
-from mbsp.corpus.reading import corpus_files
-from mbsp.errors import SettingsError
+from mbsp.cli._corpus import check_output, corpus_options
 from mbsp.pipeline import load
 from mbsp.stage_settings import StageSettings, default_text
 from mbsp.training import TRAINABLE, train
@@ -64,7 +59,7 @@ def command(
     A CORPUS is a file or folder of CoNLL-U, CoNLL columns, word/TAG text, MBT's <utt> format, Penn trees
     or mbsp's own output. - is standard input. A .gz file is read as its contents.
     """
-    _check_output(Path(output), [*corpora, *filter(None, [settings])])
+    check_output(Path(output), [*corpora, *filter(None, [settings])])
     patterns = {"known_pattern": known_pattern, "unknown_pattern": unknown_pattern}
     tagger = {key: pattern for key, pattern in patterns.items() if pattern is not None}
     model = train(
@@ -84,13 +79,3 @@ def command(
 def _tell(message: str) -> None:
     if sys.stderr.isatty():
         click.echo(message, err=True)
-
-
-def _check_output(output: Path, inputs: Sequence[str]) -> None:
-    """Refuse at the start what would otherwise fail, or destroy a corpus, after long work."""
-    if output.is_dir() or not output.parent.is_dir():
-        code = errno.EISDIR if output.is_dir() else errno.ENOENT
-        raise OSError(code, os.strerror(code), str(output))
-    files = (file for name in inputs if name != "-" for file in corpus_files(name))
-    if output.is_file() and any(output.samefile(file) for file in files):
-        raise SettingsError(f"{output}: the model would replace an input. Give -o another name.")

@@ -5,17 +5,20 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
+
+import numpy as np
 
 from mbsp.corpus.gold import Example
 from mbsp.corpus.roles import by_role, is_header, recognised_roles
-from mbsp.corpus.sheet import SPAN_ROLES, Sheet, span_tag
+from mbsp.corpus.sheet import EMPTY_ELEMENT, SPAN_ROLES, Sheet, span_tag
 from mbsp.errors import InputError
 
 Splitter = Callable[[str], list[str]]
 
 BREAK = re.compile(r'"?-DOCSTART-|\s*(?:</?(?:utt|s|p|doc|text)(?: \w+=[^<>]*)?>[\s,;]*)+$', re.I)
 QUOTED = re.compile(r'"(?:[^"]|"")+"')
+COMMENT = ["#"]
 SAMPLE_LINES = 2000
 TITLE_LINES = 6  # how far down a header may stand
 
@@ -115,10 +118,11 @@ def read_columns(name: str, lines: Sequence[str], roles: Sequence[str] | None) -
             "with its labels in columns, word/TAG text, Penn trees or JSON lines."
         )
 
-    regular = _gather(name, rows, lambda _, cells: cells if len(cells) == width and cells[0] != "#" else None)
+    odd = [at for at, cells in enumerate(rows) if cells and (len(cells) != width or cells[0] == "#")]
+    regular = _gather(name, rows, odd)
     roles = roles or (recognised_roles(regular, header) if regular.rows else ["word"] * width)
     columns = by_role(regular, roles)
-    if len(regular.rows) == len(rows) - rows.count([]) and "sentence" not in roles:
+    if not odd and "sentence" not in roles:
         return regular.examples(columns)
     layout = Layout(roles, set(columns.get("tag", ())), set(columns["word"]))
 
@@ -138,7 +142,9 @@ def read_columns(name: str, lines: Sequence[str], roles: Sequence[str] | None) -
             f"{lines[number - 1].strip()[:80]!r}."
         )
 
-    sheet = _gather(name, rows, checked)
+    for at in odd:
+        rows[at] = checked(at + 1, rows[at]) or COMMENT
+    sheet = _gather(name, rows, [at for at in odd if rows[at] is COMMENT])
     columns = by_role(sheet, roles)
     if "sentence" in columns:
         _split_by_number(sheet, columns["sentence"])
@@ -160,15 +166,15 @@ def _take_header(rows: list[list[str]]) -> list[str]:
     return []
 
 
-def _gather(name: str, rows: list[list[str]], token: Callable[[int, list[str]], list[str] | None]) -> Sheet:
-    sheet = Sheet(name)
-    for number, cells in enumerate(rows, 1):
-        if not cells:
-            sheet.end_sentence()
-        elif kept := token(number, cells):
-            sheet.add(number, kept)
-    sheet.end_sentence()
-    return sheet
+def _gather(name: str, rows: list[list[str]], skipped: list[int]) -> Sheet:
+    """The rows that hold a token. An empty row ends a sentence."""
+    empty = np.fromiter(map(len, rows), np.intp, len(rows)) == 0
+    kept = ~empty & np.array([EMPTY_ELEMENT not in cells for cells in rows])
+    kept[skipped] = False
+    bounds = np.unique([0, kept.sum(), *np.cumsum(kept)[empty]])
+    return Sheet(
+        name, list(compress(rows, kept.tolist())), (np.flatnonzero(kept) + 1).tolist(), bounds.tolist()
+    )
 
 
 def _split_by_number(sheet: Sheet, numbers: Sequence[str]) -> None:

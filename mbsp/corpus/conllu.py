@@ -59,7 +59,7 @@ def _words(name: str, lines: Sequence[str]) -> Sheet:
             continue
         if len(cells) != MISC + 1:
             raise InputError(
-                f"{name}:{number}: CoNLL-U has 10 columns with tabs between them, but this line has {len(cells)}."
+                f"{name}:{number}: CoNLL-U has 10 columns between tabs, but this line has {len(cells)}."
             )
         if cells[ID] == "1":
             sheet.end_sentence()

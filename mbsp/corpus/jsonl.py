@@ -98,7 +98,8 @@ def _reconcile(columns: dict[str, list[str]], role: str, record: Record) -> None
     for word, stated, tag in zip(columns["word"], columns.setdefault(role, tags), tags, strict=True):
         if stated != tag:
             raise InputError(
-                f'{word!r} has the {role} {stated!r}, but "{table}" makes it {tag!r}. Correct both, or delete one.'
+                f'{word!r} has the {role} {stated!r}, but "{table}" makes it {tag!r}. '
+                "Correct both, or delete one."
             )
 
 

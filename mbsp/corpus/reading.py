@@ -29,7 +29,7 @@ def read_corpus(
     encoding: str = "utf-8",
     tag_column: str | None = None,
 ) -> Iterator[Example]:
-    """Yield the sentences of a file, a folder, an NLTK reader, a list of sentences, or a list of any of those.
+    """Yield the sentences of a file, a folder, an NLTK reader, a list of sentences, or a list of those.
 
     A file's `format` and the roles of its `columns`, like "word,tag,_,entity", are recognised unless given.
     `tag_column` chooses "xpos" or "upos" in CoNLL-U; the default is XPOS if the file has it.
@@ -43,7 +43,7 @@ def read_corpus(
     def read_file(path: FilePath) -> Iterator[Example]:
         name, lines = input_name(path), list(read_lines(path, encoding))
         stem = Path(Path(name).stem if is_gzip(name) else name).stem
-        return _from(stem, _read_lines(name, lines, format, roles, tag_column))
+        return _from(stem, read_corpus_lines(name, lines, format, roles, tag_column))
 
     def read_part(part: Any) -> Iterator[Example]:
         if objects.is_reader(part):
@@ -93,9 +93,14 @@ def recognised_format(lines: Sequence[str]) -> str:
     return "tagged" if tagged.separator_of(sample) else "conll"
 
 
-def _read_lines(
-    name: str, lines: list[str], format: str | None, roles: Sequence[str] | None, tag_column: str | None
+def read_corpus_lines(
+    name: str,
+    lines: list[str],
+    format: str | None = None,
+    roles: Sequence[str] | None = None,
+    tag_column: str | None = None,
 ) -> Iterable[Example]:
+    """The sentences in these lines of text. Messages call them `name`."""
     for number, line in enumerate(lines[:SAMPLE_LINES], 1):
         if "\0" in line:
             raise InputError(f"{name}:{number}: this is not text. If it is UTF-16, pass --encoding utf-16.")

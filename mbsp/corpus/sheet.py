@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def span_tag(value: str, bare_types: bool = False) -> str | None:
 
 def converted(values: Sequence[str], convert: Callable[[str], str]) -> list[str]:
     table = {value: convert(value) for value in set(values)}
-    return [table[value] for value in values]
+    return list(map(table.__getitem__, values))
 
 
 @dataclass
@@ -82,7 +83,7 @@ class Sheet:
             self.bounds.append(len(self.rows))
 
     def column(self, index: int) -> list[str]:
-        return [cells[index] for cells in self.rows]
+        return list(map(itemgetter(index), self.rows))
 
     def error(self, row: int, cause: str) -> InputError:
         return InputError(f"{self.name}:{self.lines[row]}: {cause}")

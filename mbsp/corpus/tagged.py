@@ -46,8 +46,8 @@ def read_tagged(name: str, lines: Sequence[str], roles: Sequence[str] | None) ->
             cells = token.rsplit(separator, width - 1)
             if len(cells) < width or not all(cells) or (width > 6 and separator in cells[0]):
                 raise InputError(
-                    f"{name}:{number}: {token[:80]!r} should be {width} fields joined by {separator}, like the "
-                    "other words. Inside a word, write a space as &#32; and a slash as &slash;."
+                    f"{name}:{number}: {token[:80]!r} should be {width} fields joined by {separator}, "
+                    "like the other words. Inside a word, write a space as &#32; and a slash as &slash;."
                 )
             if from_mbt:  # MBT doubles the slash after a word that it does not know.
                 cells[0] = cells[0].removesuffix("/") or "/"

@@ -1,7 +1,6 @@
 """Run a model over a corpus's own tokens, and score each layer that both have."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,11 +24,9 @@ from mbsp.evaluation.scores import (
 )
 from mbsp.files import FilePath
 from mbsp.formats.upos import universal_tags
-from mbsp.labeling.features import sequence_of
 from mbsp.labeling.labeler import Labeler
 from mbsp.pipeline import Pipeline, load
 from mbsp.stages.spans import read_spans, span_of_each
-from mbsp.stages.tokens import is_one_of
 from mbsp.stages.units import Units
 from mbsp.strings import Column, Ints
 from mbsp.training import impose_tags
@@ -120,7 +117,7 @@ def _tag_scores(wanted: Column, batch: Batch, tagger: Labeler | None) -> Scores:
 
 
 def _known_words(tagger: Labeler, batch: Batch) -> NDArray[np.bool_] | None:
-    """The words that the tagger remembers. Its ambiguity classes, if it has any, list all that it has seen."""
+    """The words that the tagger remembers. Its ambiguity classes, if any, list all that it has seen."""
     whole_words = [
         feature
         for feature in tagger.settings.features
