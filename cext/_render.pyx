@@ -221,7 +221,8 @@ cdef inline char* put_character(char* out, uint32_t code, const Escape* escapes)
         if code < 0x80:
             out[0] = code
             return out + 1
-    if 0xD800 <= code < 0xE000:  # UTF-8 has no lone surrogates
+    # UTF-8 has no lone surrogates, and XML has no U+FFFE or U+FFFF.
+    if 0xD800 <= code < 0xE000 or code | 1 == 0xFFFF:
         memcpy(out, b"\\u", 2)
         for i in range(4):
             out[2 + i] = hexadecimal[code >> (12 - 4 * i) & 15]
@@ -254,7 +255,7 @@ cdef inline char* put_score(char* out, float value) noexcept nogil:
 
 
 cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t row) except -1 nogil:
-    cdef int32_t value = 0 if field.kind == SCORE else field.values[row]
+    cdef int32_t value = -<int>(field.scores[row] < 0) if field.kind == SCORE else field.values[row]
     cdef Py_ssize_t i, length, start = 0, end = 0, room = LONGEST_NUMBER
     cdef const uint32_t* chars = field.chars
     cdef const Escape* escapes = field.escapes
@@ -308,6 +309,7 @@ def render(list sections not None):
     cdef Buffer buffer = Buffer(<PyObject*>output, NULL, 0, 0)
     cdef SectionView* views = <SectionView*>calloc(count + 1, sizeof(SectionView))
     cdef Section section
+    cdef int64_t[::1] starts
     if not views:
         raise MemoryError
     try:
@@ -317,11 +319,13 @@ def render(list sections not None):
             views[i], groups = section.view, section.groups
             cells += <Py_ssize_t>section.view.bounds[groups] * section.view.field_count
         resize(&buffer, STRIDE * cells)  # Mostly enough, so that the loop need not wait for the GIL.
+        starts = bounds = np.zeros(groups + 1, dtype=np.int64)
         with nogil:
             for group in range(groups):
                 for i in range(count):
                     append_group(&buffer, &views[i], group)
+                starts[group + 1] = buffer.length
         resize(&buffer, buffer.length)
-        return output
+        return output, bounds
     finally:
         free(views)

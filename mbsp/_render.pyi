@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Mapping
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from mbsp.strings import Column
 
@@ -37,5 +38,5 @@ class Section:
         closing: str = "",
     ) -> None: ...
 
-def render(sections: list[Section]) -> bytearray:
-    """The first group of each section, then the second of each, and so on."""
+def render(sections: list[Section]) -> tuple[bytearray, NDArray[np.int64]]:
+    """The first group of each section, then the second of each, and so on; and the groups' byte bounds."""

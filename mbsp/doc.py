@@ -2,16 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from mbsp import formats
+from mbsp._views import each_view, views
 from mbsp.batch import Batch
+from mbsp.frames import to_pandas
 from mbsp.rows import extract
-from mbsp.views import PNP, Chunk, Entity, Part, Relation, Span, Store, Token, Triple, View
+from mbsp.store import Part, Store
+from mbsp.views import PNP, Chunk, Entity, Relation, Span, Token, Triple, View
+
+if TYPE_CHECKING:
+    from nltk import Tree
+    from pandas import DataFrame
 
 Viewed = TypeVar("Viewed", bound=View)
 
 _LONGEST_REPR = 60
+_MOST_DRAWN = 50  # sentences in a notebook
 
 
 class _Sentences(ABC):
@@ -28,8 +36,8 @@ class _Sentences(ABC):
         return range(bounds[sentences.start], bounds[sentences.stop])
 
     def _views(self, view: type[Viewed]) -> list[Viewed]:
-        part = self._part
-        return [view(part, row) for row in self._rows(view.table)]
+        rows = self._rows(view.table)
+        return views(view, self._part, rows.start, rows.stop)
 
     @property
     def tokens(self) -> list[Token]:
@@ -41,7 +49,7 @@ class _Sentences(ABC):
 
     @property
     def pnps(self) -> list[PNP]:
-        openers = self._part.store["chunks", "ints", "pnp"]
+        openers = self._part.store["chunks ints pnp"]
         return [PNP(self._part, row) for row in self._rows("chunks") if openers and openers[row] == row]
 
     @property
@@ -66,11 +74,18 @@ class _Sentences(ABC):
 
     def format(self, name: str = "slash") -> str:
         """The text that `mbsp parse --format NAME` writes."""
-        origin = formats.Origin(sentences_before=self._sentence_rows().start - self._part.first)
-        return formats.render(self.batch, name, origin).decode()
+        rows = self._sentence_rows()
+        return formats.format_named(name).whole(self._part.store.formatted(name, rows.start, rows.stop))
+
+    def _repr_html_(self) -> str:
+        store, rows = self._part.store, self._sentence_rows()
+        shown = extract(store.batch, store.bounds, rows.start, min(rows.stop, rows.start + _MOST_DRAWN))
+        rest = f"<p>and {len(rows) - _MOST_DRAWN:,} more</p>\n" if len(rows) > _MOST_DRAWN else ""
+        return formats.html.fragment(formats.render(shown, "html").data.decode() + rest)
 
     def __iter__(self) -> Iterator[Token]:
-        return iter(self.tokens)
+        rows = self._rows("tokens")
+        return each_view(Token, self._part, rows.start, rows.stop)
 
     def __len__(self) -> int:
         return len(self._rows("tokens"))
@@ -91,8 +106,15 @@ class Sentence(_Sentences, Span):
     def _sentence_rows(self) -> range:
         return range(self._row, self._row + 1)
 
-    def _token_rows(self) -> range:
-        return self._rows("tokens")
+    def to_tree(self) -> "Tree":
+        """An NLTK chunk tree, with (word, tag) leaves."""
+        from nltk import Tree
+
+        nodes: list[Any] = [(token.text, token.tag) for token in self]
+        for chunk in reversed(self.chunks):
+            inside = slice(chunk._first_token - self._first_token, chunk._end_token - self._first_token)
+            nodes[inside] = [Tree(chunk.type, nodes[inside])]
+        return Tree("S", nodes)
 
 
 class Doc(_Sentences):
@@ -119,7 +141,11 @@ class Doc(_Sentences):
 
     @property
     def sentences(self) -> list[Sentence]:
-        return [Sentence(self._part, row) for row in self._sentence_rows()]
+        return views(Sentence, self._part, self._part.first, self._part.last)
+
+    def to_pandas(self, table: str = "tokens") -> "DataFrame":
+        """One of the tables of `mbsp.to_pandas`."""
+        return to_pandas(self, table)
 
     def __str__(self) -> str:
         return self.format().removesuffix("\n")

@@ -8,10 +8,10 @@ import re
 import stat
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import IO, BinaryIO, cast
 
 from mbsp.errors import InputError, SettingsError
 
@@ -52,6 +52,13 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+def write_all(sink: IO[bytes], data: bytes | bytearray) -> None:
+    """Unbuffered output, as under `python -u`, may take only a part at a time."""
+    rest = memoryview(data)
+    while rest:
+        rest = rest[sink.write(rest) :]
+
+
 def input_name(path: FilePath) -> str:
     """What messages call an input."""
     return "standard input" if str(path) == "-" else str(path)
@@ -83,8 +90,9 @@ def read_blocks(
         raise SettingsError(f"unknown text encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     line, position, at_start = 1, 0, True
     with open_binary(path) as file:
+        read = file.read if file.seekable() else file.read1  # A pipe gives what it has so far.
         while True:
-            data = file.read1(READ_SIZE)
+            data = read(READ_SIZE)
             position += len(data)
             if count_bytes:
                 count_bytes(len(data))
@@ -115,14 +123,20 @@ def read_text(path: FilePath, encoding: str = "utf-8") -> str:
 
 def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
     """Yield a file's lines without their ends, which may be LF, CRLF or CR."""
+    for lines in lines_of(read_blocks(path, encoding)):
+        yield from lines
+
+
+def lines_of(blocks: Iterable[str]) -> Iterator[list[str]]:
+    """Yield the lines that each block completes."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     unfinished: list[str] = []
-    for block in read_blocks(path, encoding):
+    for block in blocks:
         *lines, rest = newlines.decode(block).split("\n")
         if lines:
             lines[0] = "".join([*unfinished, lines[0]])
             unfinished.clear()
-            yield from lines
+            yield lines
         unfinished.append(rest)
     if last := "".join(unfinished) + newlines.decode("", final=True):
-        yield last.removesuffix("\n")
+        yield [last.removesuffix("\n")]

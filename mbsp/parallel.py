@@ -27,26 +27,33 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threa
         yield from map(function, items)
         return
     pool = ThreadPoolExecutor(threads)
+    try:
+        yield from ordered_results(lambda item: pool.submit(function, item), items, lambda: threads)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def ordered_results(
+    submit: Callable[[Item], Future[Result]], items: Iterable[Item], ahead: Callable[[], int]
+) -> Iterator[Result]:
+    """Submit each item, but wait for the oldest while more than `ahead()` are in flight."""
     pending: deque[Future[Result]] = deque()
     source = iter(items)
     failure = None
-    try:
-        while True:
-            try:
-                pending.append(pool.submit(function, next(source)))
-            except StopIteration:
-                break
-            except Exception as error:
-                failure = error
-                break
-            while pending and (len(pending) > threads or pending[0].done()):
-                yield pending.popleft().result()
-        while pending:
+    while True:
+        try:
+            pending.append(submit(next(source)))
+        except StopIteration:
+            break
+        except Exception as error:
+            failure = error
+            break
+        while pending and (pending[0].done() or len(pending) > ahead()):
             yield pending.popleft().result()
-        if failure:
-            raise failure
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    while pending:
+        yield pending.popleft().result()
+    if failure:
+        raise failure
 
 
 def deliver_in_order(

@@ -37,6 +37,11 @@ def spread(values: Ints, bounds: Ints) -> Ints:
     return np.repeat(values[: len(bounds) - 1], np.diff(bounds))
 
 
+def places(bounds: Ints) -> Ints:
+    """Each row's place in its group, from 0."""
+    return np.arange(bounds[-1], dtype=np.int32) - spread(bounds, bounds)
+
+
 def renumbered(rows: Ints, first: Ints | int) -> Ints:
     """Row numbers that count from `first`; -1 stays."""
     return np.where(rows < 0, rows, rows - first)
@@ -51,9 +56,9 @@ def pnp_ends(chunks: Table) -> Ints:
     return ends
 
 
-def extract(batch: Batch, bounds: dict[str, Ints], first: int, last: int) -> Batch:
+def extract(batch: Batch, bounds: dict[str, list[int]], first: int, last: int) -> Batch:
     """Copy sentences `first:last` into a Batch of their own, given each table's `sentence_bounds`."""
-    starts = {name: int(bounds[name][first]) for name in TABLES}
+    starts = {name: bounds[name][first] for name in TABLES}
     tables: dict[str, Any] = {}
     for name in TABLES:
         table, rows = getattr(batch, name), slice(starts[name], bounds[name][last])

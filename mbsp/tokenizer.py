@@ -34,6 +34,7 @@ def tokenize_many(texts: Sequence[str], *, tokenized: bool = False) -> tuple[Bat
     shifts = np.repeat(text_starts[:-1], np.diff(token_bounds))
     for offsets in batch.tokens.ints.values():
         offsets -= shifts
+    batch.memo["texts"] = text_starts, token_bounds
     return batch, np.searchsorted(batch.sentence_bounds, token_bounds).astype(np.int32)
 
 
@@ -56,10 +57,13 @@ def join_words(sentences: Iterable[Sequence[str]]) -> str:
     return "\n".join(" ".join(sentence) for sentence in sentences if len(sentence))
 
 
-def tokenize_stream(blocks: Iterable[str], *, tokenized: bool = False) -> Iterator[tuple[int, Batch]]:
+def tokenize_stream(
+    blocks: Iterable[str], *, tokenized: bool = False, least: int = 0
+) -> Iterator[tuple[int, Batch]]:
     """Split a text that arrives in pieces, exactly as if it were whole.
 
-    Yields each run of sentences once it is certain, with the place that its offsets count from.
+    Yields each run of sentences once it is certain, with the place that its offsets count from. It
+    waits for `least` characters, for stages that read beyond the sentence.
     """
     pending: list[str] = []
     offset = pending_length = remainder = 0
@@ -67,7 +71,7 @@ def tokenize_stream(blocks: Iterable[str], *, tokenized: bool = False) -> Iterat
         pending.append(block)
         pending_length += len(block)
         # Waiting until a long remainder has doubled keeps text without any break linear.
-        if remainder > _LONG_REMAINDER and pending_length < 2 * remainder:
+        if pending_length < least or (remainder > _LONG_REMAINDER and pending_length < 2 * remainder):
             continue
         text = "".join(pending)
         chars = _chars(text)
@@ -105,4 +109,5 @@ def _chars(text: str) -> CodePoints:
 
 def _batch(chars: CodePoints, starts: Ints, ends: Ints, bounds: Ints) -> Batch:
     words = Column.of_spans(chars, starts, ends)
-    return Batch(bounds, Table(ints={"start": starts, "end": ends}, labels={"word": words}))
+    tokens = Table(ints={"start": starts, "end": ends}, labels={"word": words})
+    return Batch(bounds, tokens, memo={"chars": chars})

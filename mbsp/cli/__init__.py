@@ -24,7 +24,10 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), "command", None)
+        command = getattr(importlib.import_module(f"{__name__}.{cmd_name}"), "command", None)
+        if command and ctx.resilient_parsing:
+            _complete_file_names(command)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         # No command gains from BLAS threads, and starting them slows NumPy's import.
@@ -45,6 +48,15 @@ class _Commands(click.Group):
             place = "" if error.filename is None else f"{error.filename}: "
             _fail(f"{place}{error.strerror or error}.")
         return result
+
+
+def _complete_file_names(command: click.Command) -> None:
+    """Paths are plain strings here, and a shell would complete none. Let it try wherever a string goes."""
+    for parameter in command.params:
+        if parameter.type is click.STRING:
+            parameter.type = click.Path(readable=False)
+    for subcommand in getattr(command, "commands", {}).values():
+        _complete_file_names(subcommand)
 
 
 def _drop_unwritten_output() -> None:

@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from mbsp.cli.parse import _check_files as check_files
-from mbsp.cli.parse import _open_output as open_output
-from mbsp.cli.parse import _size as input_size
+from mbsp.cli._files import check_files, input_size, open_output
+from mbsp.files import write_all
 
 __all__ = ["check_files", "input_size", "output_option", "text_options", "write_result"]
 
@@ -31,6 +30,4 @@ def text_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def write_result(output: str, data: bytes) -> None:
     with ExitStack() as stack:
-        sink, rest = open_output(stack, output), memoryview(data)
-        while rest:
-            rest = rest[sink.write(rest) :]
+        write_all(open_output(stack, output), data)

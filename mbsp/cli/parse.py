@@ -1,127 +1,162 @@
 """`mbsp parse`: text in, analysis out."""
 
-import errno
-import gzip
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from importlib import resources
 from pathlib import Path
-from typing import IO, cast
+from typing import Any
 
 import click
+import xxhash
 
 from mbsp import formats
-from mbsp.batch import Batch
+from mbsp.cli._files import check_files, input_size, protect_inputs
+from mbsp.cli._model import ModelChoice, model_options
 from mbsp.cli._progress import Progress
-from mbsp.errors import SettingsError
-from mbsp.files import atomic_write, is_gzip, read_blocks
+from mbsp.errors import InputError
+from mbsp.extras import require
+from mbsp.files import atomic_write, is_gzip
+from mbsp.job.folder import FolderOutput, output_names
+from mbsp.job.inputs import Identity, Source, expand, identity
+from mbsp.job.pieces import Cutter, Piece, Reading
+from mbsp.job.stream import StreamOutput
+from mbsp.job.work import Work, Writing
+from mbsp.lessons import lessons_path
 from mbsp.parallel import deliver_in_order, thread_count
-from mbsp.pipeline import Pipeline, load
-from mbsp.tokenizer import tokenize_stream
-
-Piece = tuple[Batch, formats.Origin]
 
 
 @click.command()
-@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.argument("arguments", metavar="[FILE|FOLDER]...", nargs=-1)
 @click.option(
     "-f", "--format", "format_name", type=click.Choice(list(formats.FORMATS)), default="slash",
     show_default=True, help="The output format.",
 )  # fmt: skip
-@click.option("--model", metavar="PATH", help="A model file, instead of the English model.")
-@click.option("--threads", metavar="N", type=click.IntRange(1, 1024), help="[default: all cores]")
+@click.option(
+    "-o", "--output", metavar="FILE|FOLDER/", default="-",
+    help="A file, written once all has gone well; or a folder, which gets an output for each input.",
+)  # fmt: skip
+@click.option("--gzip", "compressed", is_flag=True, help="Compress the output, as a .gz name does.")
 @click.option("--tokenized", is_flag=True, help="One sentence a line, with spaces between tokens.")
 @click.option("--encoding", metavar="NAME", default="utf-8", show_default=True, help="The input's encoding.")
-@click.option("--with", "enabled", metavar="STAGE", multiple=True, help="Also run an optional stage.")
-@click.option("--without", metavar="STAGE", multiple=True, help="Leave out a stage and those that need it.")
-@click.option("--replace", metavar="STAGE=PATH", multiple=True, help="Take a stage from another model file.")
-@click.option("-o", "--output", metavar="FILE", default="-", help="Write here, once all has gone well.")
+@click.option(
+    "--input-format", type=click.Choice(["text", "jsonl"]),
+    help="[default: jsonl for .jsonl, .ndjson and .json files]",
+)  # fmt: skip
+@click.option(
+    "--text-key", metavar="KEY", default="text", help="Where JSON Lines have their text. [default: text]"
+)
+@click.option("--id-key", metavar="KEY", help="Where JSON Lines have their id. [default: id]")
+@model_options
+@click.option("--threads", metavar="N", type=click.IntRange(1, 1024), help="[default: all cores]")
+@click.option("--scheduler", metavar="ADDRESS", help="Parse on the Dask cluster with this scheduler.")
 def command(
-    files: tuple[str, ...],
+    arguments: tuple[str, ...],
     format_name: str,
-    model: str | None,
-    threads: int | None,
-    tokenized: bool,
-    encoding: str,
-    enabled: tuple[str, ...],
-    without: tuple[str, ...],
-    replace: tuple[str, ...],
     output: str,
+    compressed: bool,
+    model: ModelChoice,
+    threads: int | None,
+    scheduler: str | None,
+    **reading_options: Any,
 ) -> None:
     """Tag, chunk and relate the words of text files.
 
-    No FILE, or -, is standard input. A .gz file is read as its contents.
+    No FILE, or -, is standard input. A .gz file is read as its contents. With an output folder, the same
+    command goes on where it was stopped.
     """
-    files = files or ("-",)
-    _check_files([*files, model] if model else files, output)
-    pipeline = _configured(load(model), _names(enabled), _names(without), replace)
+    arguments = arguments or ("-",)
+    if scheduler:
+        require("distributed", "dask")
+    folders = {name for name in arguments if name != "-" and Path(name).is_dir()}
+    apart = _is_folder(output, has_folders=bool(folders))
+    paths = expand(arguments, identity(output) if apart else _standard_output())
+    if not apart:
+        check_files([name for name in arguments if name not in folders], output)
+    several = bool(folders) or len(paths) > 1
+    pipeline = model.load()
+    protect_inputs([*paths, *_model_files(model)], output)
+    context = max((getattr(stage, "context", 0) for stage in pipeline.active), default=0)
+    reading = Reading(**reading_options, context=context, named=several and not apart, apart=apart)
+    writing = Writing(format_name, compressed or (is_gzip(output) and not apart), apart)
+    failures = []
+
+    def report(error: InputError) -> None:
+        if not several or (output != "-" and not apart):
+            raise error
+        failures.append(error)
+        _warn(str(error))
+
     with ExitStack() as stack:
-        sink = _open_output(stack, output)
-        progress = stack.enter_context(closing(Progress(_size(files), "B", wanted=not sink.isatty())))
-
-        def render(piece: Piece) -> bytearray:
-            batch, origin = piece
-            return formats.render(pipeline.run(batch), format_name, origin)
-
-        def write(data: bytearray) -> None:
-            # Unbuffered output, as under `python -u`, may take only a part.
-            rest = memoryview(data)
-            while rest:
-                rest = rest[sink.write(rest) :]
-            sink.flush()
-
-        deliver_in_order(render, _pieces(files, encoding, tokenized, progress), write, thread_count(threads))
-
-
-def _check_files(files: Sequence[str], output: str) -> None:
-    """Refuse at the start what would otherwise fail, or destroy an input, after long work."""
-    for path in (Path(name) for name in files if name != "-"):
-        path.stat()
-        if path.is_dir():
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
-        if output != "-" and Path(output).is_file() and path.samefile(output):
-            raise SettingsError(f"{output}: the output would replace an input. Give -o another name.")
+        target: FolderOutput | StreamOutput
+        if apart:
+            names = output_names(arguments, paths, Path(output), f".{format_name}" + ".gz" * compressed)
+            target = FolderOutput(stack, Path(output), writing, report)
+            sources = target.unfinished(names, repr((_fingerprint(model), pipeline, reading, writing)))
+        else:
+            sink = sys.stdout.buffer if output == "-" else stack.enter_context(atomic_write(output))
+            target, sources = StreamOutput(sink, writing, report), list(map(Source, paths))
+        size, wanted = input_size([source.path for source in sources]), apart or not sink.isatty()
+        progress = stack.enter_context(closing(Progress(size, "B", wanted=wanted)))
+        _run(
+            Work(pipeline, writing),
+            Cutter(reading, progress.advance).pieces(sources),
+            target,
+            threads,
+            scheduler,
+        )
+    if failures:
+        raise InputError(f"{len(failures):,} of {len(paths):,} inputs failed. The others are done.")
 
 
-def _names(options: Sequence[str]) -> list[str]:
-    return [name.strip() for option in options for name in option.split(",")]
+def _run(
+    work: Work,
+    pieces: Iterable[Piece],
+    target: FolderOutput | StreamOutput,
+    threads: int | None,
+    scheduler: str | None,
+) -> None:
+    if scheduler:
+        from mbsp.job import cluster
+
+        with closing(cluster.results(scheduler, work, pieces, _warn)) as results:
+            for result in results:
+                target.deliver(result)
+    else:
+        deliver_in_order(work, pieces, target.deliver, thread_count(threads))
+    target.finish()
 
 
-def _configured(
-    pipeline: Pipeline, enabled: Sequence[str], without: Sequence[str], replacements: Sequence[str]
-) -> Pipeline:
-    for replacement in replacements:
-        name, _, path = replacement.partition("=")
-        if not path:
-            raise SettingsError(f"--replace takes STAGE=PATH, such as tagger=my.mbsp, not {replacement!r}.")
-        pipeline = pipeline.replace(name, load(path)[name])
-    pipeline = pipeline.enable(*enabled).without(*without)
-    if lost := [name for name in enabled if name not in pipeline.names]:
-        raise SettingsError(f"--with {lost[0]} needs a stage that --without leaves out.")
-    return pipeline
+def _is_folder(output: str, *, has_folders: bool) -> bool:
+    path = Path(output)
+    if output == "-" or path.exists():
+        return output != "-" and path.is_dir()
+    return output.endswith(("/", os.sep)) or (has_folders and not path.suffix)
 
 
-def _open_output(stack: ExitStack, output: str) -> IO[bytes]:
-    if output == "-":
-        return sys.stdout.buffer
-    file = stack.enter_context(atomic_write(output))
-    if is_gzip(output):
-        return cast(IO[bytes], stack.enter_context(gzip.GzipFile("", "wb", 1, file, mtime=0)))
-    return file
-
-
-def _size(files: Sequence[str]) -> int | None:
-    """The length of the input in bytes, if it can be known."""
-    if all(name != "-" and not is_gzip(name) and Path(name).is_file() for name in files):
-        return sum(Path(name).stat().st_size for name in files)
+def _standard_output() -> Identity | None:
+    """The shell may have sent it to a file within an input folder."""
+    with suppress(OSError):
+        return identity(sys.stdout.fileno())
     return None
 
 
-def _pieces(files: Sequence[str], encoding: str, tokenized: bool, progress: Progress) -> Iterator[Piece]:
-    sentences = 0
-    for name in files:
-        blocks = read_blocks(name, encoding, progress.advance)
-        for offset, batch in tokenize_stream(blocks, tokenized=tokenized):
-            yield batch, formats.Origin(offset, sentences, name if len(files) > 1 else None)
-            sentences += len(batch.sentence_bounds) - 1
+def _model_files(model: ModelChoice) -> list[str]:
+    """The files that decide what the model does, lessons included."""
+    others = [text.partition("=")[2] for text in model.replace]
+    names = [model.path or str(resources.files("mbsp.models") / "english.mbsp"), *others]
+    if not model.no_lessons:
+        names += [model.lessons or str(lessons_path(model.path)), *map(str, map(lessons_path, others))]
+    return [name for name in names if Path(name).is_file()]
+
+
+def _fingerprint(model: ModelChoice) -> Sequence[object]:
+    from importlib.metadata import version
+
+    contents = [xxhash.xxh3_64_hexdigest(Path(name).read_bytes()) for name in _model_files(model)]
+    return version("mbsp"), contents, model.fast, [text.partition("=")[0] for text in model.replace]
+
+
+def _warn(message: str) -> None:
+    click.echo(f"mbsp: {message}", err=True)

@@ -1,27 +1,64 @@
 """The output formats. Each describes its text as sections of columns, which one kernel writes."""
 
 from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mbsp import _render
 from mbsp.batch import Batch
 from mbsp.errors import SettingsError
+from mbsp.formats import html, xml
 from mbsp.formats.brackets import brackets
 from mbsp.formats.classic import slash, table
 from mbsp.formats.conll import conll, conllu
-from mbsp.formats.fields import Origin
+from mbsp.formats.fields import Origin, Passage, each_row, escapes
 from mbsp.formats.jsonl import jsonl
 
-__all__ = ["FORMATS", "Origin", "render"]
+__all__ = ["FORMATS", "Origin", "Passage", "Rendered", "format_named", "render"]
 
-FORMATS: dict[str, Callable[[Batch, Origin], list[_render.Section]]] = {
-    layout.__name__: layout for layout in (slash, table, brackets, conll, conllu, jsonl)
+_IN_COMMENT = escapes()
+
+
+class Format(NamedTuple):
+    layout: Callable[[Batch, Origin], list[_render.Section]]
+    media_type: str = "text/plain"
+    has_ids: bool = False  # If not, a comment line gives each document's id.
+    header: Callable[[], str] = str  # what stands before and after all the sentences of an output
+    footer: str = ""
+
+    def whole(self, sentences: str) -> str:
+        return self.header() + sentences + self.footer
+
+
+FORMATS = {
+    **{layout.__name__: Format(layout) for layout in (slash, table, brackets, conll, conllu)},
+    "jsonl": Format(jsonl, "application/jsonl", True),
+    "xml": Format(xml.xml, "application/xml", True, xml.header, xml.FOOTER),
+    "html": Format(html.html, "text/html", True, html.header, html.FOOTER),
 }
 
 
-def render(batch: Batch, format: str, origin: Origin | None = None) -> bytearray:
-    """The batch as UTF-8 text in one of `FORMATS`."""
-    if format not in FORMATS:
-        raise SettingsError(f"unknown format {format!r}. Choose from {', '.join(FORMATS)}.")
-    if not len(batch):
-        return bytearray()
-    return _render.render(FORMATS[format](batch, origin or Origin()))
+class Rendered(NamedTuple):
+    data: bytearray  # UTF-8
+    bounds: NDArray[np.int64]  # each sentence's first byte, and the length
+
+    def sentences(self, first: int, last: int) -> memoryview:
+        return memoryview(self.data)[self.bounds[first] : self.bounds[last]]
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise SettingsError(f"unknown format {name!r}. Choose from {', '.join(FORMATS)}.")
+    return FORMATS[name]
+
+
+def render(batch: Batch, name: str, origin: Origin | None = None) -> Rendered:
+    """The batch's sentences in one of `FORMATS`, without its header and footer."""
+    format, origin = format_named(name), origin or Origin()
+    sections = format.layout(batch, origin) if len(batch) else []
+    if sections and not format.has_ids and (ids := origin.titles("id")):
+        comment = _render.text(ids, _IN_COMMENT, "# newdoc id = ", "\n", missing="")
+        sections.insert(0, _render.Section(each_row(len(ids)), [comment]))
+    return Rendered(*_render.render(sections))

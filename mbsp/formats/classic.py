@@ -1,29 +1,37 @@
 """The classic MBSP columns, as `word/tag/chunk/pnp/relation/anchor/lemma` or as an aligned table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mbsp import _render
 from mbsp._render import Section
 from mbsp.batch import Batch
 from mbsp.formats.fields import AS_IS, Origin, choice, each_row, escapes, joined_by_owner, lengths, pick
-from mbsp.rows import sentence_bounds, spread
+from mbsp.rows import places, sentence_bounds, spread
 from mbsp.strings import Column, Ints
 
 _IN_SLASHES = escapes(" ", {"/": "&slash;"})
+_ALONE = escapes(" ")
 _IN_TABLE = escapes()
 _GAP = 2
 _WIDEST = 40  # A longer word pushes its own row aside, and does not widen its whole sentence.
 
 
 def slash(batch: Batch, origin: Origin) -> list[Section]:
-    words, *others = _columns(batch).values()
-    fields = [_render.text(words, _IN_SLASHES)]
+    return slashed(batch, _names(batch))
+
+
+def slashed(batch: Batch, names: Sequence[str]) -> list[Section]:
+    """The slash format with these of its fields."""
+    first, *others = _columns(batch, names).values()
+    fields = [_render.text(first, _IN_SLASHES if others else _ALONE)]
     fields += [_render.text(column, _IN_SLASHES, "/", missing="/O") for column in others]
     return [Section(batch.sentence_bounds, fields, separator=" ", closing="\n")]
 
 
 def table(batch: Batch, origin: Origin) -> list[Section]:
-    bounds, columns = batch.sentence_bounds, _columns(batch)
+    bounds, columns = batch.sentence_bounds, _columns(batch, _names(batch))
     headings, cells = [], []
     for number, (name, column) in enumerate(columns.items(), 1):
         headings.append(_render.text(choice(np.zeros_like(bounds), name.upper()), AS_IS))
@@ -63,17 +71,20 @@ def link_columns(batch: Batch) -> dict[str, Column]:
     return columns
 
 
-def _columns(batch: Batch) -> dict[str, Column]:
+def _names(batch: Batch) -> list[str]:
+    names = ["word", "tag", "chunk", "pnp", "relation", "anchor", "lemma"]
+    return [*names, "entity"] if "entity" in batch.tokens.labels else names
+
+
+def _columns(batch: Batch, names: Sequence[str]) -> dict[str, Column]:
     known = batch.tokens.labels | link_columns(batch)
     absent = choice(np.full(len(batch), -1))
-    names = ["word", "tag", "chunk", "pnp", "relation", "anchor", "lemma"] + ["entity"] * ("entity" in known)
     return {name: known.get(name, absent) for name in names}
 
 
 def _numbers(batch: Batch, chunks: Ints) -> Ints:
     """Number these chunks, which are sorted and distinct, from 1 in each sentence."""
-    bounds = np.searchsorted(chunks, sentence_bounds(batch, "chunks")).astype(np.int32)
-    return np.arange(1, len(chunks) + 1, dtype=np.int32) - spread(bounds, bounds)
+    return places(np.searchsorted(chunks, sentence_bounds(batch, "chunks")).astype(np.int32)) + 1
 
 
 def _relation_labels(batch: Batch) -> Column:

@@ -8,7 +8,7 @@ from mbsp.batch import Batch
 from mbsp.formats.classic import link_columns
 from mbsp.formats.fields import AS_IS, Origin, choice, each_row, escapes, joined
 from mbsp.formats.upos import universal_tags
-from mbsp.rows import spread
+from mbsp.rows import places
 
 _IN_COLUMN = escapes(" ")
 _IN_CONLLU = escapes()
@@ -51,13 +51,12 @@ def conllu(batch: Batch, origin: Origin) -> list[Section]:
         *[absent] * 4,
         joined(each_row(len(batch)), misc).renamed(lambda entries: entries.removeprefix("|")),
     ]
-    fields = [_render.number(np.arange(len(batch)) - spread(bounds, bounds), base=1)]
+    fields = [_render.number(places(bounds), base=1)]
     fields += [_render.text(column, _IN_CONLLU, "\t", missing="\t_") for column in columns]
     text = [_render.text(labels["word"], _IN_CONLLU), _render.spaces(spaced)]
-    sentences = each_row(len(bounds) - 1)
-    numbers = _render.number(sentences, base=origin.sentences_before + 1)
+    count = len(bounds) - 1
     return [
-        Section(sentences, [numbers], "# sent_id = ", closing="\n"),
+        Section(each_row(count), [origin.numbers(count, "# sent_id = ", "\n")]),
         Section(bounds, text, "# text = ", closing="\n"),
         Section(bounds, fields, separator="\n", closing="\n\n"),
     ]

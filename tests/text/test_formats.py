@@ -7,7 +7,7 @@ import pytest
 from toy_stages import TOY, Tagger
 
 from mbsp import Pipeline, SettingsError, _render
-from mbsp.formats import FORMATS, Origin, render
+from mbsp.formats import FORMATS, Origin, Passage, render
 from mbsp.strings import Column
 
 TEXT = "Mary ate the pizza with a fork. Stop/go"
@@ -123,7 +123,7 @@ def test_jsonl_agrees_with_the_views():
 
 
 def test_jsonl_says_where_a_batch_came_from():
-    line = json.loads(render(TOY("Mary").batch, "jsonl", Origin(offset=2**33, file='a"b')))
+    line = json.loads(render(TOY("Mary").batch, "jsonl", Origin([Passage(1, file='a"b')], 2**33)).data)
     assert (line["file"], line["tokens"][0]["start"], line["entities"][0]["end"]) == ('a"b', 2**33, 2**33 + 4)
 
 
@@ -142,8 +142,10 @@ def test_any_column_may_be_absent(name, left_out):
     pipeline = TOY.without(*left_out)
     doc = pipeline(TEXT + "\n\n.\n\nword")
     assert "pizza" in doc.format(name)
-    assert "".join(sentence.format(name) for sentence in doc.sentences) == doc.format(name)
-    assert pipeline(" \n").format(name) == ""
+    header, footer = FORMATS[name].header(), FORMATS[name].footer
+    parts = (sentence.format(name).removeprefix(header).removesuffix(footer) for sentence in doc.sentences)
+    assert header + "".join(parts) + footer == doc.format(name)
+    assert pipeline(" \n").format(name) == header + footer
 
 
 def test_unknown_format():
@@ -153,7 +155,7 @@ def test_unknown_format():
 
 def test_the_kernel_rounds_scores_and_checks_its_rows():
     scores = _render.score([0, 0.0004, 0.0456, 0.9996, 7, np.nan])
-    assert _render.render([_render.Section([0, 6], [scores], separator=" ")]) == (
+    assert _render.render([_render.Section([0, 6], [scores], separator=" ")])[0] == (
         b"0.000 0.000 0.046 1.000 1.000 0.000"
     )
     with pytest.raises(ValueError, match="shorter"):

@@ -18,7 +18,7 @@ TEXT = "Mary ate the café’s pie.\r\n\r\n- Al gave it to Bo\r\n- with a fork\r
 
 @pytest.fixture
 def parse(tmp_path, monkeypatch):
-    monkeypatch.setattr("mbsp.stages.stage_class", CLASSES.__getitem__)
+    monkeypatch.setattr("mbsp.pipeline.stage_class", CLASSES.__getitem__)
     monkeypatch.chdir(tmp_path)
     TOY.save("toy.mbsp")
     (tmp_path / "text.txt").write_bytes(TEXT.encode())
@@ -79,7 +79,6 @@ def test_the_output_file_changes_only_on_success(parse, tmp_path):
     ("arguments", "message"),
     [
         (["text.txt", "missing.txt"], "missing.txt: No such file"),
-        (["."], ".: Is a directory"),
         (["cut.gz"], "cut.gz: this is not a whole gzip file"),
         (["text.txt", "--encoding", "ascii"], "text.txt:1: the text is not valid ascii at byte 16"),
         (["text.txt", "--encoding", "hex"], "unknown text encoding 'hex'"),

@@ -93,7 +93,7 @@ def test_misuse_is_named(call, error, message):
 
 
 def test_save_and_load(tmp_path, monkeypatch):
-    monkeypatch.setattr("mbsp.stages.stage_class", CLASSES.__getitem__)
+    monkeypatch.setattr("mbsp.pipeline.stage_class", CLASSES.__getitem__)
     path = tmp_path / "toy.mbsp"
     TOY.replace("tagger", Tagger("X")).save(path)
     loaded = mbsp.load(path)
