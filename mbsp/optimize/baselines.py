@@ -27,6 +27,7 @@ def grid(trials: Trials, chance: random.Random) -> None:
         numbers = chance.sample(range(size), size)
     else:
         numbers = [chance.randrange(size) for _ in range(MOST_GRID_POINTS)]
+    trials.run([default], None)
     points = filter(trials.is_new, map(point, numbers))
     while batch := list(islice(points, BATCH)):
         trials.run(batch, trials.leader)
@@ -36,6 +37,7 @@ def forward(trials: Trials, chance: random.Random) -> None:
     """Start from no features, and add the most helpful one for as long as any helps."""
     unused = [gene for gene in trials.problem.genes if gene.off is not None]
     genome = default_genome(trials.problem) | {gene.name: gene.off for gene in unused}
+    trials.run([default_genome(trials.problem)], None)  # Stopping early must not lose to all features.
     chosen: Trial | None = None
     while unused:
         best = chosen

@@ -35,11 +35,11 @@ class Individual(list[Any]):
 
 def evolve(trials: Trials, chance: random.Random) -> None:
     genes, default = trials.problem.genes, default_genome(trials.problem)
-    seeds = [default | dict(changes) for changes in trials.problem.seeds()]
-    population = trials.run([default], None)
-    # The first seed runs alone, so that the others can be raced against a good rival.
-    for group in (seeds[:1], *(seeds[start : start + CHILDREN] for start in range(1, len(seeds), CHILDREN))):
-        population += trials.run(filter(trials.is_new, group), trials.leader)
+    seeds = [default, *(default | dict(changes) for changes in trials.problem.seeds())]
+    # One round of each seed comes first, so that even the shortest budget has a winner.
+    glimpses = sorted(trials.run(seeds, None, n_rounds=1), key=lambda trial: trial.loss)
+    population = trials.run([glimpses[0].genome], None)
+    population += trials.run([trial.genome for trial in glimpses[1:]], trials.leader)
     while trials.leader and trials.leader.loss:
         population = sorted(population, key=lambda trial: trial.loss)[:PARENTS]
         with _seeded(chance.random()):

@@ -17,8 +17,9 @@ from mbsp.optimize.search import HELD_OUT_SHARE, Report, Search
 LEARNERS = ("memory", "tree")
 N_FOLDS = 5
 MOST_QUERIES = 1000  # in a round
-MOST_HELD_OUT = 5000
+MOST_HELD_OUT = 10_000
 CELLS_PER_SECOND, LEAST_CELLS = 20_000, 100_000  # instances times features in the sample
+LEAST_SAMPLE = 1000
 CLOSE_VOTE = 0.15
 
 
@@ -87,14 +88,15 @@ def optimize(
         raise SettingsError(f"unknown learner {learner!r}. Choose from {', '.join(LEARNERS)}.")
     data, chance = Dataset.read(instances, layout), np.random.default_rng(search.seed)
     n_instances, rows = len(data), chance.permutation(len(data))
+    least = max(LEAST_CELLS // data.n_features, LEAST_SAMPLE)
+    sample = search.sample_size(CELLS_PER_SECOND / data.n_features, least)
+    most_held_out = min(max(sample // 5, MOST_QUERIES), MOST_HELD_OUT)
     if test is None:
-        held_out, rows = np.split(rows, [min(round(HELD_OUT_SHARE * len(rows)), MOST_HELD_OUT)])
+        held_out, rows = np.split(rows, [min(round(HELD_OUT_SHARE * len(rows)), most_held_out)])
     else:
         data = data.followed_by(test)
-        held_out = chance.permutation(np.arange(n_instances, len(data)))[:MOST_HELD_OUT]
-    rows = rows[
-        : search.sample_size(CELLS_PER_SECOND / data.n_features, max(LEAST_CELLS // data.n_features, 200))
-    ]
+        held_out = chance.permutation(np.arange(n_instances, len(data)))[:most_held_out]
+    rows = rows[:sample]
     best, report = search.run(InstanceProblem(data, rows, held_out, learner, search.seed))
     found = {"timbl_options": f"{layout} {best}".strip()} if learner == "memory" else {"tree_options": best}
     return report | found | {"measure": "accuracy", "instances": n_instances, "sample": len(rows)}

@@ -126,5 +126,5 @@ def classify(system: str, data: Dataset, train: Rows, test: Rows) -> tuple[Integ
     learner = Learner.train(
         data.reader, data.take(train), settings_of(flags, data.n_features), lambda _: None
     )
-    answers = learner.memory.classify(learner.unseen().queries(data.take(test)), votes=True)
+    answers = learner.memory.classify(learner.queries(data.reader, data.take(test)), votes=True)
     return answers.classes, np.pad(answers.votes, ((0, 0), (0, data.n_classes - answers.votes.shape[1])))

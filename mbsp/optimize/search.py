@@ -70,7 +70,6 @@ class Search:
         trials = Trials(problem, self._budget, self._checkpoint, self._threads, self.progress, round_seconds)
         try:
             with suppress(BudgetSpent):
-                trials.run([default_genome(problem)], None)
                 METHODS[self.method](trials, random.Random(self.seed))
         finally:
             self._checkpoint.save()

@@ -1,6 +1,5 @@
 """Tune one stage of the cascade on an annotated corpus, or compare two settings of it."""
 
-import os
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -21,7 +20,7 @@ from mbsp.optimize.problem import Candidate, Gene, Genome, HeldOut, Outcomes
 from mbsp.optimize.search import HELD_OUT_SHARE, Report, Search
 from mbsp.optimize.stage_space import StageSpace
 from mbsp.optimize.workbench import Workbench, stage_type_of
-from mbsp.pipeline import Pipeline, load
+from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.stage_settings import StageSettings, read_tables
 from mbsp.stages.sequence import SequenceStage
 
@@ -147,7 +146,7 @@ def compare_stages(
 
 
 def _model(base: Pipeline | FilePath | None) -> Pipeline | None:
-    return load(base) if isinstance(base, str | os.PathLike) else base
+    return None if base is None else as_pipeline(base)
 
 
 def _examples(corpus: Any, reading: Mapping[str, Any] | None) -> list[Example]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mbsp.errors import SettingsError
 from mbsp.optimize.checkpoint import Checkpoint
-from mbsp.optimize.problem import Candidate, Genome, Problem
+from mbsp.optimize.problem import Candidate, Genome, Problem, default_genome
 from mbsp.parallel import ordered_map
 
 # A candidate is dropped once it is behind by this times the root of its rival's errors, which is about one
@@ -41,8 +41,6 @@ class Trial(NamedTuple):
     settings: str
     loss: float  # with the surcharge; extrapolated if the trial was cut short
     rounds: tuple[float, ...]
-    complete: bool
-    round_seconds: float
 
 
 class Status(NamedTuple):
@@ -65,34 +63,35 @@ class Trials:
         self.problem, self._budget, self._checkpoint = problem, budget, checkpoint
         self._threads, self._progress = threads, progress
         self._longest = self._usual = round_seconds
+        self._seconds: dict[str, float] = {}  # of the latest round, by settings
         self._ended = False
-        self._seen: set[str] = set()
-        self._leaders: list[Trial] = []
+        self._seen: set[tuple[str, int]] = set()  # settings, and the rounds that they were allowed
+        self._default_rounds: tuple[float, ...] = ()
+        self._default = problem.candidate(default_genome(problem))
+        self.leader: Trial | None = None  # the best of those that ran for the most rounds
 
     def __len__(self) -> int:
         return len(self._seen)
 
-    @property
-    def leader(self) -> Trial | None:
-        return self._leaders[-1] if self._leaders else None
-
     def is_new(self, genome: Genome) -> bool:
         candidate = self.problem.candidate(genome)
-        return candidate is not None and candidate.settings not in self._seen
+        return candidate is not None and (candidate.settings, self.problem.n_rounds) not in self._seen
 
-    def run(self, genomes: Iterable[Genome], rival: Trial | None) -> list[Trial]:
+    def run(self, genomes: Iterable[Genome], rival: Trial | None, n_rounds: int = 0) -> list[Trial]:
         """Race each distinct, valid genome against `rival`. The result does not depend on the threads."""
+        n_rounds = n_rounds or self.problem.n_rounds
         entrants: dict[str, tuple[Genome, Candidate]] = {}
         for genome in genomes:
             if candidate := self.problem.candidate(genome):
                 entrants.setdefault(candidate.settings, (dict(genome), candidate))
-        new = [settings for settings in entrants if settings not in self._seen]
+        new = [settings for settings in entrants if (settings, n_rounds) not in self._seen]
         for settings in new[int(min(self._budget.evaluations - len(self), len(new))) :]:
             del entrants[settings]
         finished = []
+        races = ordered_map(lambda pair: self._race(*pair, rival, n_rounds), entrants.values(), self._threads)
         try:
-            for trial in ordered_map(lambda pair: self._race(*pair, rival), entrants.values(), self._threads):
-                self._record(trial)
+            for trial in races:
+                self._record(trial, n_rounds)
                 finished.append(trial)
         except BaseException:
             self._ended = True  # Other threads stop at their next round.
@@ -101,46 +100,49 @@ class Trials:
             raise BudgetSpent
         return finished
 
-    def _race(self, genome: Genome, candidate: Candidate, rival: Trial | None) -> Trial:
+    def _race(self, genome: Genome, candidate: Candidate, rival: Trial | None, n_rounds: int) -> Trial:
         known = self._checkpoint.losses.get(candidate.settings, [])
         rounds: list[float] = []
-        total, seconds, factor = self.problem.n_rounds, 0.0, 1 + candidate.surcharge
-        while len(rounds) < total:
-            if len(rounds) < len(known):
-                rounds.append(known[len(rounds)])
-            else:
-                if self._ended or not self._fits(seconds):
-                    raise BudgetSpent
-                started = self._budget.clock()
-                rounds.append(self.problem.loss(candidate.settings, len(rounds)))
-                seconds = max(seconds, self._budget.clock() - started)
-                self._longest = max(self._longest, seconds)
-            if rival and len(rounds) < total:
+        while len(rounds) < n_rounds:
+            is_known = len(rounds) < len(known)
+            rounds.append(known[len(rounds)] if is_known else self._measure(candidate.settings, len(rounds)))
+            if rival and len(rounds) < n_rounds:
                 to_beat = sum(rival.rounds[: len(rounds)])
                 if (behind := sum(rounds) - to_beat) > PATIENCE * math.sqrt(to_beat + 4):
-                    loss = rival.loss + behind * total / len(rounds)
-                    return Trial(genome, candidate.settings, loss, tuple(rounds), False, seconds)
-        return Trial(genome, candidate.settings, factor * sum(rounds), tuple(rounds), True, seconds)
+                    loss = rival.loss + behind * n_rounds / len(rounds)
+                    return Trial(genome, candidate.settings, loss, tuple(rounds))
+        return Trial(genome, candidate.settings, (1 + candidate.surcharge) * sum(rounds), tuple(rounds))
+
+    def _measure(self, settings: str, round_number: int) -> float:
+        if self._ended or not self._fits(self._seconds.get(settings, 0)):
+            raise BudgetSpent
+        started = self._budget.clock()
+        loss = self.problem.loss(settings, round_number)
+        self._seconds[settings] = seconds = self._budget.clock() - started
+        self._longest = max(self._longest, seconds)
+        return loss
 
     def _fits(self, round_seconds: float) -> bool:
         """Whether there is time for another round, and then to score the leader or this candidate."""
-        leading = (self.leader and self.leader.round_seconds) or self._usual
+        leading = self._seconds.get(self.leader.settings if self.leader else "", self._usual)
         reserve = self._longest + self.problem.held_out_cost * max(leading, round_seconds)
         return self._budget.elapsed + reserve < self._budget.seconds
 
-    def _record(self, trial: Trial) -> None:
-        self._seen.add(trial.settings)
+    def _record(self, trial: Trial, n_rounds: int) -> None:
+        self._seen.add((trial.settings, n_rounds))
         if len(trial.rounds) > len(self._checkpoint.losses.get(trial.settings, ())):
             self._checkpoint.losses[trial.settings] = list(trial.rounds)
             self._checkpoint.save_if_due()
-        if trial.complete and (self.leader is None or trial.loss < self.leader.loss):
-            self._leaders.append(trial)
+        if self._default and trial.settings == self._default.settings:
+            self._default_rounds = max(trial.rounds, self._default_rounds, key=len)
+        if len(trial.rounds) == n_rounds:
+            self.leader = min(self.leader or trial, trial, key=lambda one: (-len(one.rounds), one.loss))
         spent = max(self._budget.elapsed / self._budget.seconds, len(self) / self._budget.evaluations)
         self._progress(Status(len(self), min(spent, 1), self.gain))
 
     @property
     def gain(self) -> float:
-        """The first trial is the default's."""
-        if not self._leaders or not self._leaders[0].loss:
-            return 0.0
-        return 1 - sum(self._leaders[-1].rounds) / sum(self._leaders[0].rounds)
+        """Over the rounds that the leader and the default have both run."""
+        ours, theirs = self.leader.rounds if self.leader else (), self._default_rounds
+        errors = sum(theirs[: len(ours)])
+        return 1 - sum(ours[: len(theirs)]) / errors if errors else 0.0
