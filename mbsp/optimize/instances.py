@@ -44,7 +44,7 @@ class InstanceProblem:
         deals = [dealt(rows, data.instances.classes, N_FOLDS, chance) for _ in range(repeats)]
         self._rounds = [(folds, number) for folds in deals for number in range(N_FOLDS)]
         self.genes, self.n_rounds = self._space.genes, len(self._rounds)
-        self.held_out_cost = 1.5 * max(len(held_out) / min(len(rows) / N_FOLDS, MOST_QUERIES), 1)
+        self.held_out_cost = 1.3 * max(len(held_out) / min(len(rows) / N_FOLDS, MOST_QUERIES), 1)
         self.fingerprint = f"{learner} {xxhash.xxh3_64_hexdigest(data.take(rows).ids.data)}"
 
     def seeds(self) -> Sequence[Mapping[str, Any]]:

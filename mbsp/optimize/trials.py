@@ -120,6 +120,8 @@ class Trials:
         loss = self.problem.loss(settings, round_number)
         self._seconds[settings] = seconds = self._budget.clock() - started
         self._longest = max(self._longest, seconds)
+        if self._budget.elapsed + self.problem.held_out_cost * seconds > self._budget.seconds:
+            raise BudgetSpent  # If it won, it could not be scored in time.
         return loss
 
     def _fits(self, round_seconds: float) -> bool:
