@@ -4,10 +4,10 @@ import numpy as np
 
 cimport cython
 from cpython.conversion cimport PyOS_string_to_double
-from hashing cimport mix
 from knn_base cimport Buffer, reserve
+from knn_lexicon cimport WORD, Lexicon, Text, append, expect, intern, key_of, size_of, value_of
 from libc.math cimport NAN, isfinite
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport calloc, free
 from libc.string cimport memchr, memcmp, memcpy
@@ -20,26 +20,16 @@ cdef enum Format:
 cdef enum Problem:
     FINE, FIELD_COUNT, EMPTY_FIELD, LINE_LENGTH, BAD_PAIR, BAD_INDEX, NO_NUMBER
 
-cdef struct Text:
-    const char* start
-    Py_ssize_t size
-
-cdef struct Slot:
-    uint64_t key  # a short value itself, or the hash of a long one
-    int32_t number  # the id plus 1, or 0 if free
-
-cdef struct Lexicon:
-    Buffer chars, ends
-    Slot* slots
-    size_t mask
-
-cdef const char* ABSENT = b"0.0000E-17"  # what TiMBL calls a feature that a sparse line leaves out
-cdef const char* BITS = b"01"
-cdef const char* IGNORED = b"-*-"
+# Whatever is looked up must be followed by a WORD that can be read.
+cdef bytes PADDING = bytes(WORD)
+cdef const char* ABSENT = b"0.0000E-17        "  # what TiMBL calls a feature that a sparse line leaves out
+cdef const char* BITS = b"01        "
+cdef const char* IGNORED = b"-*-        "
+cdef uint8_t[256] SPACES = [bytes([byte]).isspace() for byte in range(256)]
 
 
 cdef inline bint is_space(char c) noexcept nogil:
-    return c == 32 or 9 <= c <= 13
+    return SPACES[<uint8_t>c]
 
 
 cdef inline Text trimmed(Text text) noexcept nogil:
@@ -51,69 +41,12 @@ cdef inline Text trimmed(Text text) noexcept nogil:
     return text
 
 
-cdef inline Text value_of(const Lexicon* lexicon, Py_ssize_t number) noexcept nogil:
-    cdef const int64_t* ends = <const int64_t*>lexicon.ends.data
-    cdef int64_t start = ends[number - 1] if number else 0
-    return Text(<const char*>lexicon.chars.data + start, ends[number] - start)
-
-
-cdef inline int append(Buffer* buffer, Text text) except -1 nogil:
-    reserve(buffer, text.size + 1, 1)
-    memcpy(<char*>buffer.data + buffer.size, text.start, text.size)
-    buffer.size += text.size
+cdef inline int append_mark(Buffer* buffer, char mark) except -1 nogil:
+    """A mark of 0 is none."""
+    reserve(buffer, 1, 1)
+    (<char*>buffer.data)[buffer.size] = mark
+    buffer.size += mark != 0
     return 0
-
-
-cdef inline uint64_t key_of(Text text) noexcept nogil:
-    cdef uint64_t key = text.size
-    cdef Py_ssize_t i
-    if text.size < 8:
-        for i in range(text.size):
-            key = key << 8 | <uint8_t>text.start[i]
-        return key
-    for i in range(text.size):
-        key = mix(key, <uint8_t>text.start[i])
-    return key | <uint64_t>1 << 63
-
-
-cdef int grow(Lexicon* lexicon) except -1 nogil:
-    cdef size_t mask = 2 * lexicon.mask + 1 if lexicon.slots else 7, old, place
-    cdef Slot* slots = <Slot*>calloc(mask + 1, sizeof(Slot))
-    if slots == NULL:
-        with gil:
-            raise MemoryError()
-    for old in range(lexicon.mask + 1 if lexicon.slots else 0):
-        if lexicon.slots[old].number:
-            place = mix(0, lexicon.slots[old].key) & mask
-            while slots[place].number:
-                place = (place + 1) & mask
-            slots[place] = lexicon.slots[old]
-    free(lexicon.slots)
-    lexicon.slots, lexicon.mask = slots, mask
-    return 0
-
-
-cdef inline int32_t intern(Lexicon* lexicon, Text text) except -1 nogil:
-    cdef uint64_t key = key_of(text)
-    cdef Text known
-    # A small table is kept sparse, since a collision costs more than its room.
-    if <size_t>lexicon.ends.size * (12 if lexicon.mask < 1000 else 3) >= lexicon.mask * 2:
-        grow(lexicon)
-    cdef size_t place = mix(0, key) & lexicon.mask
-    while lexicon.slots[place].number:
-        if lexicon.slots[place].key == key:
-            if text.size < 8:
-                return lexicon.slots[place].number - 1
-            known = value_of(lexicon, lexicon.slots[place].number - 1)
-            if known.size == text.size and memcmp(known.start, text.start, text.size) == 0:
-                return lexicon.slots[place].number - 1
-        place = (place + 1) & lexicon.mask
-    append(&lexicon.chars, text)
-    reserve(&lexicon.ends, 1, sizeof(int64_t))
-    (<int64_t*>lexicon.ends.data)[lexicon.ends.size] = lexicon.chars.size
-    lexicon.ends.size += 1
-    lexicon.slots[place] = Slot(key, lexicon.ends.size)
-    return lexicon.ends.size - 1
 
 
 cdef double number_of(Text text) noexcept:
@@ -132,25 +65,33 @@ cdef double number_of(Text text) noexcept:
     return number if end == copy + text.size and isfinite(number) else NAN
 
 
-cdef inline Py_ssize_t split_at_spaces(Text line, Text* fields, Py_ssize_t room) noexcept nogil:
-    cdef Py_ssize_t count = 0, i = 0, start
-    while i < line.size:
-        start = i
-        while i < line.size and not is_space(line.start[i]):
-            i += 1
-        fields[min(count, room)] = Text(line.start + start, i - start)
-        count += 1
-        while i < line.size and is_space(line.start[i]):
-            i += 1
+# These two do not branch on the bytes, since a processor cannot guess the lengths of fields.
+cdef inline Py_ssize_t split_at_spaces(Text line, Text* fields, Py_ssize_t room,
+                                       int32_t* edges) noexcept nogil:
+    cdef Py_ssize_t count = 0, i
+    cdef uint8_t space, before = 1
+    for i in range(line.size):
+        space = SPACES[<uint8_t>line.start[i]]
+        edges[count] = i
+        count += space ^ before
+        before = space
+    edges[count] = line.size
+    count = (count + 1) // 2
+    for i in range(min(count, room)):
+        fields[i] = Text(line.start + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
     return count
 
 
-cdef inline Py_ssize_t split_at(Text line, char separator, Text* fields, Py_ssize_t room) noexcept nogil:
-    cdef Py_ssize_t count = 0, i, start = 0
-    for i in range(line.size + 1):
-        if i == line.size or line.start[i] == separator:
-            fields[min(count, room)] = Text(line.start + start, i - start)
-            count, start = count + 1, i + 1
+cdef inline Py_ssize_t split_at(Text line, char separator, Text* fields, Py_ssize_t room,
+                                int32_t* edges) noexcept nogil:
+    cdef Py_ssize_t count = 1, i
+    edges[0] = -1
+    for i in range(line.size):
+        edges[count] = i
+        count += line.start[i] == separator
+    edges[count] = line.size
+    for i in range(min(count, room)):
+        fields[i] = Text(line.start + edges[i] + 1, edges[i + 1] - edges[i] - 1)
     return count
 
 
@@ -192,8 +133,8 @@ cdef Problem split_sparse(Text line, bint binary, Text* fields, Py_ssize_t n_fea
 
 
 cdef Problem split(Text line, int format, Py_ssize_t width, Text* fields, Py_ssize_t n_fields,
-                   Py_ssize_t* found) noexcept nogil:
-    """Cut a trimmed line into `n_fields`; `fields` has room for one more."""
+                   int32_t* edges, Py_ssize_t* found) noexcept nogil:
+    """Cut a trimmed line into `n_fields`; `edges` is scratch space for its length and two more."""
     cdef Py_ssize_t i
     if line.size and line.start[line.size - 1] == b"." and format in (C45, ARFF, SPARSE, BINARY):
         line.size -= 1
@@ -205,9 +146,9 @@ cdef Problem split(Text line, int format, Py_ssize_t width, Text* fields, Py_ssi
             fields[i] = Text(line.start + i * width, width)
         return FINE if line.size == n_fields * width else LINE_LENGTH
     if format == COLUMNS:
-        found[0] = split_at_spaces(line, fields, n_fields)
+        found[0] = split_at_spaces(line, fields, n_fields, edges)
         return FINE if found[0] == n_fields else FIELD_COUNT
-    found[0] = split_at(line, 9 if format == TABBED else 44, fields, n_fields)
+    found[0] = split_at(line, 9 if format == TABBED else 44, fields, n_fields, edges)
     if found[0] != n_fields:
         return FIELD_COUNT
     for i in range(n_fields):
@@ -221,6 +162,7 @@ cdef Problem split(Text line, int format, Py_ssize_t width, Text* fields, Py_ssi
 @cython.final
 cdef class Vocabulary:
     cdef Lexicon* lexicons
+    cdef Vocabulary base
     cdef readonly Py_ssize_t n_features
 
     def __cinit__(self, Py_ssize_t n_features):
@@ -244,42 +186,69 @@ cdef class Vocabulary:
             raise IndexError(column)
         return &self.lexicons[column]
 
-    def values(self, Py_ssize_t column):
+    def extension(self):
+        if self.base is not None:
+            raise ValueError("an extension cannot be extended")
+        cdef Vocabulary other = Vocabulary(self.n_features)
+        cdef Py_ssize_t i
+        other.base = self
+        for i in range(self.n_features + 1):
+            other.lexicons[i].base, other.lexicons[i].first = &self.lexicons[i], self.lexicons[i].ends.size
+        return other
+
+    def values(self, Py_ssize_t column, Py_ssize_t first=0):
         cdef const Lexicon* lexicon = self.lexicon(column)
         cdef Text text
         values = []
-        for number in range(lexicon.ends.size):
+        for number in range(max(first, 0), size_of(lexicon)):
             text = value_of(lexicon, number)
             values.append(text.start[:text.size])
         return values
 
-    def numbers(self, Py_ssize_t column, Py_ssize_t first=0):
+    def numbers(self, Py_ssize_t column):
         cdef const Lexicon* lexicon = self.lexicon(column)
         cdef Py_ssize_t i
-        first = min(max(first, 0), lexicon.ends.size)
-        result = np.empty(lexicon.ends.size - first)
+        result = np.empty(size_of(lexicon))
         cdef double[::1] numbers = result
         for i in range(numbers.shape[0]):
-            numbers[i] = number_of(value_of(lexicon, first + i))
+            numbers[i] = number_of(value_of(lexicon, i))
+        return result
+
+    def new_numbers(self, const int32_t[:, :] features not None):
+        if features.shape[1] != self.n_features:
+            raise ValueError("the arrays do not fit the vocabulary")
+        result = np.zeros((features.shape[0], self.n_features))
+        cdef double[:, ::1] numbers = result
+        cdef Py_ssize_t row, column
+        for row in range(features.shape[0]):
+            for column in range(self.n_features):
+                if features[row, column] >= self.lexicons[column].first:
+                    numbers[row, column] = number_of(self.text(column, features[row, column]))
         return result
 
     def add(self, Py_ssize_t column, values):
         cdef Lexicon* lexicon = self.lexicon(column)
         cdef bytes value
+        cdef Text text
         for value in values:
-            intern(lexicon, Text(value, len(value)))
-        return lexicon.ends.size
+            value += PADDING
+            text = Text(value, len(value) - WORD)
+            intern(lexicon, text, key_of(text))
+        return size_of(lexicon)
 
     def read(self, bytes lines not None, int format, Py_ssize_t width, Py_ssize_t target,
              int32_t[:, ::1] ids not None, double[::1] trailers=None):
         cdef Py_ssize_t n_fields = self.n_features + 1, count = 0, line_count = 0, found = 0, i
         cdef bint trailing = trailers is not None
         if (ids.shape[1] != n_fields or not 0 <= target < n_fields or not 0 <= width < 2 ** 31
-                or trailing and trailers.shape[0] != ids.shape[0]):
+                or len(lines) >= 2 ** 30 or trailing and trailers.shape[0] != ids.shape[0]):
             raise ValueError("the arrays do not fit the vocabulary")
-        cdef uint8_t[::1] scratch = np.empty((n_fields + 1) * sizeof(Text), dtype=np.uint8)
+        cdef uint8_t[::1] scratch = np.empty(n_fields * sizeof(Text), dtype=np.uint8)
+        cdef uint64_t[::1] keys = np.empty(n_fields, dtype=np.uint64)
+        cdef int32_t[::1] edges = np.empty(len(lines) + 2, dtype=np.int32)
         cdef Text* fields = <Text*>&scratch[0]
-        cdef const char* start = lines
+        cdef bytes padded = lines + PADDING
+        cdef const char* start = padded
         cdef const char* end = start + len(lines)
         cdef const char* stop
         cdef Problem problem = FINE
@@ -307,17 +276,21 @@ cdef class Vocabulary:
                 while line.size and is_space(line.start[line.size - 1]) and (
                         format != COMPACT or line.size > n_fields * width):
                     line.size -= 1
-                problem = split(line, format, width, fields, n_fields, &found)
+                problem = split(line, format, width, fields, n_fields, &edges[0], &found)
                 if problem:
                     break
-                for i in range(n_fields - 1):
-                    ids[count, i] = intern(&self.lexicons[i], fields[i + (i >= target)])
-                ids[count, n_fields - 1] = intern(&self.lexicons[n_fields - 1], fields[target])
+                for i in range(target, n_fields - 1):
+                    fields[i], fields[i + 1] = fields[i + 1], fields[i]
+                for i in range(n_fields):
+                    keys[i] = key_of(fields[i])
+                    expect(&self.lexicons[i], keys[i])
+                for i in range(n_fields):
+                    ids[count, i] = intern(&self.lexicons[i], fields[i], keys[i])
                 count += 1
         return count, line_count, <int>problem, found
 
     cdef inline Text text(self, Py_ssize_t column, int32_t number) noexcept nogil:
-        if 0 <= number < self.lexicons[column].ends.size:
+        if 0 <= number < size_of(&self.lexicons[column]):
             return value_of(&self.lexicons[column], number)
         return Text(IGNORED, 3)
 
@@ -325,8 +298,8 @@ cdef class Vocabulary:
         cdef bint answered = predictions is not None
         if ids.shape[1] != self.n_features + answered or answered and predictions.shape[0] != ids.shape[0]:
             raise ValueError("the arrays do not fit the vocabulary")
-        cdef char mark = 32 if format == COLUMNS else 9 if format == TABBED else 44
-        cdef Text separator = Text(&mark, format != COMPACT), text
+        cdef char separator = {COLUMNS: 32, TABBED: 9, COMPACT: 0}.get(format, 44)
+        cdef Text text
         cdef Buffer output = Buffer(NULL, 0, 0)
         cdef char[32] digits
         cdef Py_ssize_t row, column
@@ -337,19 +310,18 @@ cdef class Vocabulary:
                         text = self.text(column, ids[row, column])
                         if format < SPARSE:
                             append(&output, text)
-                            (<char*>output.data)[output.size] = mark
-                            output.size += separator.size
+                            append_mark(&output, separator)
                         elif format == BINARY and text.start[0] == b"1":
                             append(&output, Text(&digits[0], snprintf(digits, 32, "%d,", <int>column + 1)))
                         elif format == SPARSE and (text.size != 10 or memcmp(text.start, ABSENT, 10)):
                             append(&output, Text(&digits[0], snprintf(digits, 32, "(%d,", <int>column + 1)))
                             append(&output, text)
-                            append(&output, Text(")", 1))
+                            append_mark(&output, b")")
                     if answered:
                         append(&output, self.text(self.n_features, ids[row, self.n_features]))
-                        append(&output, separator)
+                        append_mark(&output, separator)
                         append(&output, self.text(self.n_features, predictions[row]))
-                    append(&output, Text("\n", 1))
+                    append_mark(&output, b"\n")
             return (<char*>output.data)[:output.size] if output.size else b""
         finally:
             free(output.data)

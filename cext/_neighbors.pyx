@@ -132,6 +132,7 @@ cdef class Index:
         require(feature.size <= 1 << 24, "a feature has too many values")
         feature.weight, feature.span = level.weight, level.span
         feature.codes = <uint8_t*>arena.borrow(level.codes, np.uint8, (feature.size,), "codes")
+        feature.n_codes = min(int(level.codes.max()) + 1, GROUPS)
         if compares_classes(feature.metric):
             self.read_class_counts(feature, level.table)
         elif metric == LEVENSHTEIN or metric == DICE:

@@ -28,6 +28,7 @@ cdef enum Decay:
 cdef struct Feature:
     Metric metric
     int32_t column, size
+    int32_t n_codes  # at most GROUPS
     double weight, span
     const uint8_t* codes
     const double* numbers

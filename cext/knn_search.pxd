@@ -5,16 +5,16 @@ measured, in double precision and in TiMBL's order. Every shortcut is a lower bo
 """
 
 from knn_base cimport (
-    BLOCK, COSINE, DOT_PRODUCT, GROUPS, ONE, Base, Buffer, Feature, cell, epsilon, first_row_from, reserve,
+    BLOCK, COSINE, DOT_PRODUCT, ONE, Base, Buffer, Feature, cell, epsilon, first_row_from, reserve,
     row_key, sort_key,
 )
 from knn_metrics cimport BY_SHARES, Probe, code_bound, value_distance
-from knn_sieve cimport Mesh, prefetch, sift_avx2, sift_portably
-from knn_trees cimport Branch
+from knn_sieve cimport LANE, Mesh, prefetch, scale_costs, sift_avx2, sift_portably
+from knn_trees cimport Branch, child_near
 from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t
 from libc.stdlib cimport qsort
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 cdef enum:
     RANKS = 32  # of nearness, among waiting branches
@@ -69,7 +69,7 @@ cdef inline Span descend(const Search* search, Span span, int depth, int32_t eno
     """Narrow a span by the query's values, down to `depth`, a mismatch, or `enough` rows."""
     cdef const Base* base = search.base
     cdef const Probe* probe
-    cdef int32_t low, high, branch, length, half
+    cdef int32_t low, high, branch
     cdef int64_t key
     while span.level < depth:
         probe, low, high, branch = &search.probes[span.level], span.low, span.high, -1
@@ -78,11 +78,7 @@ cdef inline Span descend(const Search* search, Span span, int depth, int32_t eno
             break
         key = sort_key(&base.features[span.level], probe.value)
         if span.branch >= 0 and search.branches[span.branch].n_children:
-            branch, length = search.branches[span.branch].first_child, search.branches[span.branch].n_children
-            while length > 1:
-                half = length >> 1
-                branch += half * (search.branches[branch + half].code <= probe.code)
-                length -= half
+            branch = child_near(search.branches, &search.branches[span.branch], probe.code)
             low, high = search.branches[branch].low, search.branches[branch].high
         if row_key(base, low, span.level) != key or row_key(base, high - 1, span.level) != key:
             low, branch = first_row_from(base, low, high, span.level, key), -1
@@ -164,22 +160,20 @@ cdef inline int measure(Search* search, int32_t row) except -1 nogil:
 
 cdef inline void scale_meshes(Search* search, double reach) noexcept nogil:
     """Round the bounds down to bytes, as finely as a sum of `reach` allows."""
-    cdef int n_levels = search.base.n_levels, level, code
+    cdef int n_levels = search.base.n_levels, level, lane
     cdef double scale = min(max(250.0, 12.0 * (n_levels - search.first_level)), 6e4) / max(reach, 1e-100)
     cdef uint16_t factor
-    cdef uint8_t costs[GROUPS]
     cdef const uint16_t* bounds
     cdef Mesh* mesh
     cdef const Probe* probe
     search.scale, search.scaled_for = scale, reach
     for level in range(search.first_level, n_levels):
         mesh, probe = &search.meshes[level], &search.probes[level]
-        mesh.graded = probe.graded
+        mesh.graded = search.base.features[level].n_codes * probe.graded
         if probe.graded:
             bounds, factor = probe.bounds, <uint16_t>min(probe.unit * scale * 65536, 32767.0)
-            for code in range(GROUPS):
-                costs[code] = <uint8_t>min(<int16_t>(<uint32_t>bounds[code] * factor >> 16), <int16_t>255)
-            memcpy(mesh.costs, costs, GROUPS)
+            for lane in range((mesh.graded + LANE - 1) // LANE):
+                scale_costs(bounds + lane * LANE, factor, mesh.costs + lane * LANE)
         else:
             memset(mesh.costs, probe.code, BLOCK)
             memset(mesh.costs + BLOCK, <int>min(probe.mismatch * scale, 255.0), BLOCK)
@@ -276,7 +270,7 @@ cdef inline int explore(Search* search, int32_t root, int level) except -1 nogil
     cdef const double* rest = search.rest
     cdef double bound, room, to_rank = RANKS / (min(search.reach, 2 * search.scaled_for) - rest[level])
     cdef int32_t heads[RANKS]
-    cdef int32_t child
+    cdef int32_t child, first, end
     cdef int current = 0, place
     memset(heads, 0xFF, sizeof(heads))
     search.pending.size = 0
@@ -287,7 +281,11 @@ cdef inline int explore(Search* search, int32_t root, int level) except -1 nogil
             probe = &search.probes[item.level]
             room += probe.least
             reserve(&search.pending, branch.n_children, sizeof(Pending))
-            for child in range(branch.first_child, branch.first_child + branch.n_children):
+            first, end = branch.first_child, branch.first_child + branch.n_children
+            if not probe.graded and item.bound + probe.mismatch > room:  # Only a match is near enough.
+                first = child_near(search.branches, branch, probe.code)
+                end = first + 1
+            for child in range(first, end):
                 bound = item.bound + code_bound(probe, search.branches[child].code)
                 if bound <= room:
                     place = <int>min(RANKS - 1.0, (bound + rest[item.level + 1] - rest[level]) * to_rank)

@@ -1,11 +1,15 @@
 """Add up one-byte lower bounds for 32 rows at once, and keep the rows that may be near enough."""
 
 from knn_base cimport BLOCK, GROUPS
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+
+cdef enum:
+    LANE = 16  # costs that one instruction looks up
 
 cdef extern from *:
     """
-    /* Graded: a cost per code. Otherwise 32 copies of the query's code, then 32 of a mismatch's cost. */
+    /* A cost for each of `graded` codes; or, if that is 0, 32 copies of the query's code and 32 of a
+       mismatch's cost. */
     typedef struct { uint8_t costs[64]; int graded; int padding[7]; } Mesh;
 
     #if defined(__GNUC__) && defined(__x86_64__)
@@ -30,14 +34,16 @@ cdef extern from *:
                 for (; level < end; level++) {
                     const uint8_t* costs = meshes[level].costs;
                     __m256i codes = LOAD(block + 32 * level), cost;
-                    if (meshes[level].graded) {
+                    if (!meshes[level].graded) {
+                        cost = _mm256_andnot_si256(_mm256_cmpeq_epi8(codes, LOAD(costs)), LOAD(costs + 32));
+                    } else if (meshes[level].graded <= 16) {
+                        cost = LOOK_UP(costs, codes);
+                    } else {
                         __m256i bit4 = _mm256_slli_epi16(codes, 3);
                         cost = _mm256_blendv_epi8(
                             _mm256_blendv_epi8(LOOK_UP(costs, codes), LOOK_UP(costs + 16, codes), bit4),
                             _mm256_blendv_epi8(LOOK_UP(costs + 32, codes), LOOK_UP(costs + 48, codes), bit4),
                             _mm256_slli_epi16(codes, 2));
-                    } else {
-                        cost = _mm256_andnot_si256(_mm256_cmpeq_epi8(codes, LOAD(costs)), LOAD(costs + 32));
                     }
                     sum = _mm256_adds_epu8(sum, cost);
                 }
@@ -60,7 +66,19 @@ cdef extern from *:
         }
         return count;
     }
+
+    static inline void scale_costs(const uint16_t* bounds, uint16_t factor, uint8_t* costs) {
+        const __m128i factors = _mm_set1_epi16((short)factor), *from = (const __m128i*)bounds;
+        _mm_storeu_si128((__m128i*)costs, _mm_packus_epi16(_mm_mulhi_epu16(_mm_loadu_si128(from), factors),
+            _mm_mulhi_epu16(_mm_loadu_si128(from + 1), factors)));
+    }
     #else
+    static inline void scale_costs(const uint16_t* bounds, uint16_t factor, uint8_t* costs) {
+        for (int i = 0; i < 16; i++) {
+            uint32_t cost = (uint32_t)bounds[i] * factor >> 16;
+            costs[i] = cost < 255 ? cost : 255;
+        }
+    }
     #define has_avx2() 0
     #define sift_avx2(...) 0
     #endif
@@ -74,9 +92,10 @@ cdef extern from *:
     """
     ctypedef struct Mesh:
         uint8_t costs[GROUPS]
-        bint graded
+        int graded
 
     bint has_avx2() noexcept nogil
+    void scale_costs(const uint16_t* bounds, uint16_t factor, uint8_t* costs) noexcept nogil  # of a LANE
     void prefetch(const void* address) noexcept nogil
     int sift_avx2(const uint8_t* blocks, const Mesh* meshes, int first_level, int n_levels,
                   int32_t low, int32_t high, int limit, uint32_t* kept) noexcept nogil

@@ -6,7 +6,9 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 cdef enum:
     LEAF_ROWS = 192  # so few rows are sifted faster than they are split
-    LEAST_MEAN_ROWS = 8  # the same goes for a split into branches smaller than this
+    LEAST_MEAN_ROWS = 48  # the same goes for a split into smaller branches, each of which misses the cache
+    LEAST_CACHED_ROWS = 8  # or this, in a base of up to CACHED_CELLS
+    CACHED_CELLS = 1 << 17
     RECOUNTED_ROWS = 32  # a node with no more rows keeps no class counts
 
 cdef struct Branch:  # rows that share their values before some level, and their code at it
@@ -40,6 +42,8 @@ cdef inline int grow_branches(const Base* base, Buffer* branches) except -1 nogi
     cdef int32_t low, end
     cdef Branch parent
     cdef uint8_t code
+    cdef bint cached = <int64_t>base.n_rows * base.n_levels <= CACHED_CELLS
+    cdef int least_mean = LEAST_CACHED_ROWS if cached else LEAST_MEAN_ROWS
     reserve(branches, 1, sizeof(Branch))
     (<Branch*>branches.data)[0] = Branch(0, base.n_rows, 0, 0, 0)
     branches.size = 1
@@ -57,12 +61,22 @@ cdef inline int grow_branches(const Base* base, Buffer* branches) except -1 nogi
                 (<Branch*>branches.data)[branches.size] = Branch(low, end, 0, code, 0)
                 branches.size += 1
                 low = end
-            if (branches.size - first) * LEAST_MEAN_ROWS > parent.high - parent.low:
+            if (branches.size - first) * least_mean > parent.high - parent.low:
                 branches.size = first
             parent.first_child, parent.n_children = first, branches.size - first
             (<Branch*>branches.data)[index] = parent
         index += 1
     return 0
+
+
+cdef inline int32_t child_near(const Branch* branches, const Branch* parent, int code) noexcept nogil:
+    """The child with this code, if there is one."""
+    cdef int32_t child = parent.first_child, length = parent.n_children, half
+    while length > 1:
+        half = length >> 1
+        child += half * (branches[child + half].code <= code)
+        length -= half
+    return child
 
 
 cdef inline void count_rows(const Base* base, int32_t low, int32_t high, Tally* tally) noexcept nogil:

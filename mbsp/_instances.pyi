@@ -12,9 +12,15 @@ class Vocabulary:
     n_features: int
 
     def __init__(self, n_features: int) -> None: ...
-    def values(self, column: int) -> list[bytes]: ...
-    def numbers(self, column: int, first: int = 0) -> NDArray[np.float64]:
-        """The finite number that each value from id `first` spells, or NaN."""
+    def extension(self) -> Vocabulary:
+        """A vocabulary that has these values and keeps new ones to itself. This one must stay as it is."""
+
+    def values(self, column: int, first: int = 0) -> list[bytes]: ...
+    def numbers(self, column: int) -> NDArray[np.float64]:
+        """The finite number that each value spells, or NaN."""
+
+    def new_numbers(self, features: NDArray[np.int32]) -> NDArray[np.float64]:
+        """The same for a matrix of ids, but 0 for the values that an extension started with."""
 
     def add(self, column: int, values: Iterable[bytes]) -> int:
         """Number these values too; return how many the column now has."""

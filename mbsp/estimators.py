@@ -1,5 +1,6 @@
 """The memory-based learner as a scikit-learn classifier."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
@@ -168,8 +169,9 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
             estimator = cls(**state["parameters"])
             estimator.feature_metrics = dict(state["parameters"]["feature_metrics"]) or None
             classifier, names = Classifier.from_state(state["classifier"]), np.array(state["classes"])
-            if len(names) < classifier.memory.n_classes:
+            if names.ndim != 1 or len(names) < classifier.memory.n_classes:
                 raise ValueError("classes are missing")
+            effective_n_jobs(estimator.n_jobs and operator.index(estimator.n_jobs))
             estimator.n_features_in_ = len(classifier.encoders)
             if state["features"]:
                 estimator.feature_names_in_ = np.array(state["features"], dtype=object)

@@ -31,11 +31,16 @@ def command(context: click.Context, arguments: tuple[str, ...]) -> None:
     \b
     Output:
       -o FILE     the output file          -O DIR    its folder
-      +v LEVELS   db di md cf n k (per line), as cs cm e f s; join them with +
+      +v LEVELS   db di md cf n k (per line), as cs cm e f o s; join with +
       -G [N]      normalise votes          --Beam=N  show only the best votes
       -W FILE     save the weights         -n FILE   save a names file
       -I FILE     save the base            +%        save the score
       --clones=N  threads (all cores)      -p N      report progress every N lines
+
+    \b
+    Server, with timblserver's line protocol:
+      -S PORT     listen on this port      -C N      connections at once (10)
+      --host=ADDRESS   the address to listen on (127.0.0.1)
 
     For a CSV or TSV file with a header, use mbsp classify.
     """

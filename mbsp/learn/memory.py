@@ -113,8 +113,7 @@ class Memory:
         divided by its exemplar weight. Numeric and string metrics need the `meanings` of their values.
         """
         settings = settings or Settings()
-        check_instances(features, classes, counts)
-        _check_weights(exemplar_weights, classes)
+        check_instances(features, classes, counts, exemplar_weights)
         learned = statistics is None
         if statistics is None:
             statistics = Statistics.of(features, classes, settings, counts=counts, meanings=meanings)
@@ -224,9 +223,8 @@ class Memory:
         meanings: Meanings | None = None,
     ) -> Self:
         """A memory with these instances too, which may have new values and classes. The statistics stay."""
-        check_instances(features, classes, counts)
+        check_instances(features, classes, counts, exemplar_weights)
         _check_width(features, self.statistics)
-        _check_weights(exemplar_weights, classes)
         counts = np.ones_like(classes) if counts is None else counts
         return self._merged(
             self.statistics.extended(features, meanings), features, classes, counts, exemplar_weights
@@ -275,7 +273,9 @@ class Memory:
         """Restore a memory from arrays that may be read-only. Every index in them is checked."""
         try:
             parts = Settings.from_state(state["settings"]), Statistics.from_state(state["statistics"])
-            return cls(*parts, Rows.from_state(state["rows"]), state["class_counts"])
+            rows = Rows.from_state(state["rows"])
+            check_instances(rows.cells, rows.classes, rows.counts, rows.weights)
+            return cls(*parts, rows, state["class_counts"])
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             raise ModelError(f"The instance base is damaged: {error}") from error
 
@@ -303,10 +303,3 @@ def _check_width(features: Integers, statistics: Statistics) -> None:
         raise InputError(
             f"Expected a matrix with {statistics.n_features} features, not shape {features.shape}."
         )
-
-
-def _check_weights(weights: Doubles | None, classes: Integers) -> None:
-    if weights is not None and (
-        weights.shape != classes.shape or not (np.isfinite(weights) & (weights >= 0)).all()
-    ):
-        raise InputError("Each instance needs a finite exemplar weight of at least 0.")

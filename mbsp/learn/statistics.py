@@ -70,6 +70,8 @@ class Level:
             parts["table"] = Table(starts, table["labels"].astype(np.int32), table["counts"].astype(np.int32))
         if "texts" in state:
             parts["texts"] = Strings(**state["texts"])
+        if not isinstance(state["column"], int) or not np.isfinite(float(state["weight"])):
+            raise ValueError("a feature's number or weight is out of range")
         return cls(**parts)
 
 
@@ -160,7 +162,9 @@ class Statistics:
         return cls(tuple(levels), state["n_labels"], state["measures"].reshape(-1, len(MEASURES)))
 
 
-def check_instances(features: Integers, classes: Integers, counts: Integers | None) -> None:
+def check_instances(
+    features: Integers, classes: Integers, counts: Integers | None, weights: Doubles | None = None
+) -> None:
     if features.ndim != 2 or not features.size or classes.shape != features.shape[:1]:
         raise InputError(
             f"Expected a matrix and a class per row, not shapes {features.shape} and {classes.shape}."
@@ -173,6 +177,10 @@ def check_instances(features: Integers, classes: Integers, counts: Integers | No
         raise InputError(
             "Each instance needs a count of at least 0, and they must sum to between 1 and 2**31."
         )
+    if weights is not None and (
+        weights.shape != classes.shape or not (np.isfinite(weights) & (weights >= 0)).all()
+    ):
+        raise InputError("Each instance needs a finite exemplar weight of at least 0.")
 
 
 def _meaning(column: int, metric: str, size: int, meanings: Meanings) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from mbsp.learn.settings import NUMBER_METRICS, TEXT_METRICS, Settings
 from mbsp.learn.slices import in_slices
 from mbsp.learn.statistics import Meanings, check_instances
 from mbsp.learn.tables import Doubles, Integers, narrowed
+from mbsp.modelfile import array
 from mbsp.strings import Strings
 from mbsp.tabular.columns import Column, Numbers, Symbols, as_texts, holds_numbers
 
@@ -132,11 +133,12 @@ class Classifier:
 
     def nearest(self, columns: Sequence[Column], count: int, threads: int = 1) -> tuple[Doubles, Integers]:
         """The distances and numbers of the nearest instances; the earlier of two equally near comes first."""
+        memory, row_starts, by_row = self._searchable
+        memory = memory.with_settings(k=count)
         if count > len(self.ids):
             raise SettingsError(f"Cannot find {count} neighbours among {len(self.ids)} instances.")
-        memory, row_starts, by_row = self._searchable
         distances, numbers = [], []
-        for answers in self._answers(memory.with_settings(k=count), columns, threads, neighbors=True):
+        for answers in self._answers(memory, columns, threads, neighbors=True):
             found, n_queries = answers.neighbors, len(answers.classes)
             copies = np.minimum(found["count"], count)
             source = np.repeat(np.arange(len(found)), copies)
@@ -166,11 +168,25 @@ class Classifier:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         memory, ids = Memory.from_state(state["memory"]), state["ids"]
-        encoders = tuple(Symbols(v) if isinstance(v, list) else Numbers(v) for v in state["values"])
-        check_instances(ids[:, :-1], ids[:, -1], None)
-        if not len(encoders) == ids.shape[1] - 1 == memory.statistics.n_features:
-            raise ValueError("the numbers of features differ")
+        encoders = tuple(map(_restored, state["values"]))
+        check_instances(ids[:, :-1], ids[:, -1], None, state["weights"])
+        sizes = [*(len(encoder.values) for encoder in encoders), memory.n_classes]
+        metrics = memory.settings.metrics(len(encoders))
+        if not (
+            ids.dtype.kind in "iu"
+            and len(sizes) == ids.shape[1] == memory.statistics.n_features + 1
+            and (ids < sizes).all()
+            and all(len(level.codes) == sizes[level.column] for level in memory.statistics.levels)
+            and all(level.metric == metrics[level.column] for level in memory.statistics.levels)
+        ):
+            raise ValueError("its values and its instances do not fit together")
         return cls(encoders, memory, ids, state["weights"])
+
+
+def _restored(values: list[str] | Doubles) -> Encoder:
+    if isinstance(values, list) and all(isinstance(value, str) for value in values):
+        return Symbols(values)
+    return Numbers(array({"values": values}, "values", np.float64))
 
 
 def _check_kinds(encoders: Sequence[Encoder], columns: Sequence[Column]) -> None:

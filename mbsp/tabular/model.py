@@ -113,8 +113,13 @@ class Model:
         try:
             state["classifier"] = Classifier.from_state(state["classifier"])
             model = cls(**state)
-            memory = model.classifier.memory
-            if (len(model.classes), len(model.names)) != (memory.n_classes, memory.statistics.n_features):
+            memory, texts = model.classifier.memory, [model.target, *model.names, *model.classes]
+            if not (
+                len(model.classes) == memory.n_classes
+                and len(model.names) == len(model.numeric) == memory.statistics.n_features
+                and all(isinstance(text, str) for text in texts)
+                and all(isinstance(flag, bool) for flag in model.numeric)
+            ):
                 raise ValueError("names are missing")
         except modelfile.MALFORMED as error:
             raise ModelError(f"{path}: the classifier is damaged ({error}).") from None

@@ -1,27 +1,24 @@
 """Run what a TiMBL command line asks for: train or load, save, test."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from mbsp.errors import InputError, SettingsError
 from mbsp.files import atomic_write, read_lines
-from mbsp.learn.memory import Answers
 from mbsp.learn.settings import Settings
-from mbsp.learn.slices import in_slices
-from mbsp.learn.statistics import EPSILON
-from mbsp.learn.tables import Doubles
-from mbsp.parallel import thread_count
 from mbsp.timbl import summary
-from mbsp.timbl.flags import Flags, Warn
+from mbsp.timbl.flags import SERVER_FLAGS, Flags, Warn
 from mbsp.timbl.formats import Instances, Reader, named_format, trailer_of
 from mbsp.timbl.learner import Learner, load_base
 from mbsp.timbl.options import algorithm_of, settings_of
 from mbsp.timbl.output import LineWriter, output_path, write_names
 from mbsp.timbl.scores import Scores
+from mbsp.timbl.testing import Outcome, Tester
 from mbsp.timbl.weight_files import write_weights
 
 
@@ -35,6 +32,10 @@ class Experiment:
         flags, test = self.flags, self.flags.get("-t")
         if ("-f" in flags) == ("-i" in flags):
             raise SettingsError("Give either a training file with -f or a saved instance base with -i.")
+        if "-S" in flags and test:
+            raise SettingsError("Choose either a test (-t) or a server (-S).")
+        if "-S" not in flags and (stray := [flag for flag in SERVER_FLAGS if flag in flags]):
+            raise SettingsError(f"{stray[0]} applies only to a server (-S PORT).")
         if test in ("leave_one_out", "cross_validate"):
             if algorithm_of(flags) != "ib1" or "-i" in flags or trailer_of(flags, "train") == "weights":
                 raise SettingsError(
@@ -65,6 +66,11 @@ class Experiment:
         elif test:
             del instances
             self._test_file(learner)
+        elif "-S" in flags:
+            from mbsp.timbl.server import serve
+
+            del instances
+            serve(learner, flags, self.show)
 
     def _input(self, name: str) -> Path:
         return Path(self.flags.get("-P"), name)
@@ -109,13 +115,12 @@ class Experiment:
         return path
 
     def _test_file(self, learner: Learner) -> None:
-        started, path = time.perf_counter(), str(self._input(self.flags.get("-t")))
+        path = str(self._input(self.flags.get("-t")))
         layout = learner.reader.layout
         if named_format(self.flags) not in ("", layout.format):  # A base can be saved from another format.
             layout = replace(layout, format=named_format(self.flags), width=self.flags.integer("-l"))
             learner = replace(learner, reader=replace(learner.reader, layout=layout))
-        instances = learner.reader.read(path, self.flags, "test")
-        self._test(learner, instances, output_path(self.flags, path), started)
+        self._test(learner, lambda tester: tester.on_file(path), output_path(self.flags, path))
 
     def _test_listed(self, learner: Learner, instances: Instances, order: tuple[int, ...]) -> None:
         """Each line of the list has flags for one test, which overrule those of the command line."""
@@ -133,13 +138,9 @@ class Experiment:
                 raise SettingsError(f"{path}:{number}: {error}") from None
 
     def _leave_one_out(self, learner: Learner, instances: Instances) -> None:
-        started, memory, weights = time.perf_counter(), learner.memory, None
-        if not self.flags.choice("--sloppy", {"": True, "true": True, "false": False}, False):
-            weights = memory.statistics.weights_without_each(
-                instances.features, instances.classes, memory.settings, instances.counts
-            )
+        sloppy = self.flags.choice("--sloppy", {"": True, "true": True, "false": False}, False)
         path = output_path(self.flags, str(self._input(self.flags.get("-f"))))
-        self._test(learner, instances, path, started, leave_out=True, weights=weights)
+        self._test(learner, lambda tester: tester.leaving_one_out(instances, sloppy), path)
 
     def _cross_validate(self) -> None:
         if refused := [flag for flag in ("-o", "-I", "-W", "-n") if flag in self.flags]:
@@ -161,59 +162,30 @@ class Experiment:
         for path, fold in zip(paths, folds, strict=True):
             learner = self._train(reader, _joined([other for other in folds if other is not fold]), order)
             output = str(Path(self.flags.get("-O"), Path(path).name)) if "-O" in self.flags else path
-            self._test(learner, fold, f"{output}.cv", time.perf_counter())
+            self._test(learner, partial(Tester.on_instances, instances=fold), f"{output}.cv")
 
-    def _test(
-        self,
-        learner: Learner,
-        instances: Instances,
-        path: str,
-        started: float,
-        leave_out: bool = False,
-        weights: Doubles | None = None,
-    ) -> None:
-        flags, memory, n = self.flags, learner.memory, len(instances)
-        writer, unseen = LineWriter(learner, flags), learner.unseen()
+    def _test(self, learner: Learner, outcomes: Callable[[Tester], Iterator[Outcome]], path: str) -> None:
+        started, flags, memory = time.perf_counter(), self.flags, learner.memory
+        tester = Tester(LineWriter(learner, flags), flags)
         self._narrate([f"Writing output in:          {path}", *summary.describe_learner(learner, flags)])
-
-        def work(chunk: slice) -> tuple[slice, Answers, bytes]:
-            part = Instances(instances.ids[chunk])
-            answers = memory.classify(
-                unseen.queries(part),
-                votes=writer.needs_votes,
-                neighbors=writer.needs_neighbors,
-                own_classes=part.classes if leave_out else None,
-                own_weights=None if weights is None else weights[chunk],
-            )
-            return chunk, answers, writer.lines(part, answers)
-
-        predicted, exact, tied = np.empty(n, dtype=np.int32), np.empty(n, dtype=bool), np.empty(n, dtype=bool)
-        threads = flags.integer("--clones", thread_count(None))
-        width = memory.n_classes * writer.needs_votes + 2048 * writer.needs_neighbors + instances.ids.shape[1]
+        if "o" in flags.verbosity:
+            self.show("\n".join(summary.describe_settings(tester.writer, flags)))
+        columns, n = [], 0
         with atomic_write(self._written(path)) as file:
-            for chunk, answers, lines in in_slices(work, n, threads, width):
-                file.write(lines)
-                predicted[chunk], exact[chunk], tied[chunk] = (
-                    answers.classes,
-                    answers.distances < EPSILON,
-                    answers.tied,
-                )
-                self._report_progress(chunk.start, min(chunk.stop, n), started)
+            for outcome in outcomes(tester):
+                file.write(outcome.lines)
+                columns.append((outcome.gold, outcome.predicted, outcome.exact, outcome.tied))
+                for line in outcome.exact_matches.decode(errors="replace").splitlines():
+                    self.show(f"Exact match: {line}")
+                self._report_progress(n, n := n + len(outcome.gold), started)
             seconds = time.perf_counter() - started
-        exact &= memory.settings.algorithm != "igtree"
-        if "e" in flags.verbosity and exact.any():
-            matches = learner.reader.vocabulary.write(
-                instances.features[exact], learner.reader.layout.format_id
-            )
-            self.show(
-                "\n".join(f"Exact match: {line}" for line in matches.decode(errors="replace").splitlines())
-            )
 
         names = {
-            int(c): writer.class_names[c].decode(errors="replace")
+            int(c): tester.writer.class_names[c].decode(errors="replace")
             for c in np.flatnonzero(memory.class_counts)
         }
-        scores = Scores(instances.classes, predicted, exact, tied, names)
+        gold, predicted, exact, tied = map(np.concatenate, zip(*columns, strict=True))
+        scores = Scores(gold, predicted, exact, tied, names)
         self.show(
             "\n".join(
                 [f"Seconds taken: {seconds:.4f} ({n / seconds:.2f} p/s)\n", *scores.report(flags.verbosity)]

@@ -9,10 +9,11 @@ from mbsp.errors import SettingsError
 Choice = TypeVar("Choice")
 Warn = Callable[[str], None]
 
+SERVER_FLAGS = ("-C", "--host", "--daemonize")
 WITH_VALUE = frozenset(
     "-a -b -B -c -d -e -f -F -i -I -k -l -L -m -M -n -N -o -O -p -P -q -R -t -T -w -W".split()
-    + "--Beam --clones --limit --occurrences --Treeorder".split()
-)
+    + "--Beam --clones --limit --occurrences --Treeorder -S".split()
+).union(SERVER_FLAGS)
 WITH_OPTIONAL_VALUE = frozenset("-G -s --sloppy".split())
 SWITCHES = frozenset("+x -x +% -% +D -D +H -H -h -V --version --Diversify --timbl-formulas".split())
 LACKING = {
@@ -21,11 +22,14 @@ LACKING = {
     "-U": "writing value-class probabilities",
     "--matrixin": "reading value difference matrices",
     "--matrixout": "writing value difference matrices",
-    "-S": "server mode",
+    "--config": "a server's configuration file",
+    "--pidfile": "a server's process id file",
+    "--logfile": "a server's log file",
+    "--protocol": "timblserver's HTTP and JSON protocols",
 }
 WITHOUT_EFFECT = {"-c": "TiMBL's cache of value distances", "+H": "TiMBL's own file format"}
 WITHOUT_EFFECT["-H"] = WITHOUT_EFFECT["+H"]
-VERBOSITIES = "s f e as cm cs cf di db md k n".split()
+VERBOSITIES = "s o f e as cm cs cf di db md k n".split()
 IMPLIED = {"cm": "as", "cs": "as", "k": "db"}
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,18 @@ MAX_CELLS = 2**30  # instances times features, which take 4 bytes each while the
 MAX_FEATURES = 100_000
 
 
+class Block(NamedTuple):
+    """Whole lines that end in LF."""
+
+    lines: bytes
+    source: str = ""  # the name of their file, if they have one
+    first_number: int = 1
+
+    def place(self, line: int) -> str:
+        """What a message about one of the lines starts with."""
+        return f"{self.source}:{self.first_number + line}: " if self.source else ""
+
+
 @dataclass(frozen=True)
 class Layout:
     format: str
@@ -50,7 +62,7 @@ class Layout:
         name = named_format(flags) or guess
         if name == "Compact" and not width:
             raise InputError(
-                f"{where}: found neither commas nor spaces. For fields of a fixed width, pass -l."
+                f"{where}found neither commas nor spaces. For fields of a fixed width, pass -l."
                 + SPREADSHEET_HINT
             )
         if name in ("Sparse", "Binary") and ("-N" not in flags or "-T" in flags):
@@ -59,7 +71,7 @@ class Layout:
         n_features = flags.integer("-N") if name in ("Sparse", "Binary") else counts.get(name, commas)
         if not 0 < n_features <= MAX_FEATURES:
             raise InputError(
-                f"{where}: found {n_features} features in {name} format, not 1 to {MAX_FEATURES:,}."
+                f"{where}found {n_features} features in {name} format, not 1 to {MAX_FEATURES:,}."
             )
         target = flags.integer("-T", n_features + 1) - 1
         if target > n_features:
@@ -100,61 +112,70 @@ class Reader:
     def first(cls, path: str, flags: Flags, role: str = "train") -> tuple[Self, Instances]:
         """Read the file that decides the layout."""
         blocks = _data_blocks(path, named_format(flags) == "ARFF")
-        for first_number, block in blocks:
-            data = re.search(
-                rb"^(?![ \t]*%).*\S.*" if named_format(flags) == "ARFF" else rb"^.*\S.*", block, re.M
-            )
-            if data:
-                where = f"{input_name(path)}:{first_number + block.count(10, 0, data.start())}"
-                if re.search(rb"^@relation\s", block, re.I | re.M) and not named_format(flags):
-                    raise InputError(f"{where}: this looks like an ARFF file. Read it with -F ARFF.")
+        pattern = rb"^(?![ \t]*%).*\S.*" if named_format(flags) == "ARFF" else rb"^.*\S.*"
+        for block in blocks:
+            if data := re.search(pattern, block.lines, re.M):
+                where = block.place(block.lines.count(b"\n", 0, data.start()))
+                if re.search(rb"^@relation\s", block.lines, re.I | re.M) and not named_format(flags):
+                    raise InputError(f"{where}this looks like an ARFF file. Read it with -F ARFF.")
                 layout = Layout.of(data[0], flags, bool(trailer_of(flags, role)), where)
                 reader = cls(layout, Vocabulary(layout.n_features))
-                return reader, reader._read(
-                    path, chain([(first_number, block)], blocks), trailer_of(flags, role)
-                )
-        raise InputError(f"{input_name(path)}: there are no instances in this file.")
+                return reader, reader._read(path, chain([block], blocks), trailer_of(flags, role))
+        raise no_instances(path)
 
     def read(self, path: str, flags: Flags, role: str) -> Instances:
-        return self._read(path, _data_blocks(path, self.layout.format == "ARFF"), trailer_of(flags, role))
+        return self._read(path, self.blocks(path), trailer_of(flags, role))
 
-    def _read(self, path: str, blocks: Iterator[tuple[int, bytes]], trailer: str) -> Instances:
-        layout, size = self.layout, 0
-        ids, numbers = np.empty((0, layout.n_features + 1), dtype=np.int32), np.empty(0)
-        for first_number, block in blocks:
-            room = size + _count_lines(block) + 1
-            if room * layout.n_features > MAX_CELLS:
-                raise InputError(
-                    f"{input_name(path)}: instances times features may be at most {MAX_CELLS:,}."
-                )
-            ids.resize((room, layout.n_features + 1), refcheck=False)  # grows in place where it can
-            numbers.resize(room if trailer else 0, refcheck=False)
-            count, n_lines, problem, found = self.vocabulary.read(
-                block,
-                layout.format_id,
-                layout.width,
-                layout.target,
-                ids[size:],
-                numbers[size:] if trailer else None,
-            )
-            size += count
-            if problem:
-                hint = SPREADSHEET_HINT if layout.format in ("C4.5", "Columns", "Tabbed") else ""
-                cause = PROBLEMS[problem].format(
-                    **vars(layout), n_fields=ids.shape[1], found=found, hint=hint
-                )
-                raise InputError(f"{input_name(path)}:{first_number + n_lines - 1}: {cause}")
-            if trailer == "counts" and count:
-                read = numbers[size - count : size]
-                if (bad := np.flatnonzero((read % 1 != 0) | (read < 1) | (read >= 2**31))).size:
-                    lines = [n for n, line in enumerate(block.split(b"\n"), first_number) if line.strip()]
-                    raise InputError(
-                        f"{input_name(path)}:{lines[bad[0]]}: occurrences are whole numbers from 1."
-                    )
-        if not size:
-            raise InputError(f"{input_name(path)}: there are no instances in this file.")
-        counts = numbers[:size].astype(np.int32) if trailer == "counts" else None
-        return Instances(ids[:size], counts, numbers[:size] if trailer == "weights" else None)
+    def blocks(self, path: str, size: int = 0) -> Iterator[Block]:
+        return _data_blocks(path, self.layout.format == "ARFF", size)
+
+    def extension(self) -> Self:
+        """A reader that leaves this one's vocabulary as it is, so that threads can each have one."""
+        return type(self)(self.layout, self.vocabulary.extension())
+
+    def parse(self, block: Block, trailer: str) -> Instances:
+        layout, room = self.layout, _count_lines(block.lines) + 1
+        _check_size(block.source, room, layout)
+        ids = np.empty((room, layout.n_features + 1), dtype=np.int32)
+        numbers = np.empty(room if trailer else 0)
+        size, n_lines, problem, found = self.vocabulary.read(
+            block.lines, layout.format_id, layout.width, layout.target, ids, numbers if trailer else None
+        )
+        if problem:
+            hint = SPREADSHEET_HINT if layout.format in ("C4.5", "Columns", "Tabbed") and block.source else ""
+            cause = PROBLEMS[problem].format(**vars(layout), n_fields=ids.shape[1], found=found, hint=hint)
+            raise InputError(block.place(n_lines - 1) + cause)
+        numbers = numbers[:size]
+        if trailer != "counts":
+            return Instances(ids[:size], None, numbers if trailer == "weights" else None)
+        if (bad := np.flatnonzero((numbers % 1 != 0) | (numbers < 1) | (numbers >= 2**31))).size:
+            lines = [number for number, line in enumerate(block.lines.split(b"\n")) if line.strip()]
+            raise InputError(f"{block.place(lines[bad[0]])}occurrences are whole numbers from 1.")
+        return Instances(ids[:size], numbers.astype(np.int32))
+
+    def _read(self, path: str, blocks: Iterator[Block], trailer: str) -> Instances:
+        ids, counts, weights = np.empty((0, self.layout.n_features + 1), dtype=np.int32), [], []
+        for block in blocks:
+            part, size = self.parse(block, trailer), len(ids)
+            _check_size(block.source, size + len(part), self.layout)
+            ids.resize((size + len(part), ids.shape[1]), refcheck=False)  # grows in place where it can
+            ids[size:] = part.ids
+            counts += [] if part.counts is None else [part.counts]
+            weights += [] if part.weights is None else [part.weights]
+        if not len(ids):
+            raise no_instances(path)
+        return Instances(
+            ids, np.concatenate(counts) if counts else None, np.concatenate(weights) if weights else None
+        )
+
+
+def no_instances(path: str) -> InputError:
+    return InputError(f"{input_name(path)}: there are no instances in this file.")
+
+
+def _check_size(source: str, n_lines: int, layout: Layout) -> None:
+    if n_lines * layout.n_features > MAX_CELLS:
+        raise InputError(f"{source}: instances times features may be at most {MAX_CELLS:,}.")
 
 
 def named_format(flags: Flags) -> str:
@@ -173,14 +194,15 @@ def trailer_of(flags: Flags, role: str) -> str:
 
 
 def _count_lines(block: bytes) -> int:
-    """Unlike `bytes.count`, this compares many bytes at once."""
+    """Unlike `bytes.count`, NumPy compares many bytes at once, though it is slow to start."""
+    if len(block) < 2**12:
+        return block.count(b"\n")
     return int(np.count_nonzero(np.frombuffer(block, dtype=np.uint8) == ord("\n")))
 
 
-def _data_blocks(path: str, skip_header: bool) -> Iterator[tuple[int, bytes]]:
-    """Yield runs of whole lines, each with its first line's number."""
+def _data_blocks(path: str, skip_header: bool, size: int = 0) -> Iterator[Block]:
     number = 1
-    for block in _blocks(path):
+    for block in _blocks(path, size or BLOCK_SIZE):
         if b"\0" in block:
             number += block.count(b"\n", 0, block.index(b"\0"))
             raise InputError(
@@ -190,18 +212,18 @@ def _data_blocks(path: str, skip_header: bool) -> Iterator[tuple[int, bytes]]:
             number += block.count(b"\n", 0, marker.end())
             block, skip_header = block[marker.end() :], False
         if not skip_header:
-            yield number, block
+            yield Block(block, input_name(path), number)
         number += _count_lines(block)
     if skip_header:
         raise InputError(f"{input_name(path)}: this ARFF file has no @data line.")
 
 
-def _blocks(path: str) -> Iterator[bytes]:
+def _blocks(path: str, size: int) -> Iterator[bytes]:
     """Yield runs of whole lines that end in LF, however they ended in the file."""
     with open_binary(path) as file:
         rest = file.read(3).removeprefix(codecs.BOM_UTF8)
         while True:
-            data = file.read(max(BLOCK_SIZE, len(rest)))
+            data = file.read(max(size, len(rest)))
             block = rest + data
             end = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1 if data else len(block)
             block, rest = block[:end], block[end:]

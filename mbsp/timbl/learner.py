@@ -1,6 +1,8 @@
 """A memory together with the vocabulary of its files."""
 
+import operator
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,23 +41,25 @@ class Learner:
 
     @property
     def class_names(self) -> list[bytes]:
-        """Those of the training data, and then any that only test files have."""
         return self.reader.vocabulary.values(self.reader.layout.n_features)
 
-    def unseen(self) -> "Unseen":
-        """What the values that were read since training stand for."""
-        vocabulary, levels = self.reader.vocabulary, self.memory.statistics.levels
-        numbers = {
-            level.column: np.concatenate(
-                [level.numbers, vocabulary.numbers(level.column, len(level.numbers))]
-            )
-            for level in levels
-            if level.numbers is not None
-        }
-        texts = {
-            level.column: _texts(vocabulary, level.column) for level in levels if level.texts is not None
-        }
-        return Unseen(numbers, texts)
+    @cached_property
+    def _sizes(self) -> tuple[bool, dict[int, int]]:
+        """Whether any feature is numeric, and how many values each one with a string metric has."""
+        levels = self.memory.statistics.levels
+        texts = {level.column: len(level.texts) for level in levels if level.texts is not None}
+        return any(level.numbers is not None for level in levels), texts
+
+    def queries(self, reader: Reader, instances: Instances) -> Queries:
+        """Instances that an extension of the learner's reader can spell, with what new values stand for."""
+        features, (numeric, sizes), texts = instances.features, self._sizes, None
+        if sizes:
+            cells = np.full(features.shape, "", dtype=object)
+            for column, size in sizes.items():
+                spelled = np.array(["", *_texts(reader.vocabulary, column, size)], dtype=object)
+                cells[:, column] = spelled[np.maximum(features[:, column] - size + 1, 0)]
+            texts = Strings.of(cells.flat)
+        return Queries(features, reader.vocabulary.new_numbers(features) if numeric else None, texts)
 
     def save(self, path: str) -> None:
         """Save the stored instances. Statistics are quick to redo, and later flags may ask for others."""
@@ -72,41 +76,24 @@ class Learner:
         modelfile.save(path, KIND, state)
 
 
-@dataclass(frozen=True, eq=False)
-class Unseen:
-    numbers: dict[int, Doubles]  # per feature, per value id
-    texts: dict[int, list[str]]
-
-    def queries(self, instances: Instances) -> Queries:
-        features, numbers, texts = instances.features, None, None
-        if self.numbers:
-            numbers = np.empty(features.shape)
-            for column, known in self.numbers.items():
-                numbers[:, column] = known[features[:, column]]
-        if self.texts:
-            texts = Strings.of(
-                self.texts[column][value] if column in self.texts else ""
-                for row in features.tolist()
-                for column, value in enumerate(row)
-            )
-        return Queries(features, numbers, texts)
-
-
 def load_base(path: str) -> tuple[Reader, Instances, tuple[int, ...]]:
     """Return a saved base's reader and instances, and its features in their order."""
     state = modelfile.load(path, KIND)
     try:
         layout = Layout(**state["layout"])
-        if layout.format not in FORMATS or not 0 <= layout.target <= layout.n_features <= MAX_FEATURES:
+        numbers = map(operator.index, (layout.target, layout.n_features, layout.width))
+        if layout.format not in FORMATS or not all(0 <= n < 2**31 for n in numbers):
             raise ValueError("its layout is out of range")
+        if not layout.target <= layout.n_features <= MAX_FEATURES:
+            raise ValueError("it has too many features")
         vocabulary, columns = Vocabulary(layout.n_features), state["values"].tobytes().split(b"\0")
         sizes = [vocabulary.add(column, values.split(b"\n")) for column, values in enumerate(columns)]
         instances = Instances(
-            state["ids"].astype(np.int32), state["counts"].astype(np.int32), state["weights"]
+            state["ids"].astype(np.int32, casting="safe"),
+            state["counts"].astype(np.int32, casting="safe"),
+            state["weights"],
         )
-        if instances.weights is not None and instances.weights.dtype != np.float64:
-            raise ValueError("its weights are no numbers")
-        check_instances(instances.features, instances.classes, instances.counts)
+        check_instances(instances.features, instances.classes, instances.counts, instances.weights)
         if not (
             instances.ids.shape[1] == len(sizes) == layout.n_features + 1 and (instances.ids < sizes).all()
         ):
@@ -116,9 +103,9 @@ def load_base(path: str) -> tuple[Reader, Instances, tuple[int, ...]]:
         raise ModelError(f"{path}: the instance base is damaged ({error}).") from None
 
 
-def _texts(vocabulary: Vocabulary, column: int) -> list[str]:
+def _texts(vocabulary: Vocabulary, column: int, first: int = 0) -> list[str]:
     """A character per byte, since TiMBL's string metrics count bytes."""
-    return [value.decode("latin-1") for value in vocabulary.values(column)]
+    return [value.decode("latin-1") for value in vocabulary.values(column, first)]
 
 
 def _interpret(

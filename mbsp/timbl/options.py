@@ -63,9 +63,6 @@ def settings_of(flags: Flags, n_features: int) -> Settings:
     renamed = TIMBL_FORMULAS if "--timbl-formulas" in flags else {}
     metric, exceptions = _metrics(flags.get("-m", "O"), n_features)
     code = weighting_code(flags)
-    wants_neighbors = flags.verbosity & {"n", "k"}
-    if wants_neighbors and algorithm == "igtree":
-        raise SettingsError("IGTree finds no neighbours, so it does not take +v n or +v k.")
     settings = Settings(
         algorithm=algorithm,
         metric=renamed.get(metric, metric),
@@ -73,15 +70,26 @@ def settings_of(flags: Flags, n_features: int) -> Settings:
         weighting=_file_weights(flags.get("-w"), n_features)
         if code == "ud"
         else renamed.get(SECTIONS[code], SECTIONS[code]),
-        k=flags.integer("-k", 1),
         tribl_depth=flags.integer("-q"),
-        mvdm_threshold=flags.integer("-L", 1),
         bins=flags.integer("-B", 20, least=2),
         bootstrap=flags.integer("-b"),
-        exact_match="always" if "+x" in flags else "never" if wants_neighbors else "auto",
         order=flags.choice("--Treeorder", ORDERS, "auto"),
         diversify="--Diversify" in flags,
         tie_seed=flags.integer("-R", least=0) if "-R" in flags else None,
+    )
+    return with_search_flags(settings, flags)
+
+
+def with_search_flags(settings: Settings, flags: Flags) -> Settings:
+    """Apply the flags that can change after training."""
+    wants_neighbors = flags.verbosity & {"n", "k"}
+    if wants_neighbors and settings.algorithm == "igtree":
+        raise SettingsError("IGTree finds no neighbours, so it does not take +v n or +v k.")
+    settings = replace(
+        settings,
+        k=flags.integer("-k", 1),
+        mvdm_threshold=flags.integer("-L", 1),
+        exact_match="always" if "+x" in flags else "never" if wants_neighbors else "auto",
     )
     return _with_decay(settings, flags.get("-d", "Z"))
 

@@ -13,7 +13,7 @@ from mbsp.learn.memory import Answers, Neighbor
 from mbsp.learn.statistics import EPSILON
 from mbsp.learn.tables import Doubles
 from mbsp.timbl.flags import Flags, choose
-from mbsp.timbl.formats import Instances
+from mbsp.timbl.formats import Instances, Reader
 from mbsp.timbl.learner import Learner
 from mbsp.timbl.options import ALGORITHMS, algorithm_of, weighting_code
 
@@ -41,6 +41,10 @@ def _escaped(value: bytes) -> bytes:
     return value.replace(b" ", rb"\_")
 
 
+def _joined(columns: list[Iterable[bytes]]) -> bytes:
+    return b"\n".join([*map(b"".join, zip(*columns, strict=True)), b""])
+
+
 def write_names(path: str, learner: Learner) -> None:
     """Write the classes and each feature's values, as in a C4.5 names file."""
     levels = {level.column: level for level in learner.memory.statistics.levels}
@@ -60,6 +64,10 @@ class LineWriter:
     def __init__(self, learner: Learner, flags: Flags) -> None:
         self.learner, self.class_names = learner, list(map(_escaped, learner.class_names))
         self.shown = flags.verbosity & {"cf", "db", "di", "md", "n", "k"}
+        self._needs_votes, self._needs_neighbors = (
+            bool(self.shown & {"cf", "db"}),
+            bool(self.shown & {"n", "k"}),
+        )
         self.beam, self.most_listed = flags.integer("--Beam"), flags.integer("-M", 500)
         name, _, factor = flags.get("-G").partition(":")
         self.normalisation = choose("-G", name, NORMALISATIONS) if "-G" in flags else None
@@ -73,22 +81,33 @@ class LineWriter:
             raise SettingsError("+v cf needs -G, since a confidence is a normalised vote.")
 
     @property
-    def needs_votes(self) -> bool:
-        return bool(self.shown & {"cf", "db"})
+    def width(self) -> int:
+        """Roughly the cells that one instance's answer takes."""
+        memory = self.learner.memory
+        return (
+            memory.n_classes * self._needs_votes + 2048 * self._needs_neighbors + memory.statistics.n_features
+        )
 
-    @property
-    def needs_neighbors(self) -> bool:
-        return bool(self.shown & {"n", "k"})
+    def classify(
+        self, reader: Reader, instances: Instances, leave_out: bool = False, weights: Doubles | None = None
+    ) -> Answers:
+        """Answer in as much detail as is shown."""
+        return self.learner.memory.classify(
+            self.learner.queries(reader, instances),
+            votes=self._needs_votes,
+            neighbors=self._needs_neighbors,
+            own_classes=instances.classes if leave_out else None,
+            own_weights=weights,
+        )
 
-    def lines(self, instances: Instances, answers: Answers) -> bytes:
-        reader = self.learner.reader
+    def lines(self, reader: Reader, instances: Instances, answers: Answers) -> bytes:
+        """The lines of an output file."""
         plain = reader.vocabulary.write(instances.ids, reader.layout.format_id, answers.classes)
         if not self.shown:
             return plain
         columns: list[Iterable[bytes]] = [plain.split(b"\n")[:-1]]
         if "cf" in self.shown:
-            confidences = self._normalised(answers.votes)[np.arange(len(instances)), answers.classes]
-            columns.append(b" [%g]" % confidence for confidence in confidences.tolist())
+            columns.append(b" [%g]" % confidence for confidence in self._confidences(answers))
         if "db" in self.shown:
             columns.append(self._distributions(answers.votes))
         if "di" in self.shown:
@@ -96,11 +115,32 @@ class LineWriter:
         if "md" in self.shown:
             depths = zip(answers.depths.tolist(), answers.at_leaf.tolist(), strict=True)
             columns.append(b" %d:%s" % (depth, b"L" if at_leaf else b"N") for depth, at_leaf in depths)
-        if self.needs_neighbors:
-            columns.append(
-                b"".join(self._shells(found)) for found in self.learner.memory.neighbors_in(answers)
-            )
-        return b"".join(b"".join(parts) + b"\n" for parts in zip(*columns, strict=True))
+        if self._needs_neighbors:
+            columns.append(self._neighbors(answers))
+        return _joined(columns)
+
+    def replies(self, answers: Answers) -> bytes:
+        """The same details, as timblserver words them."""
+        columns: list[Iterable[bytes]] = [
+            [b"CATEGORY {%s}" % self.class_names[winner] for winner in answers.classes.tolist()]
+        ]
+        if "db" in self.shown:
+            columns.append(b" DISTRIBUTION" + votes for votes in self._distributions(answers.votes))
+        if "di" in self.shown:
+            columns.append(b" DISTANCE {%g}" % distance for distance in answers.distances.tolist())
+        if "md" in self.shown:
+            columns.append(b" MATCH_DEPTH {%d}" % depth for depth in answers.depths.tolist())
+        if "cf" in self.shown:
+            columns.append(b" CONFIDENCE {%g}" % confidence for confidence in self._confidences(answers))
+        if "n" in self.shown:
+            columns.append(b" NEIGHBORS%s\nENDNEIGHBORS" % shells for shells in self._neighbors(answers))
+        return _joined(columns)
+
+    def _confidences(self, answers: Answers) -> list[float]:
+        return self._normalised(answers.votes)[np.arange(len(answers.classes)), answers.classes].tolist()
+
+    def _neighbors(self, answers: Answers) -> Iterator[bytes]:
+        return (b"".join(self._shells(found)) for found in self.learner.memory.neighbors_in(answers))
 
     def _normalised(self, votes: Doubles) -> Doubles:
         if self.normalisation == 1:

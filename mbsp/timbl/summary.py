@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from mbsp.learn.tables import entropy
-from mbsp.timbl.flags import Flags
+from mbsp.timbl.flags import VERBOSITIES, Flags
 from mbsp.timbl.learner import Learner
 from mbsp.timbl.options import weighting_code
-from mbsp.timbl.output import algorithm_name
+from mbsp.timbl.output import LineWriter, algorithm_name
 
 WEIGHTINGS = {
     "nw": "No Weighting",
@@ -59,3 +59,33 @@ def describe_learner(learner: Learner, flags: Flags) -> Iterator[str]:
         for column, weight in enumerate(learner.memory.statistics.weights, 1):
             yield f"Feature {column}\t : {weight:.15f}"
     yield ""
+
+
+def describe_settings(writer: LineWriter, flags: Flags) -> Iterator[str]:
+    """Those of TiMBL's settings that mean something here, under its names."""
+    layout, settings = writer.learner.reader.layout, writer.learner.memory.settings
+    metric, _, exceptions = flags.get("-m", "O").upper().partition(":")
+    values = {
+        "FLENGTH": layout.width,
+        "MAXBESTS": writer.most_listed,
+        "TRIBL_OFFSET": settings.tribl_depth,
+        "INPUTFORMAT": layout.format.replace(".", ""),
+        "WEIGHTING": weighting_code(flags),
+        "BIN_SIZE": settings.bins,
+        "IB2_OFFSET": settings.bootstrap,
+        "TARGET_POS": layout.target,
+        "DO_DIVERSIFY": str(settings.diversify).lower(),
+        "DECAY": flags.get("-d", "Z")[:2].upper(),
+        "SEED": flags.get("-R", "-1"),
+        "BEAM_SIZE": writer.beam,
+        "DECAYPARAM_A": f"{settings.alpha:#g}",
+        "DECAYPARAM_B": f"{settings.beta:#g}",
+        "VERBOSITY": "+".join(level.upper() for level in VERBOSITIES if level in flags.verbosity),
+        "EXACT_MATCH": str("+x" in flags).lower(),
+        "GLOBAL_METRIC": metric,
+        "METRICS": exceptions,
+        "MVD_LIMIT": settings.mvdm_threshold,
+        "NEIGHBORS": settings.k,
+    }
+    yield "Current Experiment Settings :"
+    yield from (f"{name:20} : {value}" for name, value in values.items())

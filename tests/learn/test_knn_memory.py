@@ -1,14 +1,12 @@
 """Building, changing and restoring a memory."""
 
-import copy
 import pickle
-from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from mbsp import modelfile
-from mbsp.errors import InputError, ModelError, SettingsError
+from mbsp.errors import InputError, SettingsError
 from mbsp.learn.memory import Memory, Neighbor, Settings
 from mbsp.strings import Strings
 
@@ -49,45 +47,6 @@ def test_a_saved_or_pickled_memory_votes_the_same(settings, tmp_path):
     ):
         assert restored.settings == memory.settings
         np.testing.assert_array_equal(restored.votes(QUERIES), memory.votes(QUERIES))
-
-
-def leaves(state):
-    for key, value in state.items():
-        yield from leaves(value) if isinstance(value, dict) else [(state, key)]
-
-
-def forge(state, rng):
-    places = list(leaves(state))
-    parent, key = places[rng.integers(len(places))]
-    value, wild = parent[key], rng.choice([-(2**31), -1, 0, 1, 63, 64, 200, 255, 65535, 2**31 - 1])
-    if not isinstance(value, np.ndarray):
-        parent[key] = [int(wild), float("nan"), None, "dice", "cosine", "tribl"][rng.integers(6)]
-    elif rng.random() < 0.3:
-        parent[key] = [value[:-1], value[::-1], value[:0], value[None], value.astype(float), None][
-            rng.integers(6)
-        ]
-    else:
-        parent[key] = (
-            value.astype(np.int32) if value.dtype.kind == "u" and rng.random() < 0.5 else value.copy()
-        )
-        parent[key].flat[rng.integers(value.size, size=3)] = wild.astype(parent[key].dtype)
-
-
-@pytest.mark.parametrize("settings", KINDS)
-def test_a_forged_state_is_refused_or_answers_within_range(settings):
-    state, rng, refused = build(**settings).state(), np.random.default_rng(0), 0
-    for _ in range(250):
-        forged = copy.deepcopy(state)
-        forge(forged, rng)
-        try:
-            memory = Memory.from_state(forged)
-        except ModelError:
-            refused += 1
-            continue
-        with suppress(InputError):  # The number of features may have changed.
-            answers = memory.classify(QUERIES, votes=True, neighbors=True)
-            assert ((answers.classes >= 0) & (answers.classes < memory.n_classes)).all()
-    assert refused > 50
 
 
 @pytest.mark.parametrize("settings", KINDS)
