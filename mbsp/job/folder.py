@@ -6,6 +6,7 @@ in a draft, written after the piece; and one for each whole output, written befo
 
 import json
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -54,6 +55,8 @@ class FolderOutput:
             entry = Entry(output, _signature(path, output, settings), 0, 0, False)
             old = self._entries.get(output)
             if old and old.signature == entry.signature:
+                if old.is_whole and _size(self._draft_path(old)) == old.size:
+                    self._draft_path(old).replace(self._folder / output)
                 if old.is_whole and _size(self._folder / output) == old.size:
                     continue
                 if not old.is_whole and _size(self._draft_path(old)) >= old.size:
@@ -151,10 +154,10 @@ def _absolute(path: str | Path) -> str:
 
 
 def _signature(path: str, output: str, settings: str) -> str:
-    version = None
+    version: object = os.urandom(8).hex()  # What comes from a pipe is new each time.
     with suppress(OSError):  # Reading will report it.
-        status = Path(path).stat()
-        version = status.st_size, status.st_mtime_ns
+        if stat.S_ISREG((status := Path(path).stat()).st_mode):
+            version = status.st_size, status.st_mtime_ns
     return xxhash.xxh3_128_hexdigest(json.dumps([_absolute(path), version, output, settings]).encode())
 
 

@@ -7,7 +7,7 @@ from subprocess import PIPE
 
 import pytest
 from click.testing import CliRunner
-from toy_stages import CLASSES, TOY, Tagger
+from toy_stages import TOY, Tagger
 
 from mbsp import Pipeline, files
 from mbsp.cli import main
@@ -16,15 +16,9 @@ from mbsp.formats import FORMATS
 TEXT = "Mary ate the café’s pie.\r\n\r\n- Al gave it to Bo\r\n- with a fork\r\n" * 10
 
 
-@pytest.fixture
-def parse(tmp_path, monkeypatch):
-    monkeypatch.setattr("mbsp.pipeline.stage_class", CLASSES.__getitem__)
-    monkeypatch.chdir(tmp_path)
-    TOY.save("toy.mbsp")
+@pytest.fixture(autouse=True)
+def text_file(tmp_path):
     (tmp_path / "text.txt").write_bytes(TEXT.encode())
-    return lambda *arguments, input=None: CliRunner().invoke(
-        main, ["parse", "--model", "toy.mbsp", *arguments], input
-    )
 
 
 @pytest.fixture
@@ -114,3 +108,12 @@ def test_parsing_imports_no_heavy_library():
     code = "import sys, mbsp.cli.parse, mbsp.stages; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "nltk", "scipy", "tqdm"} & set(modules)
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"), [("mbsp parse --format x", "plain,xml"), ("mbsp parse te", "file,te")]
+)
+def test_shell_completion(words, offered):
+    place = str(len(words.split()) - 1)
+    environment = {"_MBSP_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": place}
+    assert CliRunner().invoke(main, env=environment, prog_name="mbsp").output.split() == [offered]
