@@ -1,16 +1,20 @@
-"""The best path through an automaton, wherever its scores come from."""
+"""The best path through an automaton and the sum over all paths, wherever the scores come from."""
 
 import numpy as np
 
-from libc.math cimport INFINITY
+cimport cython
+from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t
 
+cdef double NEGLIGIBLE = -37  # A term this far below the largest does not change a sum of doubles.
 
-def decode(
+
+cdef checked_longest(
     const float[:, ::1] emissions, const int32_t[::1] labels, const float[:, ::1] transitions,
-    const int32_t[::1] bounds, float beam=INFINITY, const int32_t[::1] settled=None,
+    const int32_t[::1] bounds,
 ):
-    cdef Py_ssize_t n_states = labels.shape[0], s, t, i, state, first, last, size, low, high
+    """The length of the longest sequence, once the arrays are known to fit together."""
+    cdef Py_ssize_t n_states = labels.shape[0]
     if transitions.shape[0] != n_states + 1 or transitions.shape[1] != n_states + 1:
         raise ValueError("transitions need a row and a column for each state and for the edge")
     if n_states and not 0 <= np.min(labels) <= np.max(labels) < emissions.shape[1]:
@@ -19,11 +23,20 @@ def decode(
     if bounds.shape[0] == 0 or bounds[0] != 0 or bounds[bounds.shape[0] - 1] != emissions.shape[0] \
             or lengths.min(initial=0) < 0:
         raise ValueError("bounds must rise from 0 to the number of rows")
+    return int(lengths.max(initial=0))
+
+
+def decode(
+    const float[:, ::1] emissions, const int32_t[::1] labels, const float[:, ::1] transitions,
+    const int32_t[::1] bounds, float beam=INFINITY, const int32_t[::1] settled=None,
+):
+    cdef Py_ssize_t n_states = labels.shape[0], s, t, i, state, first, last, size, low, high
+    longest = checked_longest(emissions, labels, transitions, bounds)
     cdef bint any_settled = settled is not None
     if any_settled and (settled.shape[0] != emissions.shape[0] or np.max(settled, initial=-1) >= n_states):
         raise ValueError("each row needs a settled state, or -1")
     # The trellis lists only the cells that are alive: their state, score and previous cell.
-    size = lengths.max(initial=0) * n_states + 1
+    size = longest * n_states + 1
     cdef int32_t[::1] states = np.empty(size, dtype=np.int32)
     cdef Py_ssize_t[::1] previous = np.empty(size, dtype=np.intp)
     cdef double[::1] totals = np.empty(size, dtype=np.float64)
@@ -62,3 +75,103 @@ def decode(
                     path[t] = labels[states[source]]
                     source = previous[source]
     return path_array
+
+
+@cython.final
+cdef class Frontier:
+    """The states that are alive after some rows, with the log sum (or best) of the paths to each."""
+
+    cdef const int32_t[::1] labels
+    cdef const float[:, ::1] sources  # [state, the state that the sweep was in before]
+    cdef int32_t[::1] states
+    cdef double[::1] totals
+    cdef Py_ssize_t size, edge
+    cdef float beam
+    cdef bint best
+
+    def __init__(self, labels, sources, float beam, bint best):
+        self.labels, self.sources, self.edge = labels, np.ascontiguousarray(sources), len(labels)
+        self.states, self.totals = np.empty(self.edge + 1, dtype=np.int32), np.empty(self.edge + 1)
+        self.beam, self.best = beam, best
+
+    cdef inline void restart(self) noexcept nogil:
+        self.states[0], self.totals[0], self.size = self.edge, 0, 1
+
+    cdef inline double arriving(self, Py_ssize_t state) noexcept nogil:
+        cdef const float* steps = &self.sources[state, 0]
+        cdef double top = -INFINITY, shares = 1, total
+        cdef Py_ssize_t i, leader = -1
+        for i in range(self.size):
+            total = self.totals[i] + steps[self.states[i]]
+            if total > top:
+                top, leader = total, i
+        if self.best or leader < 0:
+            return top
+        for i in range(self.size):
+            total = self.totals[i] + steps[self.states[i]] - top
+            if total > NEGLIGIBLE and i != leader:
+                shares += exp(total)
+        return top + log(shares) if shares > 1 else top
+
+    cdef inline void advance(self, const float* row, double* arrivals) noexcept nogil:
+        """Take in a row. `arrivals` gets each state's score without the row's own."""
+        cdef Py_ssize_t state
+        for state in range(self.edge):
+            arrivals[state] = -INFINITY if row[self.labels[state]] < -self.beam else self.arriving(state)
+        self.size = 0
+        for state in range(self.edge):
+            if arrivals[state] > -INFINITY:
+                self.states[self.size] = state
+                self.totals[self.size] = arrivals[state] + row[self.labels[state]]
+                self.size += 1
+
+
+def forward(
+    const float[:, ::1] emissions, const int32_t[::1] labels, const float[:, ::1] transitions,
+    const int32_t[::1] bounds, bint best=False,
+):
+    checked_longest(emissions, labels, transitions, bounds)
+    cdef Frontier ahead = Frontier(labels, np.transpose(transitions), INFINITY, best)
+    cdef double[::1] arrivals = np.empty(ahead.edge + 1)
+    totals_array = np.empty(bounds.shape[0] - 1)
+    cdef double[::1] totals = totals_array
+    cdef Py_ssize_t s, t
+    with nogil:
+        for s in range(totals.shape[0]):
+            ahead.restart()
+            for t in range(bounds[s], bounds[s + 1]):
+                ahead.advance(&emissions[t, 0], &arrivals[0])
+            totals[s] = ahead.arriving(ahead.edge)
+    return totals_array
+
+
+def marginals(
+    const float[:, ::1] emissions, const int32_t[::1] labels, const float[:, ::1] transitions,
+    const int32_t[::1] bounds, float beam=INFINITY,
+):
+    longest = checked_longest(emissions, labels, transitions, bounds)
+    cdef Frontier ahead = Frontier(labels, np.transpose(transitions), beam, False)
+    cdef Frontier back = Frontier(labels, transitions, beam, False)
+    cdef double[:, ::1] before = np.empty((longest, ahead.edge + 1))
+    cdef double[::1] after = np.empty(ahead.edge + 1)
+    shares_array = np.zeros((emissions.shape[0], emissions.shape[1]), dtype=np.float32)
+    cdef float[:, ::1] shares = shares_array
+    cdef Py_ssize_t s, t, i, state
+    cdef double whole, share
+    with nogil:
+        for s in range(bounds.shape[0] - 1):
+            ahead.restart()
+            for t in range(bounds[s], bounds[s + 1]):
+                ahead.advance(&emissions[t, 0], &before[t - bounds[s], 0])
+            whole = ahead.arriving(ahead.edge)
+            if whole == -INFINITY:
+                continue
+            back.restart()
+            for t in range(bounds[s + 1] - 1, bounds[s] - 1, -1):
+                back.advance(&emissions[t, 0], &after[0])
+                for i in range(back.size):
+                    state = back.states[i]
+                    share = before[t - bounds[s], state] + back.totals[i] - whole
+                    if share > NEGLIGIBLE:
+                        shares[t, labels[state]] += exp(share)
+    return shares_array

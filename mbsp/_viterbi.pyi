@@ -12,3 +12,21 @@ def decode(
     settled: NDArray[np.int32] | None = None,  # the only state to try in each row, or -1
 ) -> NDArray[np.int32]:
     """Return each row's label on its sequence's best path, or -1 where -inf forbids every path."""
+
+def forward(
+    emissions: NDArray[np.float32],
+    labels: NDArray[np.int32],
+    transitions: NDArray[np.float32],
+    bounds: NDArray[np.int32],
+    best: bool = False,
+) -> NDArray[np.float64]:
+    """Return each sequence's log of the sum over all paths; or, if `best`, the score of its best path."""
+
+def marginals(
+    emissions: NDArray[np.float32],
+    labels: NDArray[np.int32],
+    transitions: NDArray[np.float32],
+    bounds: NDArray[np.int32],
+    beam: float = ...,
+) -> NDArray[np.float32]:
+    """Return the share of that sum in which each row has each label; 0 where there is no path."""

@@ -1,5 +1,6 @@
 """The stages of the cascade. A model file names each by its kind, never by code to import."""
 
+import importlib
 from typing import Any
 
 from mbsp.errors import ModelError
@@ -20,7 +21,9 @@ STAGES: tuple[Any, ...] = (
 
 
 def stage_class(kind: str) -> Any:
-    for stage in STAGES:
+    """A kind such as "extract.mbl" is found in the package that is built on this one, and only on demand."""
+    extracting = str(kind).startswith("extract.")
+    for stage in importlib.import_module("mbsp.extract.stages").STAGES if extracting else STAGES:
         if stage.kind == kind:
             return stage
     raise ModelError(f"the model has a stage of kind {kind!r}, which this version of mbsp does not know")

@@ -1,0 +1,199 @@
+"""`mbsp extract`: train, run and score an extractor for your own fields."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mbsp.cli._corpus import check_output
+from mbsp.cli._extraction import (
+    encoding_option,
+    files_argument,
+    load_extractor,
+    model_option,
+    texts_in,
+    threads_option,
+    write_parts,
+)
+from mbsp.cli._files import check_files
+from mbsp.cli._texts import output_option
+from mbsp.errors import InputError
+from mbsp.extract.documents import Labelled, read_labelled
+from mbsp.extract.options import CHOICES, Options
+from mbsp.extract.output import FORMATS
+from mbsp.extract.running import extract_many, focused, labels_of
+from mbsp.extract.scoring import span_scores
+from mbsp.pipeline import load
+
+format_option = click.option(
+    "-f", "--format", "format_name", type=click.Choice(list(FORMATS), case_sensitive=False),
+    help="[default: by the ending of -o, or else jsonl]",
+)  # fmt: skip
+
+
+def records_options(*, required: bool) -> Callable[[Any], Any]:
+    records = click.option(
+        "--records", metavar="TABLE", required=required, help="A CSV or JSON table of each document's values."
+    )
+    id_column = click.option(
+        "--id-column", metavar="NAME", help="The column of TABLE that names the document."
+    )
+    phrases = click.option("--phrases", is_flag=True, help="Label the whole phrase around each value.")
+    return lambda function: records(id_column(phrases(function)))
+
+
+def _choice(name: str, help: str) -> Callable[[Any], Any]:
+    choices = click.Choice(CHOICES[name], case_sensitive=False)
+    return click.option(f"--{name}", type=choices, default=getattr(Options, name), help=help)
+
+
+@click.group()
+def command() -> None:
+    """Find your own fields in documents."""
+
+
+@command.command()
+@files_argument
+@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+@_choice("method", "[default: mbl for spans, w-hmm for classes]")
+@click.option("--grammar", metavar="GRAMMAR", help="The labels that a document must have, such as I-R-I.")
+@records_options(required=False)
+@click.option("--base", metavar="PATH", help="The cascade to build on, instead of the English model.")
+@click.option("--without", metavar="STAGE", multiple=True, help="Do without a stage of the cascade.")
+@click.option("--transition-weight", type=float, help="[default: by cross-validation]")
+@_choice("features", "For u-mlp and u-hmm.  [default: rich for spans, paper for classes]")
+@_choice("measure", "For u-mlp and u-hmm: how a term is scored.")
+@_choice("contexts", "For u-mlp and u-hmm: what terms are counted in.")
+@click.option("--window", type=int, default=Options.window, help="For u-mlp: tokens on each side.")
+@_choice("estimate", "For w-hmm: how counts are smoothed.")
+@encoding_option
+def train(
+    files: tuple[str, ...], output: str, records: str | None, id_column: str | None, phrases: bool,
+    base: str | None, without: tuple[str, ...], encoding: str, **options: Any,
+) -> None:  # fmt: skip
+    """Learn from documents with spans, with a table of records, or with a class each.
+
+    A FILE has one document a line: {"id", "text", "spans": [{"label", "start", "end"}]}, or with
+    "label" in the place of "spans".
+    """
+    from mbsp.extract import training
+
+    if (id_column or phrases) and not records:
+        raise click.UsageError("--id-column and --phrases go with --records.")
+    inputs = [*files, *filter(None, (records, base))]
+    check_files(inputs, output)
+    check_output(Path(output), inputs)
+    cascade = load(base, lessons=False).without(
+        *(name.strip() for names in without for name in names.split(","))
+    )
+    documents = (
+        _from_records(files, encoding, records, id_column, phrases)
+        if records
+        else read_labelled(files, encoding)
+    )
+    try:
+        pipeline = training.train(documents, base=cascade, **options)
+    except InputError as error:
+        raise InputError(f"{', '.join(files)}: {error}") from None
+    pipeline.save(output)
+    card = pipeline.card["extractor"]
+    counts = ", ".join(f"{count:,} {label}" for label, count in card["labels"].items())
+    measure = "f1" if "held_out_f1" in card else "accuracy"
+    click.echo(
+        f"{output}: {card['options']['method']} from {card['documents']:,} documents ({counts}); "
+        f"cross-validated {measure.replace('f1', 'F1')} {card[f'held_out_{measure}']}",
+        err=True,
+    )
+
+
+@command.command()
+@files_argument
+@model_option
+@format_option
+@click.option("--class", "label", metavar="NAME", help="Highlight this class, not each document's best.")
+@threads_option
+@encoding_option
+@output_option
+def run(
+    files: tuple[str, ...], model: str, format_name: str | None, label: str | None, threads: int | None,
+    encoding: str, output: str,
+) -> None:  # fmt: skip
+    """Find the spans of documents.
+
+    A FILE is JSON Lines with "id" and "text", or plain text that is one document.
+    """
+    pipeline = load_extractor(model, files, output)
+    texts = texts_in(files, encoding, progress_wanted=output != "-" or not sys.stdout.isatty())
+    found = extract_many(pipeline if label is None else focused(pipeline, label), texts, threads=threads)
+    if label is not None:
+        found = (
+            doc._replace(spans=[span for span in doc.spans or () if span.label == label]) for doc in found
+        )
+    write_parts(output, FORMATS[_format(format_name, output)](found, labels_of(pipeline)))
+
+
+@command.command()
+@files_argument
+@records_options(required=True)
+@format_option
+@encoding_option
+@output_option
+def label(
+    files: tuple[str, ...], records: str, id_column: str | None, phrases: bool, format_name: str | None,
+    encoding: str, output: str,
+) -> None:  # fmt: skip
+    """Turn a table of records into spans, to check or correct before training."""
+    check_files([*files, records], output)
+    documents = _from_records(files, encoding, records, id_column, phrases)
+    labels = sorted({span.label for document in documents for span in document.spans or ()})
+    write_parts(output, FORMATS[_format(format_name, output)](documents, labels))
+
+
+@command.command()
+@files_argument
+@model_option
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@threads_option
+@encoding_option
+def evaluate(files: tuple[str, ...], model: str, as_json: bool, threads: int | None, encoding: str) -> None:
+    """Score a model's exact spans against those of documents."""
+    pipeline, documents = load_extractor(model, files, "-"), read_labelled(files, encoding)
+    if not any(document.spans for document in documents):
+        raise InputError(f'{", ".join(files)}: no document has "spans" to compare with.')
+    scores = span_scores(documents, extract_many(pipeline, documents, threads=threads))
+    overall = scores.pop("")
+    if as_json:
+        click.echo(json.dumps(overall | {"labels": scores}))
+        return
+    width = max(map(len, ["label", *scores]))
+    click.echo(f"{'label':{width}}  precision  recall     F1  spans")
+    for name, row in [*scores.items(), ("all", overall)]:
+        click.echo(f"{name:{width}}" + "{precision:11.1f}{recall:8.1f}{f1:7.1f}{spans:7}".format(**row))
+
+
+def _format(name: str | None, output: str) -> str:
+    ending = output.lower().removesuffix(".gz").rpartition(".")[2]
+    return name or (ending if ending in FORMATS else "jsonl")
+
+
+def _from_records(
+    files: Sequence[str], encoding: str, table: str, id_column: str | None, phrases: bool
+) -> list[Labelled]:
+    from mbsp.extract.records import label_from_records, read_records
+
+    records, documents = read_records(table, encoding, id_column), list(texts_in(files, encoding))
+    try:
+        labelled = label_from_records(documents, records, phrases=phrases)
+    except InputError as error:
+        raise InputError(f"{table}: {error}") from None
+    if left_out := len(documents) - len(labelled):
+        click.echo(
+            f"mbsp: left out {left_out:,} of {len(documents):,} documents, which have no record.", err=True
+        )
+    found = {span.label for document in labelled for span in document.spans or ()}
+    if absent := sorted({field for rows in records.values() for row in rows for field in row} - found):
+        click.echo(f"mbsp: no value of {', '.join(absent)} occurs in its document.", err=True)
+    return labelled

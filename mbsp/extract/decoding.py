@@ -1,0 +1,130 @@
+"""From token scores to spans that obey a grammar."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mbsp import _viterbi
+from mbsp.batch import Batch, Table
+from mbsp.extract.automaton import MARKED, PLAIN, Automaton
+from mbsp.extract.grammar import Grammar
+from mbsp.modelfile import array
+from mbsp.stages import spans
+from mbsp.strings import Column, Floats, Ints, Strings, ranges
+
+Doubles = NDArray[np.float64]
+
+FLOOR = -30.0  # No label is impossible, so that every text that is long enough has a path.
+BEAM = 10.0
+
+
+def normalized(scores: Floats) -> Floats:
+    """Log scores whose rows sum to 1."""
+    columns = np.array(scores.T, order="C")  # NumPy is slow along short rows.
+    columns -= columns.max(axis=0)
+    np.maximum(columns, FLOOR, out=columns)
+    columns -= np.log(np.exp(columns).sum(axis=0))
+    return np.ascontiguousarray(columns.T)
+
+
+def label_names(fields: tuple[str, ...], prefixes: str) -> Strings:
+    return Strings.of(["O", *(f"{prefix}-{name}" for name in fields for prefix in prefixes)])
+
+
+@dataclass(frozen=True, eq=False)
+class Decoder:
+    fields: tuple[str, ...]
+    prefixes: str
+    grammar: str | None
+    pairs: Floats  # log P(next label | label), with the text's edge last
+    weight: float = 1.0  # of `pairs`
+    eagerness: float = 0.0  # taken from the score of each irrelevant token
+
+    names: Strings = field(init=False)
+    states: Ints = field(init=False)
+    transitions: Floats = field(init=False)
+
+    def __post_init__(self) -> None:
+        names = label_names(self.fields, self.prefixes)
+        if self.prefixes not in (PLAIN, MARKED) or self.pairs.shape != (len(names) + 1,) * 2:
+            raise ValueError("the transition scores do not fit the labels")
+        pairs = self.pairs * np.float32(self.weight)
+        pairs[:, 0] -= self.eagerness
+        if not np.isfinite(pairs).all():
+            raise ValueError("a transition score is not a number")
+        automaton = Automaton.of(Grammar.read(self.grammar, self.fields), self.prefixes)
+        vars(self).update(names=names, states=automaton.labels, transitions=automaton.scored(pairs))
+
+    def _search(self, scores: Floats, bounds: Ints) -> tuple[Floats, Ints, Floats, Ints, float]:
+        """Unlikely labels are skipped only where there are many and no grammar can force them."""
+        if self.grammar is not None or self.prefixes == PLAIN:
+            return scores, self.states, self.transitions, bounds, np.inf
+        scores = scores.copy()
+        np.maximum(scores[:, 0], -BEAM, out=scores[:, 0])
+        return scores, self.states, self.transitions, bounds, BEAM
+
+    def path(self, scores: Floats, bounds: Ints) -> Ints:
+        """Each token's label. A text that is too short for the grammar is irrelevant throughout."""
+        return np.maximum(_viterbi.decode(*self._search(scores, bounds)), 0)
+
+    def marginals(self, scores: Floats, bounds: Ints) -> Floats:
+        return _viterbi.marginals(*self._search(scores, bounds))
+
+    def totals(self, scores: Floats, bounds: Ints, *, best: bool = False) -> Doubles:
+        """Each text's log sum over the label sequences that the grammar allows, or the best one's score."""
+        return _viterbi.forward(scores, self.states, self.transitions, bounds, best)
+
+    def presence(self, scores: Floats, bounds: Ints) -> Doubles:
+        """[text, field]: the log share of all label sequences that obey the grammar and have the field."""
+        allowed = self.totals(scores, bounds)
+        everything = allowed if self.grammar is None else replace(self, grammar=None).totals(scores, bounds)
+        shares = np.empty((len(allowed), len(self.fields)))
+        for number, column in enumerate(shares.T):
+            banned = np.append((self.states - 1) // len(self.prefixes) == number, False)
+            transitions = np.where(banned, np.float32(-np.inf), self.transitions)
+            lacking = _viterbi.forward(scores, self.states, transitions, bounds)
+            with np.errstate(divide="ignore", invalid="ignore"):
+                column[:] = allowed - everything + np.log(-np.expm1(np.minimum(lacking - allowed, 0)))
+        return np.where(np.isnan(shares), -np.inf, shares)
+
+    def spans(self, scores: Floats, bounds: Ints) -> Table:
+        path = self.path(scores, bounds)
+        found = spans.read_spans(Column(path, self.names), bounds)
+        shares = self.marginals(scores, bounds)[np.arange(len(path)), path]
+        found.scores["confidence"] = spans.weakest(found, np.minimum(shares, 1))
+        return found
+
+    def state(self) -> dict[str, Any]:
+        keys = ("fields", "prefixes", "grammar", "pairs", "weight", "eagerness")
+        return {key: getattr(self, key) for key in keys}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        fields, pairs = tuple(map(str, state["fields"])), array(state, "pairs", np.float32, 2)
+        return cls(
+            fields,
+            state["prefixes"],
+            state["grammar"],
+            pairs,
+            float(state["weight"]),
+            float(state["eagerness"]),
+        )
+
+
+def set_entities(batch: Batch, found: Table) -> None:
+    """Make spans the batch's entities. An entity lies in one sentence, so a longer span is several."""
+    starts, ends, bounds = found.ints["start"], found.ints["end"], batch.sentence_bounds
+    firsts = np.searchsorted(bounds, starts, side="right").astype(np.int32) - 1
+    owners, sentences = ranges(firsts, np.searchsorted(bounds, ends).astype(np.int32))
+    batch.entities = Table(
+        {
+            "start": np.maximum(starts[owners], bounds[sentences]),
+            "end": np.minimum(ends[owners], bounds[sentences + 1]),
+            "continues": (sentences > firsts[owners]).astype(np.int32),
+        },
+        {"type": found.labels["type"].take(owners)},
+        {"confidence": found.scores["confidence"][owners]},
+    )
+    batch.tokens.labels["entity"] = spans.write_spans(batch.entities, len(batch))

@@ -1,0 +1,132 @@
+"""Documents with spans or a class, and the files that hold them."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, Self
+
+from mbsp.documents import Document, documents_of, is_json_lines
+from mbsp.errors import InputError
+from mbsp.files import FilePath, input_name, read_blocks
+
+Id = str | int | float
+
+
+class Span(NamedTuple):
+    label: str
+    start: int
+    end: int
+    text: str
+    confidence: float | None = None
+
+
+class Labelled(NamedTuple):
+    id: Id
+    text: str
+    spans: list[Span] | None = None  # None if they are unknown
+    label: str | None = None  # the document's class
+
+    @classmethod
+    def of(cls, record: Mapping[str, Any], id: Id, place: str = "") -> Self:
+        """Check `{"text", "spans": [{"label", "start", "end"}], "label"}`."""
+        try:
+            record = _plain_keys(record)
+            text, spans, label = record.get("text"), record.get("spans"), record.get("label")
+            if not isinstance(text, str):
+                raise InputError('"text" must be a string')
+            if isinstance(label, list) and spans is None:  # as doccano exports spans
+                spans, label = label, None
+            if "spans" in record and spans is None:
+                spans = []
+            label = None if label in (None, "") or spans else _label(label)
+            return cls(id, text, None if spans is None else _spans(spans, text), label)
+        except InputError as error:
+            raise InputError(f"{place}document {id!r}: {error}.") from None
+
+    def record(self) -> dict[str, Any]:
+        """The document as its line of JSON has it."""
+        record: dict[str, Any] = {"id": self.id, "text": self.text}
+        if self.label is not None:
+            record["label"] = self.label
+        if self.spans is not None:
+            record["spans"] = [
+                {key: value for key, value in zip(Span._fields, span, strict=True) if value is not None}
+                for span in self.spans
+            ]
+        return record
+
+
+def _plain_keys(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {str(key).strip().casefold(): value for key, value in record.items()}
+
+
+def _label(label: Any) -> str:
+    name = json.dumps(label) if isinstance(label, int | float) else label
+    if not isinstance(name, str) or not name.strip() or not name.strip().isprintable():
+        raise InputError(f'a "label" must be a name, not {label!r:.60}')
+    return name.strip()
+
+
+def _offset(value: Any) -> int:
+    if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20:
+        return int(value)
+    if isinstance(value, bool) or not isinstance(value, int | float) or value % 1 != 0:
+        raise InputError(f'a span\'s "start" and "end" must be whole numbers, not {value!r:.60}')
+    return int(value)
+
+
+def _span(item: Any, text: str) -> Span:
+    if isinstance(item, Span):
+        item = item._asdict()
+    elif isinstance(item, list | tuple) and len(item) == 3:
+        item = dict(zip(("start", "end", "label"), item, strict=True))
+    if not isinstance(item, Mapping) or not {"label", "start", "end"} <= (item := _plain_keys(item)).keys():
+        raise InputError(f'a span needs "label", "start" and "end", but one is {item!r:.80}')
+    label, start, end = _label(item["label"]), _offset(item["start"]), _offset(item["end"])
+    named = f"the {label} span {start}-{end}"
+    if start < 0 or max(start, end) > len(text):
+        raise InputError(f"{named} falls outside the text, which has {len(text)} characters")
+    if not text[start : max(end, 0)].strip():
+        raise InputError(f"{named} is empty")
+    if isinstance(item.get("text"), str) and item["text"].split() != text[start:end].split():
+        raise InputError(
+            f"{named} should be {item['text']!r:.60} but is {text[start:end]!r:.60}. "
+            "Offsets count code points, with the end excluded"
+        )
+    return Span(label, start, end, text[start:end])
+
+
+def _spans(items: Any, text: str) -> list[Span]:
+    if not isinstance(items, list | tuple):
+        raise InputError('"spans" must be a list')
+    spans = sorted((_span(item, text) for item in items), key=lambda span: span[1:3])
+    for left, right in pairwise(spans):
+        if right.start < left.end:
+            raise InputError(
+                f"the spans {left.start}-{left.end} ({left.label}) and {right.start}-{right.end} "
+                f"({right.label}) overlap. Keep one, or shorten it"
+            )
+    return spans
+
+
+def read_texts(path: FilePath, encoding: str = "utf-8") -> Iterator[Document]:
+    """JSON Lines, told by the name or by `{"` at the start; any other file is one document, named by its path."""
+    blocks, name, start = read_blocks(path, encoding), input_name(path), ""
+    while len(start.strip()) < 2 and (block := next(blocks, None)):
+        start += block
+    by_name = is_json_lines(path) or str(path).lower().removesuffix(".gz").endswith(".txt")
+    if is_json_lines(path) if by_name else "".join(start[:1000].split()).startswith('{"'):
+        yield from chain.from_iterable(documents_of(chain([start], blocks), name))
+    else:
+        yield Document(str(path), "".join([start, *blocks]), 1, {})
+
+
+def read_labelled(paths: FilePath | Iterable[FilePath], encoding: str = "utf-8") -> list[Labelled]:
+    """Read documents with their spans or classes. A bad span is an error that names its document."""
+    return [
+        Labelled.of(
+            _plain_keys(found.record) | {"text": found.text}, found.id, f"{input_name(path)}:{found.line}: "
+        )
+        for path in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])
+        for found in read_texts(path, encoding)
+    ]

@@ -1,0 +1,141 @@
+"""Terms, the contexts that they occur in, and how much they say about each field (eq. 7)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from mbsp import _hashtable
+from mbsp.batch import Batch
+from mbsp.extract.columns import cascade_columns, line_columns
+from mbsp.extract.layout import PARAGRAPH, bounds_at
+from mbsp.extract.lessons import Lessons
+from mbsp.labeling.features import respell, sequence_of
+from mbsp.labeling.training import N_FOLDS
+from mbsp.labeling.vocabulary import Vocabulary, learn_values
+from mbsp.modelfile import array
+from mbsp.stages.tokens import is_one_of, token_columns
+from mbsp.strings import Column, Floats, Ints, Strings
+
+PHRASE_BREAKS = (*",;:.!?()[]“”", "--", "—", "...", "and", "or", "but", "nor")
+FEW_TOKENS = 200_000  # In fewer, even a word seen once helps to tell the classes of documents apart.
+
+
+def spelled(batch: Batch, *steps: str) -> Column:
+    forms = token_columns(batch)["form"]
+    names = forms.names
+    for step in steps:
+        names = respell(names, step)
+    return Column(forms.codes, names)
+
+
+def stems(batch: Batch) -> Column:
+    words = spelled(batch, "lower")
+    # The stemmer takes UTF-8, which has no lone surrogates, and threads cannot share it.
+    chars = np.where(words.names.chars >> 11 == 0xD800 >> 11, np.uint32(0xFFFD), words.names.chars)
+    names = Stemmer.Stemmer("english", 0).stemWords(Strings(chars, words.names.offsets).items)
+    return Column(words.codes, Strings.of(names))
+
+
+SOURCES: dict[str, Callable[[Batch], Column]] = {
+    "stem": stems,
+    "shape": lambda batch: spelled(batch, "shape"),
+    "suffix": lambda batch: spelled(batch, "lower", "suffix3"),
+    "opener": lambda batch: line_columns(batch)["opener"],
+    "name": lambda batch: cascade_columns(batch)["name"],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class TermTable:
+    """A row of numbers for each term. All rare terms share one, as do those that training never saw."""
+
+    source: str
+    vocabulary: Vocabulary
+    rows: Floats
+
+    def __post_init__(self) -> None:
+        if self.source not in SOURCES or self.vocabulary.table.largest() >= len(self.rows):
+            raise ValueError("a table of terms points outside itself")
+
+    def __call__(self, batch: Batch) -> Floats:
+        terms = SOURCES[self.source](batch)
+        return self.rows.take(self.vocabulary.ids(terms.names), axis=0).take(terms.codes, axis=0)
+
+    def state(self) -> dict[str, Any]:
+        return vars(self) | {"vocabulary": self.vocabulary.state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        return cls(state["source"], Vocabulary.from_state(state["vocabulary"]), finite(state, "rows", 2))
+
+
+def finite(state: dict[str, Any], key: str, ndim: int) -> Floats:
+    values = array(state, key, np.float32, ndim)
+    if not np.isfinite(values).all():
+        raise ValueError(f"{key} holds what is not a number")
+    return values
+
+
+def number_terms(lessons: Lessons, source: str) -> tuple[Vocabulary, Ints, int]:
+    """A vocabulary, each token's number in it, and its size."""
+    terms = SOURCES[source](lessons.batch)
+    least_count = 1 if lessons.by_class and len(terms) < FEW_TOKENS else 2
+    vocabulary = learn_values(terms, lessons.folds, least_count)
+    return vocabulary, vocabulary.ids(terms.names)[terms.codes], len(vocabulary.names)
+
+
+def tally(shape: tuple[int, ...], *indices: NDArray[np.integer]) -> Floats:
+    cells = np.ravel_multi_index(indices, shape)
+    return np.bincount(cells, minlength=int(np.prod(shape))).reshape(shape).astype(np.float32)
+
+
+def without_each(by_fold: Floats, folds: Ints) -> Floats:
+    """The counts without each fold, and last all of them. A lone fold cannot be left out."""
+    totals = by_fold.sum(axis=0, keepdims=True)
+    return np.concatenate([totals - by_fold * folds.any(), totals])
+
+
+def phrase_bounds(batch: Batch) -> Ints:
+    """Punctuation and conjunctions separate phrases, and are phrases of their own."""
+    breaks = np.flatnonzero(is_one_of(spelled(batch, "lower"), *PHRASE_BREAKS))
+    edges = [breaks, breaks + 1, batch.sentence_bounds, bounds_at(batch, PARAGRAPH)]
+    return np.unique(np.concatenate(edges)).astype(np.int32)
+
+
+def context_bounds(lessons: Lessons, contexts: str) -> Ints:
+    """Phrases also end where spans do, so that each has one label."""
+    if lessons.by_class or contexts == "documents":
+        return lessons.bounds
+    return np.union1d(phrase_bounds(lessons.batch), np.concatenate(list(lessons.spans.ints.values())))
+
+
+def u_measure(n: Floats, holding: Floats, relevant: Floats, total: Floats) -> Floats:
+    """`n` of the `holding` contexts that have the term are relevant, and `relevant` of all contexts are.
+
+    With the paper's n, n', m and m', the numerator nm' - n'm is `n * total - holding * relevant`.
+    """
+    spread = np.sqrt(holding * (total - holding)) * np.sqrt(relevant * (total - relevant))
+    return np.sqrt(total) * (n * total - holding * relevant) / np.maximum(spread, 1)
+
+
+def measures(lessons: Lessons, terms: Ints, n_terms: int, contexts: str, measure: str) -> Floats:
+    """[fold left out or -1, term, field]"""
+    bounds, n_fields = context_bounds(lessons, contexts), len(lessons.fields)
+    owners, folds = sequence_of(bounds), lessons.folds[bounds[:-1]]
+    is_relevant = np.zeros((len(folds), n_fields + 1), dtype=np.bool_)
+    is_relevant[owners, lessons.targets] = True
+    is_relevant = is_relevant[:, 1:]
+    firsts = _hashtable.number_pairs(owners, terms)[1]
+    owners, terms = owners[firsts], terms[firsts]
+    rows, fields = np.nonzero(is_relevant[owners])
+    n = without_each(tally((N_FOLDS, n_terms, n_fields), folds[owners[rows]], terms[rows], fields), folds)
+    holding = without_each(tally((N_FOLDS, n_terms), folds[owners], terms), folds)
+    rows, fields = np.nonzero(is_relevant)
+    relevant = without_each(tally((N_FOLDS, n_fields), folds[rows], fields), folds)
+    total = without_each(tally((N_FOLDS,), folds), folds)
+    scores = u_measure(n, holding[:, :, None], relevant[:, None, :], total[:, None, None])
+    return scores if measure == "u" else scores**2

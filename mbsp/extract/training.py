@@ -1,0 +1,177 @@
+"""From documents with spans, or with only a class each, to a pipeline that ends in an extractor."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from mbsp.batch import Batch, Table
+from mbsp.errors import InputError, SettingsError
+from mbsp.extract.automaton import MARKED, PLAIN, Automaton
+from mbsp.extract.decoding import normalized
+from mbsp.extract.documents import Labelled, Span, read_labelled
+from mbsp.extract.grammar import Grammar
+from mbsp.extract.layout import Layout, joined_starts
+from mbsp.extract.lessons import Lessons
+from mbsp.extract.memory import MemoryExtractor, default_settings, fit_labeler, needs_of
+from mbsp.extract.options import Options
+from mbsp.extract.representation import Step
+from mbsp.extract.stages import STAGES, Extractor, FinalStage
+from mbsp.extract.tuning import tuned_decoder, tuned_highlighter
+from mbsp.files import FilePath
+from mbsp.pipeline import Pipeline, Stage, load
+from mbsp.strings import Column, Ints, Strings
+from mbsp.tokenizer import tokenize_many
+
+MOST_LABELS = 200
+FOR_SPANS, FOR_CLASSES = Options("mbl", features="rich"), Options("w-hmm", features="paper")
+
+
+def train(
+    documents: FilePath | Iterable[Labelled | Mapping[str, Any]],
+    *,
+    base: Pipeline | FilePath | None = None,
+    **chosen: Any,
+) -> Pipeline:
+    """Learn from the documents' spans or, if none has any, from their classes.
+
+    `base` is the cascade to build on, by default the English one; only the stages that the extractor
+    reads are kept. The other keywords are the fields of `Options`.
+    """
+    examples, options = _checked(documents), Options(**chosen)
+    by_class = not any(example.spans for example in examples)
+    usual = FOR_CLASSES if by_class else FOR_SPANS
+    options = replace(
+        options, method=options.method or usual.method, features=options.features or usual.features
+    )
+    if by_class and options.method == "mbl":
+        raise SettingsError("mbl learns from spans. For classes of documents, use w-hmm, u-mlp or u-hmm.")
+    examples = _with_class_spans(examples) if by_class else examples
+    fields = _fields(examples, options, by_class)
+
+    base = base if isinstance(base, Pipeline) else load(base, lessons=False)
+    cascade = [stage for stage in base.active if not isinstance(stage, STAGES)]
+    cascade = needed(cascade, _wanted(options, {column for stage in cascade for column in stage.provides}))
+    batch, _ = tokenize_many([example.text for example in examples])
+    if not len(batch):
+        raise InputError("the documents have no words.")
+    marks = _marks(examples, fields, batch.memo["texts"][0])
+    layout = Layout(np.zeros(0, np.int64)) if by_class else Layout.learn(batch, marks[:, :2].ravel())
+    layout(batch)
+    spans = _token_spans(batch, marks, fields)
+    for stage in cascade:
+        stage(batch)
+    batch.memo.clear()
+
+    final, score, steps = fit(Lessons(batch, spans, by_class), options, cascade)
+    card = {
+        "options": asdict(options),
+        "documents": len(examples),
+        "labels": dict(zip(fields, np.bincount(marks[:, 2]).tolist(), strict=True)),
+        "transition_weight": final.decoder.weight,
+        "held_out_accuracy" if by_class else "held_out_f1": round(100 * score, 1),
+        "selection": [step._asdict() for step in steps],
+    }
+    kept = needed(cascade, final.requires)
+    return Pipeline([layout, *kept, final], {"extractor": card} | ({"base": base.card} if kept else {}))
+
+
+def fit(lessons: Lessons, options: Options, cascade: Sequence[Stage]) -> tuple[FinalStage, float, list[Step]]:
+    """The final stage, its held-out score, and the steps of variable selection."""
+    if options.method == "mbl":
+        settings = default_settings({column for stage in cascade for column in stage.provides})
+        labeler, held_out = fit_labeler(lessons, settings)
+        decoder, score = tuned_decoder(lessons, held_out[lessons.sample()[0]], MARKED, options)
+        return MemoryExtractor(labeler, ("training documents",), decoder=decoder), score, []
+
+    from mbsp.extract import fitting  # scikit-learn takes a second to import
+
+    if options.method == "w-hmm":
+        scorer, held_out, steps = *fitting.fit_words(lessons, options), list[Step]()
+    else:
+        scorer, held_out, steps = fitting.fit_vectors(lessons, options)  # type: ignore[assignment]
+    if lessons.by_class:
+        return *tuned_highlighter(lessons, scorer, held_out, options), steps
+    decoder, score = tuned_decoder(lessons, normalized(held_out), PLAIN, options)
+    return Extractor(scorer, decoder), score, steps
+
+
+def needed(stages: Sequence[Stage], columns: Iterable[str]) -> list[Stage]:
+    """The stages that provide these columns, and those that they need in turn."""
+    wanted, kept = set(columns), []
+    for stage in reversed(stages):
+        if wanted.intersection(stage.provides):
+            kept.append(stage)
+            wanted.update(stage.requires)
+    return kept[::-1]
+
+
+def _wanted(options: Options, available: set[str]) -> Sequence[str]:
+    if options.method == "mbl":
+        return needs_of(default_settings(available))
+    if options.method == "w-hmm" or options.features == "u":
+        return ()
+    return ("tag", "entity") if options.features == "rich" else ("tag",)
+
+
+def _checked(documents: FilePath | Iterable[Labelled | Mapping[str, Any]]) -> list[Labelled]:
+    if isinstance(documents, str | os.PathLike):
+        documents = read_labelled(documents)
+    records = (item.record() if isinstance(item, Labelled) else item for item in documents)
+    examples = [Labelled.of(record, record.get("id", number)) for number, record in enumerate(records, 1)]
+    if not any(example.spans or example.label for example in examples):
+        raise InputError(
+            'there is nothing to learn from: no document has "spans" or a "label". '
+            "Add those, or give a table of field values with --records."
+        )
+    return examples
+
+
+def _with_class_spans(examples: Sequence[Labelled]) -> list[Labelled]:
+    for example in examples:
+        if example.label is None:
+            raise InputError(f'document {example.id!r} has no "label", unlike others. Give it its class.')
+    return [
+        example._replace(spans=[Span(example.label or "", 0, len(example.text), example.text)])
+        for example in examples
+        if example.text.strip()
+    ]
+
+
+def _fields(examples: Sequence[Labelled], options: Options, by_class: bool) -> list[str]:
+    """The labels to learn. A bad grammar is found here, before the long work."""
+    fields = sorted({span.label for example in examples for span in example.spans or ()})
+    if by_class and len(fields) < 2:
+        raise InputError("documents of at least two classes are needed, such as relevant and other.")
+    if len(fields) > MOST_LABELS:
+        raise InputError(f"there are {len(fields):,} different labels, and the limit is {MOST_LABELS}.")
+    grammar = Grammar.read(options.grammar, ["R"] if by_class else fields)
+    Automaton.of(grammar, MARKED if options.method == "mbl" else PLAIN)
+    return fields if by_class else [fields[number] for number in grammar.fields]
+
+
+def _marks(examples: Sequence[Labelled], fields: Sequence[str], text_starts: Ints) -> Ints:
+    """A row for each span: its start and end in the joined text, and its field."""
+    numbers = {name: number for number, name in enumerate(fields)}
+    rows = [
+        (shift + span.start, shift + span.end, numbers[span.label])
+        for example, shift in zip(examples, text_starts.tolist(), strict=False)
+        for span in example.spans or ()
+        if span.label in numbers
+    ]
+    return np.array(rows, dtype=np.int32)
+
+
+def _token_spans(batch: Batch, marks: Ints, fields: Sequence[str]) -> Table:
+    """Spans grow to whole tokens. Of two that share a token, the first keeps it."""
+    starts = joined_starts(batch)
+    ends = starts + batch.tokens.ints["end"] - batch.tokens.ints["start"]
+    firsts, stops = np.searchsorted(ends, marks[:, 0], side="right"), np.searchsorted(starts, marks[:, 1])
+    firsts[1:] = np.maximum(firsts[1:], stops[:-1])
+    kept = firsts < stops
+    if not kept.any():
+        raise InputError("no span covers a word.")
+    ints = {"start": firsts[kept].astype(np.int32), "end": stops[kept].astype(np.int32)}
+    return Table(ints, {"type": Column(marks[kept, 2], Strings.of(fields))})

@@ -1,0 +1,86 @@
+"""Choose the transition weight and a few other numbers by how well held-out documents come out."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from mbsp.extract.automaton import PLAIN
+from mbsp.extract.decoding import Decoder, label_names
+from mbsp.extract.lessons import Lessons
+from mbsp.extract.options import Options
+from mbsp.extract.scorers import Scorer
+from mbsp.extract.stages import Highlighter, class_evidence, class_odds, log_softmax
+from mbsp.extract.terms import tally
+from mbsp.stages.spans import read_spans
+from mbsp.strings import Column, Floats, Ints
+
+# Of equally good values, the first is taken.
+WEIGHTS = (0.5, 0.25, 1.0, 0.0, 2.0, 4.0)
+EAGERNESS = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -2.0, -4.0)
+
+PASSAGE_GRAMMAR = "<I|R(3)>"
+# Nothing shows how long passages are, so this is a guess: I, R and the edge, from each to each.
+PASSAGE_PAIRS = np.log(np.array([[0.9, 0.1, 1], [0.25, 0.75, 1], [0.7, 0.3, 1]], dtype=np.float32))
+PASSAGE_WEIGHTS = (1.0, 0.5, 2.0)
+DAMPINGS, SCALES = (0.5, 0.25, 0.75), np.geomspace(0.02, 10, 28)
+
+
+def pair_scores(labels: Ints, bounds: Ints, n_labels: int) -> Floats:
+    """log P(next label | label), with the text's edge as one more label."""
+    chain = np.append(np.insert(labels, bounds[:-1], n_labels), n_labels)
+    counts = tally((n_labels + 1,) * 2, chain[:-1], chain[1:]) + np.float32(0.5)
+    return np.log(counts / counts.sum(axis=1, keepdims=True))
+
+
+def f1(right: int, found: int, wanted: int) -> float:
+    return 2 * right / max(found + wanted, 1)
+
+
+def tuned_decoder(
+    lessons: Lessons, held_out: Floats, prefixes: str, options: Options
+) -> tuple[Decoder, float]:
+    """The decoder with the best sum of span and token F1 on `lessons.sample()`, and its span F1."""
+    fields, labels, (rows, bounds) = tuple(lessons.fields), lessons.labels(prefixes), lessons.sample()
+    names = label_names(fields, prefixes)
+    first = Decoder(fields, prefixes, options.grammar, pair_scores(labels, lessons.bounds, len(names)))
+
+    def span_keys(path: Ints) -> np.ndarray:
+        found = read_spans(Column(path, names), bounds)
+        starts, ends = found.ints["start"].astype(np.int64), found.ints["end"]
+        return (starts * (len(path) + 1) + ends) * len(names) + path[starts]
+
+    wanted, targets = span_keys(labels[rows]), lessons.targets[rows]
+
+    def assess(decoder: Decoder) -> tuple[float, float]:
+        path = decoder.path(held_out, bounds)
+        found, guessed = span_keys(path), (path + len(prefixes) - 1) // len(prefixes)
+        exact = f1(len(np.intersect1d(found, wanted, assume_unique=True)), len(found), len(wanted))
+        right = np.count_nonzero((guessed == targets) & (targets > 0))
+        return exact + f1(right, np.count_nonzero(guessed), np.count_nonzero(targets)), exact
+
+    weights = WEIGHTS if options.transition_weight is None else (options.transition_weight,)
+    tried = (replace(first, weight=weight, eagerness=eager) for eager, weight in product(EAGERNESS, weights))
+    best, (_, exact) = max(((decoder, assess(decoder)) for decoder in tried), key=lambda pair: pair[1][0])
+    return best, exact
+
+
+def tuned_highlighter(
+    lessons: Lessons, scorer: Scorer, held_out: Floats, options: Options
+) -> tuple[Highlighter, float]:
+    """The stage under which the classes of `lessons.sample()` are likeliest, and its accuracy there."""
+    (rows, bounds), odds = lessons.sample(), class_odds(held_out)
+    counts = tally((len(odds),), lessons.spans.labels["type"].codes)
+    priors, answers = np.log(counts / counts.sum()), lessons.targets[rows[bounds[:-1]]] - 1
+    grammar = PASSAGE_GRAMMAR if options.grammar is None else options.grammar
+    tried = []
+    for weight in PASSAGE_WEIGHTS if options.transition_weight is None else (options.transition_weight,):
+        decoder = Decoder(("R",), PLAIN, grammar, PASSAGE_PAIRS, weight)
+        evidence = class_evidence(decoder, odds, bounds)
+        for damping, scale in product(DAMPINGS, SCALES.tolist()):
+            beliefs = log_softmax(evidence * scale / np.diff(bounds)[:, None] ** damping + priors)
+            # The second term keeps a handful of documents from deciding on an extreme scale.
+            loss = -beliefs[np.arange(len(answers)), answers].sum() + np.log(scale) ** 2
+            stage = Highlighter(scorer, decoder, tuple(lessons.fields), priors, scale, damping)
+            tried.append((loss, stage, float(np.mean(beliefs.argmax(axis=1) == answers))))
+    return min(tried, key=lambda trial: trial[0])[1:]
