@@ -28,5 +28,5 @@ setup(
     options={"build_ext": {"parallel": True}},
     packages=[*find_packages(include=["mbsp", "mbsp.*"]), "mbsp.models"],
     package_dir={"mbsp.models": "models"},
-    package_data={"mbsp.models": ["*.mbsp", "*.md", "*.toml"], "mbsp": ["*.toml"]},
+    package_data={"": ["*.mbsp", "*.md", "*.toml", "*.tsv", "*.html", "*.css", "*.js"]},
 )

@@ -100,7 +100,8 @@ def descend(
                 n_tried, found = n_matched[parent], 0
                 for i in range(n_tried):
                     tried[i] = child_key(keys[parent, i], level, column[matched[parent, i]])
-                    places[i] = &slots[slot_of(tried[i], pilots[scaled(tried[i], pilots.shape[0])], slots.shape[0])]
+                    slot = slot_of(tried[i], pilots[scaled(tried[i], pilots.shape[0])], slots.shape[0])
+                    places[i] = &slots[slot]
                     prefetch(places[i])
                 for i in range(n_tried):  # Written whether found or not, which is cheaper than a branch.
                     slot, query = places[i][0], matched[parent, i]
@@ -146,7 +147,8 @@ cdef inline int32_t power(float exponent) noexcept nogil:
     twos -= whole
     whole <<= 23
     memcpy(&result, &whole, 4)
-    return <int32_t>(result * (<float>1 + twos * (<float>0.6951 + twos * (<float>0.2268 + twos * <float>0.0781))))
+    result *= <float>1 + twos * (<float>0.6951 + twos * (<float>0.2268 + twos * <float>0.0781))
+    return <int32_t>result
 
 
 cdef void rank_row "mbsp_rank_row"(
@@ -167,7 +169,9 @@ cdef void rank_row "mbsp_rank_row"(
         key = ranked(row[c], c)
         runner = max(runner, key)
         total += power(row[c])
-    second[0] = min(~runner & (MOST_CLASSES - 1), n_classes - 1) if runner > -8 * 256 * MOST_CLASSES else best[0]
+    second[0] = min(~runner & (MOST_CLASSES - 1), n_classes - 1)
+    if runner <= -8 * 256 * MOST_CLASSES:  # A label e^8 times less likely than the best is no rival.
+        second[0] = best[0]
     row[best[0]] = 0
     confidence[0] = <float>(1 << 18) / (<float>(1 << 18) + <float>max(total, 0))
     top = logf(confidence[0])

@@ -68,7 +68,8 @@ cdef inline uint32_t kind_of(uint32_t char) noexcept nogil:
         return u"X" if Py_UNICODE_ISUPPER(char) else u"x"
     if Py_UNICODE_ISDIGIT(char):
         return u"0"
-    return char if char < 0x2190 else 0x263A  # Arrows, pictures and emoji all look alike.
+    # Arrows, pictures, emoji and the joiner inside emoji all look alike.
+    return char if char < 0x2190 and char != 0x200D else 0x263A
 
 
 def shapes(const uint32_t[::1] chars, const int32_t[::1] offsets):

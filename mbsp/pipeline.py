@@ -3,18 +3,22 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from importlib import resources
 from typing import Any, Protocol, Self
 
 from mbsp import modelfile
 from mbsp.batch import Batch
+from mbsp.corpus.gold import Example
 from mbsp.doc import Doc
 from mbsp.errors import InputError, ModelError, SettingsError
 from mbsp.files import FilePath
+from mbsp.lessons import lessons_path, read_lessons
 from mbsp.parallel import ordered_map, thread_count
+from mbsp.stages import stage_class
+from mbsp.stages.taught import taught
+from mbsp.store import Store
 from mbsp.tokenizer import from_words, join_words, tokenize, tokenize_many
-from mbsp.views import Store
 
 MODEL_KIND = "pipeline"
 BATCH_CHARACTERS = 150_000  # about 30,000 tokens
@@ -107,6 +111,14 @@ class Pipeline:
         """A pipeline with a new final stage."""
         return self._of([*self.stages, stage])
 
+    def fast(self) -> "Pipeline":
+        """A pipeline that gives up a little accuracy for speed."""
+        return self._of([stage.fast() if hasattr(stage, "fast") else stage for stage in self.stages])
+
+    def taught(self, lessons: Iterable[Example]) -> "Pipeline":
+        """A pipeline that follows these corrected sentences, in place of any that it followed before."""
+        return self._of(list(taught(self.stages, lessons)))
+
     def run(self, batch: Batch) -> Batch:
         """Fill in a batch of tokens, and return it."""
         if len(batch):
@@ -146,7 +158,7 @@ class Pipeline:
         )
 
     def save(self, path: FilePath) -> None:
-        """Write every stage to a model file. Optional stages are off again when it is loaded."""
+        """Write every stage to a model file. Optional stages are off again, and lessons stay out of it."""
         states = []
         for stage in self.stages:
             if not hasattr(stage, "kind"):
@@ -164,34 +176,50 @@ class Pipeline:
         return wanted
 
 
-def load(path: FilePath | None = None) -> Pipeline:
-    """Load a model file; by default, the English model that comes with mbsp."""
-    from mbsp.stages import stage_class
+def load(path: FilePath | None = None, *, lessons: FilePath | bool = True) -> Pipeline:
+    """Load a model file; by default, the English model that comes with mbsp.
 
-    if path is None:
-        path = str(resources.files("mbsp.models") / "english.mbsp")
-    state = modelfile.load(path, MODEL_KIND)
+    It applies what it has been taught, or the `lessons` in another file, or with False none.
+    """
+    file = str(resources.files("mbsp.models") / "english.mbsp") if path is None else path
+    state = modelfile.load(file, MODEL_KIND)
     try:
-        return Pipeline([stage_class(s["kind"]).from_state(s) for s in state["stages"]], state["card"])
+        pipeline = Pipeline([stage_class(s["kind"]).from_state(s) for s in state["stages"]], state["card"])
     except (ModelError, SettingsError) as error:
-        raise ModelError(f"{path}: {error}") from None
+        raise ModelError(f"{file}: {error}") from None
     except modelfile.MALFORMED as error:
-        raise ModelError(f"{path}: the model is malformed ({error!r}).") from None
+        raise ModelError(f"{file}: the model is malformed ({error!r}).") from None
+    if lessons is True:
+        lessons = lessons_path(path).is_file() and lessons_path(path)
+    return pipeline if isinstance(lessons, bool) else pipeline.taught(read_lessons(lessons))
 
 
-@cache
-def _english() -> Pipeline:
+def english() -> Pipeline:
+    """The English model, loaded anew only when its lessons have changed."""
+    try:
+        status = lessons_path(None).stat()
+    except OSError:
+        return _english(None)
+    return _english((status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=1)
+def _english(lessons_version: object) -> Pipeline:
     return load()
+
+
+def as_pipeline(model: "Pipeline | FilePath | None") -> Pipeline:
+    return model if isinstance(model, Pipeline) else english() if model is None else load(model)
 
 
 def parse(text: str, *, tokenized: bool = False) -> Doc:
     """Parse a text with the English model."""
-    return _english().parse(text, tokenized=tokenized)
+    return english().parse(text, tokenized=tokenized)
 
 
 def parse_many(texts: Iterable[str], *, tokenized: bool = False, threads: int | None = None) -> Iterator[Doc]:
     """Yield a Doc for each text, in order, with the English model."""
-    return _english().parse_many(texts, tokenized=tokenized, threads=threads)
+    return english().parse_many(texts, tokenized=tokenized, threads=threads)
 
 
 def _check_order(stages: Sequence[Stage]) -> None:

@@ -221,10 +221,8 @@ def arguments(tree: Tree, verb: int) -> Iterator[tuple[int, str]]:
             yield child, kind
         elif tree.labels[child] == "ccomp" and child > verb and is_nonfinite(tree, child):
             # spaCy makes "him" only a subject in "saw him leave" and "made him happy".
-            if not tree.dependents(child, {"mark"}):
-                yield from (
-                    (subject, "OBJ") for subject in tree.dependents(child, SUBJECTS) if verb < subject < child
-                )
+            subjects = [] if tree.dependents(child, {"mark"}) else tree.dependents(child, SUBJECTS)
+            yield from ((subject, "OBJ") for subject in subjects if verb < subject < child)
                 if not tree.is_verb(child):
                     yield child, "PRD"
 

@@ -92,8 +92,9 @@ class Frame:
             or (feature.offset and feature.column in self.own)
         ):
             raise SettingsError(
-                f"this stage has no feature {feature.text}. Its columns are {', '.join([*self.columns, *self.own])}"
-                f" and its anchors {', '.join(filter(None, self.anchors)) or 'are the focus alone'}."
+                f"this stage has no feature {feature.text}. "
+                f"Its columns are {', '.join([*self.columns, *self.own])} and "
+                f"its anchors {', '.join(filter(None, self.anchors)) or 'are the focus alone'}."
             )
         return column
 

@@ -1,13 +1,14 @@
 """A sieve of instance bases: each pass takes up only the instances that are still in doubt."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from mbsp import _backoff, _windows
+from mbsp.labeling.evidence import Match, Neighbor, Trace
 from mbsp.labeling.features import Feature, Frame
 from mbsp.labeling.settings import LabelerSettings, Pass
 from mbsp.labeling.vocabulary import RESERVED, Vocabulary
@@ -17,6 +18,7 @@ from mbsp.strings import Column, Floats, Ints, Strings
 
 CERTAINTY_EDGES = np.array([0.6, 0.8, 0.95], dtype=np.float32)
 CERTAINTIES = Strings.of(["doubtful", "leaning", "likely", "sure"])
+FAST_BELOW = 0.9
 
 
 @dataclass
@@ -41,6 +43,17 @@ class Guesses:
 
     def column(self) -> Column:
         return Column(self.best, self.labels)
+
+    def widen(self, labels: Strings) -> None:
+        """Take on labels that continue the present ones. The new ones start out ruled out."""
+        if more := len(labels) - len(self.labels):
+            self.scores = np.pad(self.scores, ((0, 0), (0, more)), constant_values=_backoff.FLOOR)
+            self.labels = labels
+
+    def impose(self, rows: Ints, classes: Ints) -> None:
+        self.scores[rows] = _backoff.FLOOR
+        self.scores[rows, classes] = 0
+        self.rank(rows)
 
 
 class Window:
@@ -103,6 +116,16 @@ class Window:
             _windows.gather(*self.encoded[feature.source], frame.sequence, positions, feature.offset, out)
         return values
 
+    def names(self, features: tuple[Feature, ...]) -> list[list[str]]:
+        """For each feature, the string that each of its values stands for."""
+        beliefs = self.beliefs(features)
+        return [
+            [*RESERVED, *beliefs[f.column].names]
+            if f.column in beliefs
+            else self.vocabularies[f.source].names
+            for f in features
+        ]
+
 
 @dataclass(frozen=True, eq=False)
 class Labeler:
@@ -119,24 +142,56 @@ class Labeler:
     def passes(self) -> list[tuple[Pass, Backoff | NeighborVote]]:
         return list(zip(self.settings.passes, self.memories, strict=True))
 
-    def __call__(self, frame: Frame) -> Guesses:
+    def __call__(self, frame: Frame, trace: Trace | None = None, sources: Sequence[str] = ()) -> Guesses:
         guesses = Guesses.blank(len(frame), self.labels)
-        window = Window(frame, self.vocabularies, guesses)
-        for turn in self.turns(window):
-            for step, memory in self.passes():
-                if len(rows := window.reaching(step, turn)):
-                    memory.vote(window.values(step.features, rows), rows, guesses.scores)
-                    guesses.rank(rows)
+        self.refine(frame, guesses, None, trace, sources)
         return guesses
 
-    def turns(self, window: Window) -> list[Ints] | list[None]:
+    def refine(
+        self, frame: Frame, guesses: Guesses, among: Ints | None, trace: Trace | None, sources: Sequence[str]
+    ) -> None:
+        """Send all instances, or those `among`, through the passes. `sources` names corpora in the trace."""
+        window = Window(frame, self.vocabularies, guesses)
+        for turn in self.turns(window, among):
+            for number, (step, memory) in enumerate(self.passes()):
+                if len(rows := window.reaching(step, turn)):
+                    values = window.values(step.features, rows)
+                    memory.vote(values, rows, guesses.scores)
+                    guesses.rank(rows)
+                    if trace is not None:
+                        names = window.names(step.features)
+                        trace.add(rows, memory.carry, partial(self.neighbors, number, names, sources, values))
+
+    def turns(self, window: Window, among: Ints | None) -> list[Ints] | list[Ints | None]:
         """All instances at once; or, if they read decisions to their left, the n-th of each sentence."""
         if all(feature.column != "label" for feature in self.settings.features):
-            return [None]
-        sentences = window.sentences
+            return [among]
+        rows = np.arange(len(window.frame), dtype=np.int32) if among is None else among
+        sentences = window.sentences[rows]
         positions = np.arange(len(sentences)) - np.searchsorted(sentences, sentences)
-        order = np.argsort(positions, kind="stable").astype(np.int32)
-        return np.split(order, np.cumsum(np.bincount(positions))[:-1])
+        return np.split(rows[np.argsort(positions, kind="stable")], np.cumsum(np.bincount(positions))[:-1])
+
+    def neighbors(
+        self, number: int, names: list[list[str]], sources: Sequence[str], values: Ints, place: int
+    ) -> Iterator[Neighbor]:
+        (step, memory), query = self.passes()[number], values[:, place].copy()
+        for node in memory.reached(query):
+            yield Neighbor(
+                tuple(Match(step.features[f].text, names[f][v], names[f][query[f]]) for f, v in node.values),
+                node.distance,
+                {self.labels[label]: count for label, count in node.counts.items()},
+                {self.labels[label]: vote for label, vote in node.votes.items()},
+                sources[node.source] if node.source < len(sources) else "",
+                f"pass {number + 1}, {'trie' if step.descents else 'k-NN'}",
+            )
+
+    def fast(self) -> Self:
+        """Take fewer instances past the first passes, and search for no second opinion."""
+        kept = [(step, memory) for step, memory in self.passes() if step.descents or step.below == 1]
+        steps = tuple(s if s.below == 1 else replace(s, below=min(s.below, FAST_BELOW)) for s, _ in kept)
+        return replace(
+            self, settings=replace(self.settings, passes=steps), memories=tuple(m for _, m in kept)
+        )
 
     def state(self) -> dict[str, Any]:
         return {

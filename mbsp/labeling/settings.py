@@ -50,7 +50,8 @@ class Pass:
     @classmethod
     def read(cls, table: Any, where: str) -> Self:
         items = checked(cls, table, where)
-        settings = cls(**items | {"descents": tuple(map(str, items.get("descents", ())))})
+        items["descents"] = tuple(map(str, items.get("descents", ())))
+        settings = cls(**items)
         if not settings.features or (settings.descents and settings.neighbors):
             raise SettingsError(f"{where} needs either `descents` or `neighbors`")
         if not (0 < settings.below <= 1 and settings.smoothing > 0):
@@ -77,4 +78,5 @@ class LabelerSettings:
         )
         if not passes:
             raise SettingsError(f"{where} needs at least one pass")
-        return cls(**items | {"passes": passes})
+        items["passes"] = passes
+        return cls(**items)

@@ -1,5 +1,6 @@
 """Train a labeler, and predict each training instance as if it had not been seen."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -26,23 +27,32 @@ def folds_of(n_sentences: int) -> Ints:
     return (np.arange(n_sentences) * runs // n_sentences % N_FOLDS).astype(np.int32)
 
 
-def classes_of(answers: Column, known: np.ndarray) -> tuple[Strings, Ints]:
-    """The labels in use, sorted, and each instance's number among them or -1."""
-    labels = sorted({answers.names[code] for code in np.unique(answers.codes[known])})
-    if not 0 < len(labels) <= _backoff.MOST_CLASSES:
-        raise InputError(f"a stage needs 1 to {_backoff.MOST_CLASSES} different labels, not {len(labels)}")
-    numbers = {label: number for number, label in enumerate(labels)}
-    return Strings.of(labels), np.where(
+def classes_of(answers: Column, known: np.ndarray, first: Iterable[str] = ()) -> tuple[Strings, Ints]:
+    """The `first` labels and then the others in use, sorted; and each instance's number among them or -1."""
+    used = sorted({answers.names[code] for code in np.unique(answers.codes[known])})
+    numbers = {label: number for number, label in enumerate(dict.fromkeys([*first, *used]))}
+    if not 0 < len(numbers) <= _backoff.MOST_CLASSES:
+        raise InputError(f"a stage needs 1 to {_backoff.MOST_CLASSES} different labels, not {len(numbers)}")
+    return Strings.of(numbers), np.where(
         known, answers.map(lambda label: numbers.get(label, -1), np.int32), -1
     )
 
 
 def train_labeler(
-    settings: LabelerSettings, frame: Frame, answers: Column, known: np.ndarray, sources: Ints
+    settings: LabelerSettings,
+    frame: Frame,
+    answers: Column,
+    known: np.ndarray,
+    sources: Ints,
+    start: Guesses | None = None,
 ) -> tuple[Labeler, Guesses]:
-    """Learn from the instances that are `known`; `sources` numbers each sentence's corpus."""
-    labels, classes = classes_of(answers, known)
-    guesses = Guesses.blank(len(frame), labels)
+    """Learn from the instances that are `known`; `sources` numbers each sentence's corpus.
+
+    Given another labeler's guesses to `start` from, learn to refine those.
+    """
+    labels, classes = classes_of(answers, known, start.labels if start else ())
+    guesses = start or Guesses.blank(len(frame), labels)
+    guesses.widen(labels)
     vocabularies: dict[str, Vocabulary] = {}
     window = Window(frame, vocabularies, guesses)
     window.decided = np.maximum(classes, 0)
@@ -87,7 +97,9 @@ def train_labeler(
             )
             del tries
         else:
-            memories.append(train_neighbors(matrix, classes[rows], step.learner, folds[rows], scores))
+            memories.append(
+                train_neighbors(matrix, classes[rows], step.learner, folds[rows], row_sources, scores)
+            )
         guesses.scores[rows] = scores
         guesses.rank(rows)
     return Labeler(replace(settings, passes=tuple(steps)), labels, vocabularies, tuple(memories)), guesses

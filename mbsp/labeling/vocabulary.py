@@ -10,11 +10,13 @@ from mbsp import _hashtable
 from mbsp._windows import RARE
 from mbsp.learn.hashtable import HashTable
 from mbsp.modelfile import array
-from mbsp.strings import Bytes, Column, Ints, Strings, pack_names, unpack_names
+from mbsp.strings import Bytes, Column, Floats, Ints, Strings, pack_names, unpack_names
 
 RESERVED = ("<rare>", "<outside>")
 LEAST_SHARE = 0.07  # of a value's occurrences, for a label to be part of its ambiguity class
 SELDOM = 2  # The class of a value seen this seldom is marked "?".
+ZIPF = 10  # The word of rank r makes up about 1 / (ZIPF r) of a text.
+UNSEEN_RANK = 4  # times the size of the vocabulary
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,12 @@ class Vocabulary:
 
     def ids(self, strings: Strings) -> Ints:
         return self.table.find(strings.hashes, RARE)
+
+    def surprise(self, strings: Strings) -> Floats:
+        """Each string's negative log probability, estimated from its rank by Zipf's law."""
+        ids = self.ids(strings)
+        ranks = np.where(ids == RARE, UNSEEN_RANK * (self.table.largest() + 100), ids)
+        return np.log(ZIPF * ranks, dtype=np.float32)
 
     def state(self) -> dict[str, Any]:
         return {"table": self.table.state(), "names": self.packed_names}
@@ -88,8 +96,8 @@ def learn_classes(
         return "|".join(labels[digit - 1] for digit in digits if digit) + "?" * (number % 2)
 
     numbers = np.concatenate([[0], *(classes(totals - counts) for counts in by_fold.T), classes(totals)])
-    found, ids = np.unique(numbers, return_inverse=True)
-    ids = np.where(ids == 0, RARE, ids + len(RESERVED) - 1).astype(np.int32)[1:]
+    found, ranks = np.unique(numbers, return_inverse=True)
+    ids = np.where(ranks == 0, RARE, ranks + len(RESERVED) - 1).astype(np.int32)[1:]
     final = ids[n_folds * n_names :]
     known = np.flatnonzero(final != RARE)
     vocabulary = Vocabulary(

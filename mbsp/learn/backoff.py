@@ -20,6 +20,7 @@ Floats = NDArray[np.float32]
 
 EXACT_COUNTS = 1024  # Larger counts are kept to within half a percent.
 COUNT_STEP = 1.01
+NO_SOURCE = 255
 
 
 def encode_counts(counts: NDArray[np.integer]) -> NDArray[np.uint32]:
@@ -43,9 +44,10 @@ def levels_of(orders: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
 
 
 class Node(NamedTuple):
-    """The stored instances that agree with a query on `features`."""
+    """The stored instances that have these values, and their say on a query."""
 
-    features: tuple[int, ...]
+    values: tuple[tuple[int, int], ...]  # (feature, value)
+    distance: float
     counts: dict[int, int]
     votes: dict[int, float]
     source: int  # where most of them came from
@@ -84,7 +86,8 @@ class Backoff:
         )  # fmt: skip
 
     def reached(self, query: Ints) -> Iterator[Node]:
-        """The nodes that vote on one query."""
+        """The prior and the nodes that vote on a query. Distance is the share of features left open."""
+        yield Node((), 1.0, {}, dict(enumerate(self.bias.tolist())), NO_SOURCE)
         paths: dict[int, tuple[NDArray[np.uint64], tuple[int, ...]]] = {-1: (np.zeros(1, np.uint64), ())}
         for level, (parent, feature) in enumerate(zip(self.parents, self.features.tolist(), strict=True)):
             if parent not in paths:
@@ -92,11 +95,13 @@ class Backoff:
             key = _backoff.child_keys(paths[parent][0], level, query[feature : feature + 1])
             if (found := int(self.nodes.find(key, -1)[0])) != -1:
                 paths[level] = key, (*paths[parent][1], feature)
-                yield self._node(paths[level][1], found & 0xFFFFFFFF)
+                node = self._node(tuple((f, int(query[f])) for f in paths[level][1]), found & 0xFFFFFFFF)
+                if node.votes:
+                    yield node
 
-    def _node(self, features: tuple[int, ...], found: int) -> Node:
+    def _node(self, values: tuple[tuple[int, int], ...], found: int) -> Node:
         source, offset = found >> _backoff.SOURCE_SHIFT, found % (1 << _backoff.OFFSET_BITS)
-        node = Node(features, {}, {}, source)
+        node = Node(values, 1 - len(values) / self.n_features, {}, {}, source)
         for entry in self.entries[offset : offset + len(self.bias)].tolist():
             label = entry >> _backoff.CLASS_SHIFT & _backoff.MOST_CLASSES - 1
             if count := decode_count(entry >> _backoff.COUNT_SHIFT):

@@ -10,6 +10,12 @@ from mbsp import _hashtable
 from mbsp.modelfile import array
 
 
+def chained(keys: NDArray[np.uint64], more: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The keys of longer sequences. Order matters, and small numbers are spread over all bits."""
+    mixed = (keys * np.uint64(0x9E3779B97F4A7C15) + more + np.uint64(1)) * np.uint64(0xD6E8FEB86659FD93)
+    return mixed ^ mixed >> np.uint64(32)
+
+
 @dataclass(frozen=True, eq=False)
 class HashTable:
     """Keys are told apart by their slot and 31 more bits: about one look-up in 2 billion is a false hit."""

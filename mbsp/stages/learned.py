@@ -1,19 +1,23 @@
 """What the stages that consult a labeler have in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mbsp._backoff import MOST_CLASSES
 from mbsp.batch import Batch
 from mbsp.corpus.gold import Corpus
+from mbsp.labeling.evidence import Trace
 from mbsp.labeling.features import Frame
 from mbsp.labeling.labeler import Guesses, Labeler
 from mbsp.labeling.settings import LabelerSettings
 from mbsp.labeling.training import train_labeler
-from mbsp.strings import Column
+from mbsp.revisions import Revision, revision_from_state
+from mbsp.revisions.recall import Recall
+from mbsp.strings import Column, Strings
 
 # The columns that a window can name only if an earlier stage provides them.
 PROVIDED_COLUMNS = ("tag", "lemma", "chunk", "entity", "wordnet", "supersense", "gazetteer")
@@ -28,6 +32,8 @@ class LearnedStage(ABC):
     labeler: Labeler
     sources: tuple[str, ...] = ()  # the corpora that its stored instances came from
     optional: bool = field(default=False, kw_only=True)
+    revisions: tuple[Revision, ...] = field(default=(), kw_only=True)  # what adapting has added
+    lessons: Recall | None = field(default=None, kw_only=True)  # has the last word, and is never saved
 
     kind: ClassVar[str]
     layer: ClassVar[str]  # what a corpus must have to train it
@@ -40,8 +46,13 @@ class LearnedStage(ABC):
 
     @property
     def requires(self) -> tuple[str, ...]:
-        read = {feature.column for feature in self.labeler.settings.features}
+        revised = (feature for revision in self.revisions for feature in revision.features)
+        read = {feature.column for feature in (*self.labeler.settings.features, *revised)}
         return tuple(dict.fromkeys([*self.needs, *(column for column in PROVIDED_COLUMNS if column in read)]))
+
+    @property
+    def labels(self) -> Strings:
+        return (self.lessons or (self.labeler, *self.revisions)[-1]).labels
 
     @classmethod
     @abstractmethod
@@ -55,8 +66,25 @@ class LearnedStage(ABC):
     def apply(self, batch: Batch, frame: Frame, guesses: Guesses) -> None: ...
 
     def __call__(self, batch: Batch) -> None:
-        frame = self.frame(batch)
-        self.apply(batch, frame, self.labeler(frame))
+        frame = self.instances(batch)
+        self.apply(batch, frame, self.guess(batch, frame))
+
+    def instances(self, batch: Batch) -> Frame:
+        """What this stage asks about: its `frame`, and whatever else it has learned to look at."""
+        return self.frame(batch)
+
+    def guess(self, batch: Batch, frame: Frame, trace: Trace | None = None) -> Guesses:
+        guesses = self.labeler(frame, trace, self.sources)
+        for revision in (*self.revisions, *filter(None, [self.lessons])):
+            revision.revise(batch, frame, guesses, trace)
+        return guesses
+
+    def decisions(self, batch: Batch, frame: Frame, guesses: Guesses) -> Column:
+        """Each instance's final label, which need not be its likeliest."""
+        return guesses.column()
+
+    def fast(self) -> Self:
+        return replace(self, labeler=self.labeler.fast())
 
     @classmethod
     def train(cls, batch: Batch, corpus: Corpus, settings: LabelerSettings) -> Self:
@@ -82,9 +110,24 @@ class LearnedStage(ABC):
         return cls(labeler, tuple(corpus.sources.names))
 
     def state(self) -> dict[str, Any]:
-        return {"labeler": self.labeler.state(), "sources": list(self.sources), "optional": self.optional}
+        return {
+            "labeler": self.labeler.state(),
+            "sources": list(self.sources),
+            "optional": self.optional,
+            "revisions": [{"kind": revision.kind, **revision.state()} for revision in self.revisions],
+        }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        labeler = Labeler.from_state(state["labeler"])
-        return cls(labeler, tuple(map(str, state["sources"])), optional=bool(state["optional"]))
+        labeler, revisions = (
+            Labeler.from_state(state["labeler"]),
+            tuple(map(revision_from_state, state["revisions"])),
+        )
+        for before, after in zip((labeler, *revisions), revisions, strict=False):
+            if (
+                after.labels.items[: len(before.labels)] != before.labels.items
+                or len(after.labels) > MOST_CLASSES
+            ):
+                raise ValueError("a revision does not keep its stage's labels")
+        sources, optional = tuple(map(str, state["sources"])), bool(state["optional"])
+        return cls(labeler, sources, optional=optional, revisions=revisions)

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from mbsp import _hashtable
 from mbsp.batch import Batch
 from mbsp.corpus.gold import Corpus
-from mbsp.labeling.features import respell
+from mbsp.labeling.features import Frame, respell
+from mbsp.labeling.labeler import Guesses
 from mbsp.learn.hashtable import HashTable
 from mbsp.learn.memory import Memory, Settings
 from mbsp.modelfile import array
+from mbsp.revisions.recall import Recall
 from mbsp.stages.tokens import token_columns
 from mbsp.strings import CodePoints, Column, Ints, Strings, ranges
 
@@ -50,6 +52,8 @@ class Lemmatizer:
     alphabet: CodePoints
     tags: tuple[str, ...]
     cased_tags: tuple[str, ...]  # whose lemmas keep their capitals
+    domains: tuple[HashTable, ...] = ()  # lexicons from adapting; a later one overrules
+    lessons: Recall | None = None
 
     kind = name = "lemmatizer"
     layer = "lemma"
@@ -59,7 +63,8 @@ class Lemmatizer:
 
     def __post_init__(self) -> None:
         n_rules = len(self.additions)
-        if len(self.cuts) != n_rules or max(self.lexicon.largest() + 1, self.analogy.n_classes) > n_rules:
+        largest = max(table.largest() for table in (self.lexicon, *self.domains))
+        if len(self.cuts) != n_rules or max(largest + 1, self.analogy.n_classes) > n_rules:
             raise ValueError("the lemmatizer names a rule that it lacks")
         if self.cuts.min() < 0 or not len(self.alphabet) or self.analogy.statistics.n_features != ENDING + 1:
             raise ValueError("the lemmatizer's rules are malformed")
@@ -67,8 +72,10 @@ class Lemmatizer:
     def rules(self, lowered: Column, tags: Column) -> Ints:
         numbers = {tag: number for number, tag in enumerate(self.tags)}
         queries = endings(lowered, tags.map(lambda tag: numbers.get(tag, -1), np.int32), self.alphabet)
-        listed = self.lexicon.find(keys_of(lowered, tags), -1)
-        return np.where(listed >= 0, listed, self.analogy.classify(queries).classes)
+        rules, keys = self.analogy.classify(queries).classes, keys_of(lowered, tags)
+        for listed in (table.find(keys, -1) for table in (self.lexicon, *self.domains)):
+            rules = np.where(listed >= 0, listed, rules)
+        return rules
 
     def __call__(self, batch: Batch) -> None:
         columns = token_columns(batch)
@@ -87,24 +94,22 @@ class Lemmatizer:
             [pieces.offsets[stems + 1] - self.cuts[rules], pieces.offsets[added + 1]]
         ).ravel()
         offsets = np.append(0, np.cumsum(ends - starts)[1::2]).astype(np.int32)
-        columns["lemma"] = Column(codes, Strings(pieces.chars[ranges(starts, ends)[1]], offsets))
+        lemmas = Strings(pieces.chars[ranges(starts, ends)[1]], offsets)
+        if self.lessons:
+            frame = Frame.over(columns, batch.sentence_bounds)
+            rows, taught = self.lessons.find(batch, frame, Guesses.blank(0, self.lessons.labels))
+            codes[rows], lemmas = taught + len(lemmas), lemmas + self.lessons.labels
+        columns["lemma"] = Column(codes, lemmas)
 
     @classmethod
     def of(cls, lemmas: Mapping[tuple[str, str], str]) -> Self:
-        """Learn from a lexicon of (word, tag) -> lemma. Of words that differ only in case, the last counts."""
-        cased: Counter[str] = Counter()
-        numbers, entries = {(0, ""): 0}, {}
-        lowered = (
-            respell(Strings.of(strings), "lower")
-            for strings in ((word for word, _ in lemmas), lemmas.values())
-        )
-        for ((word, tag), lemma), low, target in zip(lemmas.items(), *lowered, strict=True):
-            if word != low:
-                cased[tag] += 1 if lemma != target else -1
-            shared = len(commonprefix([low, target]))
-            entries[low, tag] = numbers.setdefault((len(low) - shared, target[shared:]), len(numbers))
-        words, tags = (Column.of(key[part] for key in entries) for part in (0, 1))
-        rules, alphabet = np.array(list(entries.values()), dtype=np.int32), np.unique(words.names.chars)
+        """Learn from (word, tag) -> lemma. Of words that differ only in case, the last counts."""
+        numbers = {(0, ""): 0}
+        words, tags, rules = rules_of(lemmas, numbers)
+        alphabet, cased = np.unique(words.names.chars), Counter[str]()
+        for (word, tag), lemma in lemmas.items():
+            if word != word.lower():
+                cased[tag] += 1 if lemma != lemma.lower() else -1
         stage = cls(
             np.array([cut for cut, _ in numbers], dtype=np.int32),
             Strings.of(addition for _, addition in numbers),
@@ -117,6 +122,14 @@ class Lemmatizer:
         irregular = stage.rules(words, tags) != rules
         return replace(stage, lexicon=HashTable.of(keys_of(words, tags)[irregular], rules[irregular]))
 
+    def extended(self, lemmas: Mapping[tuple[str, str], str]) -> Self:
+        """A lemmatizer that also has this lexicon."""
+        numbers = {rule: n for n, rule in enumerate(zip(self.cuts.tolist(), self.additions, strict=True))}
+        words, tags, rules = rules_of(lemmas, numbers)
+        cuts, additions = zip(*numbers, strict=True)
+        domains = (*self.domains, HashTable.of(keys_of(words, tags), rules))
+        return replace(self, cuts=np.array(cuts, np.int32), additions=Strings.of(additions), domains=domains)
+
     @classmethod
     def train(cls, batch: Batch, corpus: Corpus, settings: object = None) -> Self:
         stage = cls.of(commonest_lemmas(batch, corpus))
@@ -128,8 +141,9 @@ class Lemmatizer:
             "lexicon": self.lexicon.state(),
             "analogy": self.analogy.state(),
             "additions": self.additions.items,
+            "domains": [table.state() for table in self.domains],
         }
-        return vars(self) | parts | {"tags": list(self.tags), "cased_tags": list(self.cased_tags)}
+        return parts | {name: getattr(self, name) for name in ("cuts", "alphabet", "tags", "cased_tags")}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
@@ -141,7 +155,21 @@ class Lemmatizer:
             array(state, "alphabet", np.uint32, 1),
             tuple(state["tags"]),
             tuple(state["cased_tags"]),
+            tuple(map(HashTable.from_state, state["domains"])),
         )
+
+
+def rules_of(
+    lemmas: Mapping[tuple[str, str], str], numbers: dict[tuple[int, str], int]
+) -> tuple[Column, Column, Ints]:
+    """Each lower-cased word, its tag, and the number of its rule. New rules are added to `numbers`."""
+    lowered = (respell(Strings.of(texts), "lower") for texts in ((w for w, _ in lemmas), lemmas.values()))
+    entries = {}
+    for (_, tag), word, lemma in zip(lemmas, *lowered, strict=True):
+        shared = len(commonprefix([word, lemma]))
+        entries[word, tag] = numbers.setdefault((len(word) - shared, lemma[shared:]), len(numbers))
+    words, tags = (Column.of(key[part] for key in entries) for part in (0, 1))
+    return words, tags, np.array(list(entries.values()), dtype=np.int32)
 
 
 def commonest_lemmas(batch: Batch, corpus: Corpus) -> dict[tuple[str, str], str]:

@@ -1,6 +1,7 @@
 """Instances that are pairs of units, a focus and the head that it may depend on."""
 
 from functools import partial
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,9 @@ FARTHEST = 9
 DISTANCES = Strings.of(f"{distance:+}" for distance in range(-FARTHEST, FARTHEST + 1))
 SIDES = Strings.of(["left", "right"])
 # Three views of what lies between the two units, from fine to coarse.
-PATHS = {"path": 'NWPpSAwJr&,:()x"o' + VERBS, "core": "NWpSwJ&,:()x" + VERBS, "clauses": "WSw&:" + VERBS}
+PATHS = {"path": 'NWPpSAwJr&,:()x"' + VERBS, "core": "NWpSwJ&,:()x" + VERBS, "clauses": "WSw&:" + VERBS}
 STRENGTH_EDGES = (0.1, 0.5, 0.9)
+LEFTOVERS = Strings.of(f"{n} nouns, {v} of {finite} verbs" for n, v, finite in product(range(3), repeat=3))
 RIVALS = Strings.of(
     ["none", *(f"{s} {p}" for s in ("weak", "fair", "strong") for p in ("nearer", "farther"))]
 )
@@ -47,7 +49,7 @@ def pair_frame(units: Units, heads: Ints, focuses: Ints) -> Frame:
         before = units.before(symbols)
         own[name] = Column.of_spans(units.symbols[units.are(symbols)], before[lefts], before[rights])
     anchors = {"": focuses, "head": heads}
-    return Frame(units, units.sequence, anchors, own, partial(competition, heads, focuses))
+    return Frame(units, units.sequence, anchors, own, partial(competition, units, heads, focuses))
 
 
 def strengths(guesses: Guesses) -> Floats:
@@ -65,8 +67,8 @@ def strongest(groups: Ints, strength: Floats, among: NDArray[np.bool_] | None = 
     return best.astype(np.int32)[groups]
 
 
-def competition(heads: Ints, focuses: Ints, guesses: Guesses) -> dict[str, Column]:
-    """How strongly another head claims the focus (`rival`), and another focus this side of the head (`mate`)."""
+def competition(units: Units, heads: Ints, focuses: Ints, guesses: Guesses) -> dict[str, Column]:
+    """How strongly another head claims the focus (`rival`), and another focus the head's side (`mate`)."""
     strength, reach = strengths(guesses), np.abs(heads - focuses)
     columns = {}
     for name, groups in (("rival", focuses), ("mate", 2 * heads + (focuses > heads))):
@@ -76,7 +78,18 @@ def competition(heads: Ints, focuses: Ints, guesses: Guesses) -> dict[str, Colum
         band = sum((strength[other] > edge).astype(np.int32) for edge in STRENGTH_EDGES) * (other >= 0)
         columns[name] = Column(np.maximum(2 * band - 1 + (reach[other] > reach), 0), RIVALS)
         columns[f"{name}_guess"] = Column(guesses.best[other] * (band > 0), guesses.labels)
-    return columns
+    return columns | {"unclaimed": unclaimed(units, heads, focuses, strength)}
+
+
+def unclaimed(units: Units, heads: Ints, focuses: Ints, strength: Floats) -> Column:
+    """Count what is left between a pair once the likely links are made: nouns, and verbs with no subject."""
+    likely = (strength > 0.5) & units.are("NW")[focuses]
+    nouns, verbs = units.are("NW"), units.are("VB")
+    nouns[focuses[likely]] = verbs[heads[likely & (focuses < heads)]] = False
+    lefts, rights = np.minimum(heads, focuses), np.maximum(heads, focuses) - 1
+    totals = (np.cumsum(marks, dtype=np.int32) for marks in (nouns, verbs, units.are("V")))
+    counts = [np.minimum(total.take(rights) - total.take(lefts), 2) for total in totals]
+    return Column(9 * counts[0] + 3 * counts[1] + counts[2], LEFTOVERS)
 
 
 def linked(units: Units, frame: Frame, links: Table) -> Column:

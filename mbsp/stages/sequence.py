@@ -1,7 +1,7 @@
 """The stages that label every token: part-of-speech tagger, chunker and entity tagger."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -49,17 +49,27 @@ class SequenceStage(LearnedStage):
         counts = np.bincount(pairs, minlength=(edge + 1) ** 2).reshape(edge + 1, -1)
         chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         transitions = labeler.settings.transition_weight * np.log((counts + 1) / (chance + 1))
-        if issubclass(cls, SpanStage):
-            transitions[~spans.allowed_steps(labeler.labels)] = ILL_FORMED
         return cls(labeler, tuple(corpus.sources.names), transitions.astype(np.float32))
+
+    @cached_property
+    def steps(self) -> Floats:
+        """The transition scores, neutral for labels that came after training. The sentence's edge is last."""
+        places = [len(self.labeler.labels)] * (len(self.labels) - len(self.labeler.labels))
+        steps = np.insert(np.insert(self.transitions, places, 0, axis=0), places, 0, axis=1)
+        if isinstance(self, SpanStage):
+            steps[~spans.allowed_steps(self.labels)] = ILL_FORMED
+        return np.ascontiguousarray(steps)
+
+    def decisions(self, batch: Batch, frame: Frame, guesses: Guesses) -> Column:
+        return self.decode(batch, guesses)[0]
 
     def decode(self, batch: Batch, guesses: Guesses) -> tuple[Column, Floats]:
         """The best sequence of labels, and each one's probability."""
-        if not self.transitions.any():
+        if not self.steps.any():
             return guesses.column(), guesses.confidence
         states = np.arange(len(guesses.labels), dtype=np.int32)
         settled = np.where(guesses.confidence > SETTLED, guesses.best, np.int32(-1))
-        path = _viterbi.decode(guesses.scores, states, self.transitions, batch.sentence_bounds, BEAM, settled)
+        path = _viterbi.decode(guesses.scores, states, self.steps, batch.sentence_bounds, BEAM, settled)
         changed = np.flatnonzero(path != guesses.best)
         confidence = guesses.confidence.copy()
         confidence[changed] = np.exp(guesses.scores[changed, path[changed]])

@@ -134,7 +134,7 @@ def argument(batch: Batch, kind: str) -> Ints:
 
 
 def negated(batch: Batch, units: Units, verbs: Ints, triples: dict[str, Ints]) -> NDArray[np.bool_]:
-    """By "not" or "never" in or beside the verb chunk or its inverted auxiliary, or by "no" on an argument."""
+    """By "not" or "never" at the verb chunk or its inverted auxiliary, or by "no" on an argument."""
     forms = batch.tokens.labels["form"]
     denials = is_one_of(forms, *NEGATIONS)
     denials[:-1] &= ~is_one_of(forms, "only")[1:]

@@ -29,12 +29,13 @@ PHRASE_SYMBOLS = {
 VERB_SYMBOLS = {"TO": "T", "VBG": "G", "VBN": "D", "VB": "B"}  # by the first word; V is finite
 WH_SYMBOLS = {"WP": "W", "WDT": "W", "WP$": "W"}
 LOOSE_SYMBOLS = {
-    "CC": "&", "CCONJ": "&", ",": ",", "PUNCT": ",", ":": ":", "HYPH": ":", ".": ":", "-LRB-": "(", "-RRB-": ")",
+    "CC": "&", "CCONJ": "&", ",": ",", "PUNCT": ",", ":": ":", "HYPH": ":", ".": ":",
+    "-LRB-": "(", "-RRB-": ")", "(": "(", ")": ")",
     "``": '"', "''": '"', "MD": "x", "AUX": "x", "VB": "x", "VBZ": "x", "VBP": "x", "VBD": "x",
 }  # fmt: skip
 VERBS = "VTGDB"
 ASCII = Strings.of(map(chr, range(128)))
-VOICES = Strings.of(["active", "passive"])
+VOICES = Strings.of(["active", "passive", "copular"])
 
 
 @cache
@@ -133,11 +134,12 @@ class Units(Mapping[str, Column]):
     @cached_property
     def _columns(self) -> dict[str, Column]:
         tokens = self.batch.tokens.labels
+        copular = is_one_of(tokens.get("lemma", tokens["form"]).take(self.heads), "be")
         return {
             "symbol": Column(self.symbols.view(np.int32), ASCII),
             "first": tokens["form"].take(self.starts),
             "first_tag": tokens["tag"].take(self.starts),
-            "voice": Column(self.passive.astype(np.int32), VOICES),
+            "voice": Column(np.where(copular, np.int32(2), self.passive), VOICES),
         }
 
     def __getitem__(self, name: str) -> Column:

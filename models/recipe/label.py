@@ -36,7 +36,9 @@ class Int8Linear(torch.nn.Module):
 def load_labeller(name: str) -> Language:
     nlp = spacy.load(name)
     # Keep hyphenated words and and/or whole, as mbsp's tokenizer does.
-    infixes = [infix for infix in nlp.Defaults.infixes or () if HYPHENS not in infix and "=/" not in infix]
+    infixes = [
+        infix for infix in map(str, nlp.Defaults.infixes or ()) if HYPHENS not in infix and "=/" not in infix
+    ]
     tokenizer: Any = nlp.tokenizer
     tokenizer.infix_finditer = spacy.util.compile_infix_regex([*infixes, "--+|—"]).finditer
     if nlp.has_pipe("transformer"):
@@ -51,7 +53,7 @@ def load_labeller(name: str) -> Language:
 
 
 def shards(source: str) -> Iterator[list[str]]:
-    passages = [" ".join(words) for text in SOURCES[source].passages() if (words := text.split())]
+    passages = [" ".join(text.split()) for text in SOURCES[source].passages() if text.strip()]
     passages = [text for text in passages if text.count(" ") < LONGEST_PASSAGE]
     starts = list(range(0, len(passages), RUN))
     random.Random(0).shuffle(starts)

@@ -53,6 +53,15 @@ def news() -> Iterator[str]:
         yield from (paragraph for paragraph in body.split("\n      ") if "   " not in paragraph.strip())
 
 
+def usage_examples() -> Iterator[str]:
+    """WordNet's short, everyday sentences; most are given the capital and the stop that they lack."""
+    synsets = (synset for word_class in "vrna" for synset in corpus.wordnet.all_synsets(word_class))
+    examples = ((synset.pos(), text) for synset in synsets for text in synset.examples())
+    for number, (word_class, text) in enumerate(examples):
+        if text.count(" ") >= (2 if word_class == "v" else 5):
+            yield text[0].upper() + text[1:] + "." * text[-1].isalnum() if number % 6 else text
+
+
 def novels() -> Iterator[str]:
     for file in corpus.gutenberg.fileids():
         if file.startswith(("chesterton", "carroll", "bryant", "burgess")):
@@ -69,19 +78,20 @@ class Source:
 
 
 SOURCES = {
-    "masc": Source(lambda: untokenized(corpus.masc_tagged.sents()), 20, 6),
-    "rte": Source(entailment_texts, 8, 0),
-    "reviews": Source(reviews, 5, 1),
+    "masc": Source(lambda: untokenized(corpus.masc_tagged.sents()), 16, 10),
+    "wordnet": Source(usage_examples, 7, 5),
+    "rte": Source(entailment_texts, 6, 2),
+    "reviews": Source(reviews, 3, 3),
     "questions": Source(lambda: untokenized(line.split()[1:] for line in lines(corpus.qc)), 2, 1),
-    "overheard": Source(lambda: (s.partition(": ")[2] for s in lines(corpus.webtext, "overheard.txt")), 3, 4),
+    "overheard": Source(lambda: (s.partition(": ")[2] for s in lines(corpus.webtext, "overheard.txt")), 2, 5),
     "bugs": Source(lambda: lines(corpus.webtext, "firefox.txt"), 1, 1),
-    "leaflets": Source(leaflets, 2, 2),
-    "tweets": Source(tweets, 2, 2),
-    "science": Source(lambda: lines(plain("abc", "science.txt")), 7, 12),
-    "rural": Source(lambda: lines(plain("abc", "rural.txt")), 2, 14),
-    "brown": Source(lambda: untokenized(corpus.brown.sents()), 12, 38),
+    "leaflets": Source(leaflets, 1, 3),
+    "tweets": Source(tweets, 1, 3),
+    "science": Source(lambda: lines(plain("abc", "science.txt")), 4, 15),
+    "rural": Source(lambda: lines(plain("abc", "rural.txt")), 1, 15),
+    "brown": Source(lambda: untokenized(corpus.brown.sents()), 6, 44),
     "speeches": Source(lambda: lines(corpus.state_union), 0, 10),
     "novels": Source(novels, 0, 10),
     "reuters": Source(news, 0, 12),
-    "films": Source(lambda: untokenized(line.split() for line in lines(corpus.movie_reviews)), 2, 12),
+    "films": Source(lambda: untokenized(line.split() for line in lines(corpus.movie_reviews)), 1, 12),
 }

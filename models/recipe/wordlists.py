@@ -70,23 +70,25 @@ def inflections() -> dict[tuple[str, str], str]:
 
 
 def corrected_lemmas(labelled: dict[tuple[str, str], str]) -> dict[tuple[str, str], str]:
-    """Add WordNet's inflections to the labelled lemmas, and let it overrule those of inflected words."""
+    """Add WordNet's inflections to the labelled lemmas. Where the two differ, the commoner lemma wins."""
+    # Base forms are added only where they could be mistaken for inflections.
     lemmas = {
         key: lemma for key, lemma in inflections().items() if key[1] in CLASS_OF_TAG or key[0][-1] in "sdg"
     }
     for (word, tag), lemma in labelled.items():
-        listed = inflections().get((word.lower(), tag))
-        settled = lemma != word.lower() and headwords()[CLASS_OF_TAG.get(tag, "n")].get(lemma, 0) > 1
-        lemmas[word, tag] = (
-            lemma if listed is None or settled or word.lower() == lemma in UNINFLECTED else listed
+        listed, counts = (
+            inflections().get((word.lower(), tag), lemma),
+            headwords()[CLASS_OF_TAG.get(tag, "n")],
         )
+        inflected = tag in CLASS_OF_TAG and lemma != word.lower()
+        lemmas.pop((word, tag), None)  # so that the commonest entries stay last
+        lemmas[word, tag] = lemma if inflected and counts.get(lemma, -1) > counts.get(listed, 0) else listed
+    nouns = headwords()["n"]
+    for (word, tag), lemma in lemmas.items():
+        # A plural that is commoner as a noun of its own stays whole: thanks, species, clothes.
+        if tag == "NNS" and nouns.get(word.lower(), -2) > nouns.get(lemma, -1):
+            lemmas[word, tag] = word.lower()
     return lemmas
-
-
-# Plural in their tag, yet their own lemma.
-UNINFLECTED = frozenset(
-    {"people", "data", "media", "thanks", "clothes", "series", "species", "news", "more", "most"}
-)
 
 
 def word_lists() -> dict[str, dict[str, str]]:

@@ -1,0 +1,67 @@
+"""A user's lexicon or term list, as a text editor or a spreadsheet saves it."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from mbsp.errors import InputError
+from mbsp.files import FilePath, input_name, read_lines
+
+SEPARATORS = "\t;,"
+HEADINGS = re.compile(r"(word|form|token|term|name|entity|phrase|text)s?", re.I)
+LABEL_HEADINGS = re.compile(r"(tag|pos|type|label|class|categor(y|ie)|concept|kind)s?", re.I)
+LONGEST_LINE = 2000
+
+Row = tuple[str, list[str]]  # its place, and its cells
+
+
+def read_rows(path: FilePath, encoding: str, separators: str) -> Iterator[Row]:
+    """The rows below any title and header. The separator is the first that most lines have."""
+    lines = {}
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if "\0" in line or len(line) > LONGEST_LINE:
+            raise InputError(f"{input_name(path)}:{number}: this is no line of a list. Check --encoding.")
+        if line.strip(f" {SEPARATORS}") and not line.startswith("# "):
+            lines[f"{input_name(path)}:{number}"] = line
+    counts = Counter(mark for line in lines.values() for mark in separators if mark in line.strip(f" {mark}"))
+    separator = next((mark for mark in separators if 2 * counts[mark] > len(lines)), "\t")
+    rows = [(place, _cells(line, separator)) for place, line in lines.items()]
+    if len(rows) > 1 and len(rows[0][1]) == 1 < len(rows[1][1]):
+        del rows[0]
+    if rows and HEADINGS.fullmatch(rows[0][1][0]) and all(map(LABEL_HEADINGS.fullmatch, rows[0][1][1:2])):
+        del rows[0]
+    if not rows:
+        raise InputError(f"{input_name(path)}: the list is empty.")
+    return iter(rows)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    cells = [
+        cell.strip() for cell in next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True))
+    ]
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def read_lexicon(path: FilePath, encoding: str) -> Iterator[tuple[str, str, str]]:
+    """Each (word, tag, lemma) of lines `word, tags[, lemma]`; the lemma may be ""."""
+    for place, cells in read_rows(path, encoding, f"{SEPARATORS} "):
+        if len(cells) not in (2, 3) or not all(cells):
+            raise InputError(
+                f"{place}: expected a word, its tags and perhaps its lemma, like: mice,NNS,mouse"
+            )
+        for tag in cells[1].replace("|", " ").split():
+            yield cells[0], tag, "".join(cells[2:])
+
+
+def read_terms(path: FilePath, encoding: str, kind: str | None) -> Iterator[tuple[str, str]]:
+    """Each (term, type) of lines `term, type`; or, given a `kind`, of lines that are a term each."""
+    for place, cells in read_rows(path, encoding, "" if kind else SEPARATORS):
+        if len(cells) != (1 if kind else 2) or not all(cells):
+            raise InputError(
+                f"{place}: expected a term and its type, like: aspirin,DRUG. "
+                "For a list of terms alone, and only for that, name their type with --type."
+            )
+        yield cells[0], kind or cells[1]

@@ -1,0 +1,50 @@
+"""Rebuild the English model. See models/english.md."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from mbsp.corpus.gold import Corpus, Example
+from mbsp.labeling.settings import LabelerSettings
+from mbsp.pipeline import Pipeline
+from mbsp.stages import STAGES, Lemmatizer, Lexicon, TripleFinder
+from mbsp.stages.lemmatizer import commonest_lemmas
+from mbsp.training import train_stages
+
+from .corpus import training_examples
+from .semantic import train_semantic_stages
+from .wordlists import corrected_lemmas, word_lists
+
+MODELS = Path(__file__).parents[1]
+
+
+def build(examples: Iterable[Example]) -> Pipeline:
+    corpus = Corpus.of(examples)
+    tables = tomllib.loads((MODELS / "english.toml").read_text(encoding="utf-8"))
+    settings = {kind: LabelerSettings.read(table, kind) for kind, table in tables.items()}
+    lemmas = corrected_lemmas(commonest_lemmas(corpus.batch(), corpus))
+    stages = list(train_stages(corpus, settings, [Lexicon.of(word_lists()), Lemmatizer.of(lemmas)], print))
+    stages += [*train_semantic_stages(stages), TripleFinder()]
+    card = {"name": "english", "card": "english.md", "words": len(corpus.words)}
+    return Pipeline(sorted(stages, key=lambda stage: STAGES.index(type(stage))), card)
+
+
+@click.command()
+@click.option(
+    "--work", type=click.Path(path_type=Path), default="build/english", help="For the labelled text."
+)
+@click.option("--careful", default="en_core_web_trf", help="The accurate spaCy pipeline, by name or path.")
+@click.option("--quick", default="en_core_web_lg", help="The fast spaCy pipeline, by name or path.")
+def main(work: Path, careful: str, quick: str) -> None:
+    """Label NLTK's plain text, train every stage, and write models/english.mbsp."""
+    from .label import label
+
+    label(work / "quick", quick, careful=False)
+    label(work / "careful", careful, careful=True)
+    build(training_examples(work)).save(MODELS / "english.mbsp")
+
+
+if __name__ == "__main__":
+    main()
