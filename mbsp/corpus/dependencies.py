@@ -221,10 +221,11 @@ def arguments(tree: Tree, verb: int) -> Iterator[tuple[int, str]]:
             yield child, kind
         elif tree.labels[child] == "ccomp" and child > verb and is_nonfinite(tree, child):
             # spaCy makes "him" only a subject in "saw him leave" and "made him happy".
-            subjects = [] if tree.dependents(child, {"mark"}) else tree.dependents(child, SUBJECTS)
-            yield from ((subject, "OBJ") for subject in subjects if verb < subject < child)
-                if not tree.is_verb(child):
-                    yield child, "PRD"
+            if tree.dependents(child, {"mark"}):
+                continue
+            yield from ((word, "OBJ") for word in tree.dependents(child, SUBJECTS) if verb < word < child)
+            if not tree.is_verb(child):
+                yield child, "PRD"
 
 
 def relations(tree: Tree) -> list[Link]:

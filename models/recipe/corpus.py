@@ -46,6 +46,8 @@ def model_labelled(path: Path) -> Iterator[Example]:
         for index, word in enumerate(words):
             if min(word) >= FIRST_PICTURE and not word.isalnum():  # spaCy takes emoji for names.
                 classes[index], tags[index], labels[index], misc[index] = "PUNCT", "NFP", "punct", ""
+            if tags[index] == "_SP":  # spaCy's tag for white space, on what is none
+                tags[index] = "XX"
         tree = dependencies.Tree(classes, tags, lemmas, [int(head) - 1 for head in heads], labels)
         example = parsed(words, tree, f"{source} (model-labelled)")
         example.labels["lemma"] = lemmas
