@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from mbsp.batch import Batch
 from mbsp.errors import SettingsError
 from mbsp.files import READ_SIZE
-from mbsp.pipeline import Pipeline, load
+from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.tokenizer import tokenize_stream
 
 CLAUSES = ("tag", "lemma", "chunk", "relations", "anchor", "triples")
@@ -13,7 +13,7 @@ CLAUSES = ("tag", "lemma", "chunk", "relations", "anchor", "triples")
 
 def parser_with(pipeline: Pipeline | None, needs: Iterable[str]) -> Pipeline:
     """The pipeline, by default the English one, once it is known to provide what is needed."""
-    pipeline = pipeline or load()
+    pipeline = as_pipeline(pipeline)
     provided = {name for stage in pipeline.active for name in stage.provides}
     if missing := [need for need in needs if need not in provided]:
         raise SettingsError(f"this needs a model that provides {', '.join(missing)}. Use the English model.")

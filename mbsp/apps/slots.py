@@ -8,6 +8,7 @@ from mbsp.stages.units import VERBS, Units
 from mbsp.strings import Column, Ints
 
 SUBJECT, OBJECT, COMPLEMENT, TIME, PLACE = "SBJ", "OBJ", "PRD", "TMP", "LOC"
+RECIPIENT = "to"  # with or without the preposition
 
 
 def find_slots(batch: Batch) -> Table:
@@ -34,8 +35,8 @@ def find_slots(batch: Batch) -> Table:
     add(units.heads[participles[reduced]], units.heads[nouns[reduced]], OBJECT)
 
     relations = batch.relations.ints
-    for role in (COMPLEMENT, TIME, PLACE):
-        chosen = is_one_of(batch.relations.labels["type"], role)
+    for relation, role in ((COMPLEMENT, COMPLEMENT), (TIME, TIME), (PLACE, PLACE), ("IOBJ", RECIPIENT)):
+        chosen = is_one_of(batch.relations.labels["type"], relation)
         arguments = units.of_token[heads[relations["argument"][chosen]]]
         add(heads[relations["verb"][chosen]], units.heads[arguments], role)
 

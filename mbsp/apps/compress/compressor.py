@@ -58,7 +58,9 @@ class Compressor:
         for shift, batch in tokenize_in_parts(text, tokenized):
             for sentence in structures(self._parser.run(batch)):
                 offsets = [(start + shift, end + shift) for start, end in sentence.offsets]
-                yield Analysed(offsets, [*_deletion_edits(sentence), *self._paraphrases.edits(sentence)])
+                yield Analysed(
+                    offsets, [*_deletion_edits(sentence), *self._paraphrases.edits(sentence, tokenized)]
+                )
 
 
 def check_limits(rate: float | None, *lengths: float | None) -> None:

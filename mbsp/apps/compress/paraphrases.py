@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 
 from mbsp.apps.compress.edits import Edit
@@ -10,7 +10,7 @@ from mbsp.apps.compress.structure import Structure
 from mbsp.apps.compress.words import CLITICS, is_negation, plain
 from mbsp.errors import InputError, SettingsError
 from mbsp.files import FilePath
-from mbsp.tokenizer import tokenize_many
+from mbsp.tokenizer import tokenize, tokenize_many
 
 COST = 0.1  # below that of deleting any word, since nothing is lost
 HEADERS = frozenset(
@@ -36,7 +36,7 @@ class Paraphrases:
         }
         self._lengths = sorted(set(map(len, self._shorter)))
 
-    def edits(self, sentence: Structure) -> Iterator[Edit]:
+    def edits(self, sentence: Structure, tokenized: bool) -> Iterator[Edit]:
         forms = sentence.forms
         for start, end in (
             (n, n + length) for length in self._lengths for n in range(len(forms) - length + 1)
@@ -52,6 +52,8 @@ class Paraphrases:
             if not (in_name or stranded or dangling) and (shorter or sentence.may_delete(start, end)):
                 if sentence.words[start].istitle() and forms[start] != "i":
                     shorter = shorter[:1].upper() + shorter[1:]
+                if tokenized:
+                    shorter = _in_tokens(shorter)
                 yield Edit(start, (shorter, *[""] * (end - start - 1)), COST)
 
 
@@ -76,6 +78,11 @@ def read_paraphrases(path: FilePath, encoding: str = "utf-8") -> dict[str, str]:
         if fault:
             raise InputError(f"{sheet.source}:{line}: {fault}")
     return table
+
+
+@lru_cache(maxsize=1024)
+def _in_tokens(phrase: str) -> str:
+    return " ".join(tokenize(phrase).tokens.labels["word"].tolist())
 
 
 def _fault(phrase: str, shorter: str) -> str | None:
