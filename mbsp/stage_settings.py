@@ -53,6 +53,10 @@ class StageSettings:
                 by_stage[stage] = _checked(tables[stage], where)
         return cls(by_stage, own_windows)
 
+    def insists_on(self, stage: str) -> set[str]:
+        """The columns in a window that the user wrote."""
+        return {item.column for item in self.by_stage[stage].features} if stage in self.own_windows else set()
+
     def fitted(self, stage: str, available: Collection[str]) -> LabelerSettings:
         """A stage's settings. Default windows make do without the columns that no earlier stage provides."""
         settings = self.by_stage[stage]
@@ -89,7 +93,10 @@ def _with_patterns(table: Mapping[str, Any], where: str) -> Mapping[str, Any]:
     if "passes" in table:
         raise SettingsError(f"{where} has both MBT patterns and passes. Keep one.")
     rest = {key: value for key, value in table.items() if key not in PATTERN_KEYS}
-    return {"least_count": 2, "transition_weight": 0.0, **rest, "passes": mbt.passes_of(**patterns)}
+    try:
+        return {"least_count": 2, "transition_weight": 0.0, **rest, "passes": mbt.passes_of(**patterns)}
+    except SettingsError as error:
+        raise SettingsError(f"{where}: {error}") from None
 
 
 def _checked(table: Mapping[str, Any], where: str) -> LabelerSettings:

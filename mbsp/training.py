@@ -52,7 +52,7 @@ def train(
     _check_corpus(gold, given_tags)
 
     kept = list(base.stages) if base else []
-    kinds = _plan(gold, asked, kept, given_tags)
+    kinds = _plan(gold, asked, kept, settings, given_tags)
     ready = [stage for stage in kept if stage.name not in kinds]
     if base and "tagger" in kinds and "tagger" in base.names:
         _check_tag_set(gold, base, ready)
@@ -155,7 +155,7 @@ def _check_corpus(corpus: Corpus, given_tags: bool) -> None:
         )
 
 
-def _plan(corpus: Corpus, asked: Sequence[str] | None, kept: Sequence[Any], given_tags: bool) -> set[str]:
+def _plan(corpus: Corpus, asked: Sequence[str] | None, kept: Sequence[Any], settings: StageSettings, given_tags: bool) -> set[str]:
     """The kinds of stage to train."""
     provided = {"word", *(column for stage in kept for column in stage.provides)}
     possible, available = [], set(provided)
@@ -180,7 +180,7 @@ def _plan(corpus: Corpus, asked: Sequence[str] | None, kept: Sequence[Any], give
     for kind in reversed(possible):
         if kind in kinds or (needed - provided).intersection(TRAINABLE[kind].provides):
             kinds.add(kind)
-            needed.update(_needs(TRAINABLE[kind]))
+            needed.update(_needs(TRAINABLE[kind]), settings.insists_on(kind))
     return kinds
 
 

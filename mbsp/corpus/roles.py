@@ -49,7 +49,9 @@ def is_header(cells: Sequence[str]) -> bool:
 
 def span_role(values: Sequence[str]) -> str | None:
     """ "chunk" or "entity" if the column marks spans, allowing for a few slips that are reported later."""
-    counts = Counter(value for value in values if value not in BLANKS)
+    counts = Counter(values)
+    for blank in BLANKS:
+        del counts[blank]
     tags = {value: span_tag(value) for value in counts}
     types = Counter(
         {value: counts[value] for value, tag in tags.items() if tag and tag[2:] not in ("", UNTYPED)}
@@ -63,7 +65,7 @@ def span_role(values: Sequence[str]) -> str | None:
 
 
 def counts_tokens(values: Sequence[str], bounds: Sequence[int]) -> bool:
-    if not all(value.isdecimal() for value in values):
+    if not all(map(str.isdecimal, values)):
         return False
     return all(
         int(values[end - 1]) - int(values[start]) == end - 1 - start for start, end in pairwise(bounds)

@@ -36,7 +36,9 @@ def read_tagged(name: str, lines: Sequence[str], roles: Sequence[str] | None) ->
     widths = Counter(token.count(separator) + 1 for tokens in sentences for token in tokens)
     if not widths:
         return []
-    width = len(roles) if roles else max(widths.most_common(1)[0][0], 2)
+    # A few words have more fields, for a slash of their own, or fewer, by mistake.
+    usual = [size for size, count in widths.items() if size > 1 and 3 * count >= max(widths.values())]
+    width = len(roles) if roles else min(usual, default=2)
     # Where lines hold single words or noun groups, blank lines end the sentences.
     wrapped = max(map(len, sentences)) == 1 or any(line.startswith("[ ") for line in lines)
     sheet = Sheet(name)
@@ -55,6 +57,8 @@ def read_tagged(name: str, lines: Sequence[str], roles: Sequence[str] | None) ->
         if not (wrapped and tokens) or from_mbt:
             sheet.end_sentence()
     sheet.end_sentence()
+    if not sheet.rows:
+        return []
     if roles or width < 7 or width > len(SLASH_ROLES):
         return sheet.examples(by_role(sheet, roles or recognised_roles(sheet)))
     # mbsp fills the field of a stage that it lacks with O, but writes entities only if it has them.

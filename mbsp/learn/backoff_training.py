@@ -214,7 +214,7 @@ def train_backoff(tries: Tries, folds: Ints, sources: Ints, scores: Floats, info
 
     # Enough rows to settle the weights, and few enough that the evidence of one fold fits in memory.
     wanted = min(pooling.MOST_ROWS, 250 * len(start), 2 * 10**8 // (len(tries.levels) * tries.n_classes))
-    stride = max(1, np.count_nonzero(tries.classes >= 0) // wanted)
+    stride = np.count_nonzero(tries.classes >= 0) // wanted + 1
     samples = [(rows[tries.classes[rows] >= 0][::stride], rows) for rows in fold_rows]
     ends = np.cumsum([len(sample) for sample, _ in samples])
     evidence = np.empty((ends[-1], min(pooling.CANDIDATES, tries.n_classes), len(start)), dtype=np.float32)
