@@ -11,13 +11,13 @@ _LISTS = {
         etc al vs v cf viz eg ie ibid approx ca esp incl excl misc resp inc corp co cos ltd bros pty mfg intl
         dept univ assn assoc govt natl inst jr sr esq st ste ave blvd rd hwy ft sq jan feb apr aug sep
         sept oct nov dec tue tues thu thur thurs fri calif fla conn ariz colo mich minn okla tenn wis wyo
-        eds pp vol vols figs eq eqs eqn suppl spp subsp tbsp tsp attn appt
+        eds pp vol vols eq eqs eqn suppl spp subsp tbsp tsp attn appt
     """,
     # Often written without a dot, so that it is theirs only if lower case follows.
     "units": "oz lb lbs gal qt pt doz hr hrs min mins sec secs yr yrs mo mos wk wks mi yd yds est avg",
     # Abbreviations only before a number.
     "before_numbers": """
-        no nos nr fig tab ref refs art sec sect ch chap para p c b d op ed ex ext tel ph apt rm est max min
+        no nos nr fig figs tab ref refs art sec sect ch chap para p c b d op ed ex ext tel ph apt rm est max min
         avg mar jun jul mon wed sat sun pt ver rs
     """,
     # Capitalised, these open a sentence far more often than they continue a name.
