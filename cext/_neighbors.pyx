@@ -8,7 +8,7 @@ from knn_base cimport (
     BLOCK, DICE, DOT_PRODUCT, EUCLIDEAN, GROUPS, IGTREE, LEVENSHTEIN, MVDM, NUMERIC, OVERLAP, PROFILE, TRIBL,
     Base, Buffer, Feature, cell, code_offset, compares_classes, epsilon, reserve,
 )
-from knn_classify cimport Answer, Ballot, Rules, classify
+from knn_classify cimport Answer, Ballot, Rules, classify, credit_votes
 from knn_metrics cimport MEMO_SLOTS, Memo, Probe, aim
 from knn_search cimport Neighbor, Search, Span, descend
 from knn_sieve cimport Mesh, has_avx2
@@ -20,7 +20,8 @@ from libc.stdint cimport INT64_MAX, int16_t, int32_t, int64_t, uint8_t, uint16_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
-NEIGHBOR = np.dtype([("row", np.int32), ("shell", np.int32), ("count", np.int64), ("distance", np.float64)])
+NEIGHBOR = np.dtype([("row", np.int32), ("shell", np.int32), ("count", np.int64), ("distance", np.float64),
+                     ("vote", np.float64)])
 ANSWER = np.dtype([("winner", np.int32), ("depth", np.int32), ("distance", np.float64),
                    ("tied", np.int32), ("at_leaf", np.int32)])
 
@@ -329,6 +330,7 @@ cdef class Batch:
                 for i in range(tally.size if with_votes else 0):
                     votes[query, tally.classes[i]] = tally.votes[tally.classes[i]]
                 if with_neighbors:
+                    credit_votes(&self.search, &self.rules, &self.ballot)
                     reserve(&self.neighbors, found.size, sizeof(Neighbor))
                     memcpy(<Neighbor*>self.neighbors.data + self.neighbors.size, found.data,
                            found.size * sizeof(Neighbor))

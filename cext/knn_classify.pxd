@@ -21,6 +21,7 @@ cdef struct Rules:
 cdef struct Ballot:
     Tally votes, retry, shell
     TieRule ties
+    int32_t n_shells  # that the votes come from, or 0 for an exact match
 
 cdef struct Answer:
     int32_t winner, depth
@@ -28,16 +29,41 @@ cdef struct Answer:
     bint tied, at_leaf
 
 
+cdef inline double last_distance(const Search* search, int32_t n_shells) noexcept nogil:
+    """That of the last of so many shells. A missing shell lies at the greatest distance."""
+    cdef const Neighbor* found = <const Neighbor*>search.found.data
+    cdef Py_ssize_t i = search.found.size - 1
+    while i >= 0 and found[i].shell >= n_shells:
+        i -= 1
+    return found[i].distance if i >= 0 and found[i].shell == n_shells - 1 else DBL_MAX
+
+
+cdef inline double match_vote(const Search* search, int32_t row) noexcept nogil:
+    cdef const double* weights = search.base.exemplar_weights
+    return live_count(search, row) if weights == NULL else weights[row]
+
+
+cdef inline void credit_votes(Search* search, const Rules* rules, const Ballot* ballot) noexcept nogil:
+    """Note, after `classify`, what each neighbour added to the votes."""
+    cdef Neighbor* found = <Neighbor*>search.found.data
+    cdef double last = last_distance(search, ballot.n_shells)
+    cdef Py_ssize_t i
+    for i in range(search.found.size):
+        if found[i].shell < ballot.n_shells:
+            found[i].vote = found[i].count * decayed(rules.decay, rules.alpha, rules.beta, found[i].distance,
+                                                     found[0].distance, last)
+        elif found[i].shell == 0:
+            found[i].vote = match_vote(search, found[i].row)
+
+
 cdef inline Verdict vote(const Search* search, const Rules* rules, Ballot* ballot,
                          Tally* votes) noexcept nogil:
     """Let the shells that were found vote."""
     cdef const Neighbor* found = <const Neighbor*>search.found.data
     cdef Py_ssize_t size = search.found.size, i
-    cdef double weight, last = DBL_MAX
+    cdef double weight, last = last_distance(search, search.k)
     cdef int32_t j, class_id
     clear(votes)
-    if size and found[size - 1].shell == search.k - 1:
-        last = found[size - 1].distance
     for i in range(size):
         add_vote(&ballot.shell, search.base.classes[found[i].row], found[i].count)
         if i + 1 == size or found[i + 1].shell != found[i].shell:
@@ -58,10 +84,10 @@ cdef inline int take_match(Search* search, Span match, Ballot* ballot) except -1
     clear(&ballot.votes)
     for row in range(match.low, match.high):
         if live_count(search, row) > 0:
-            (<Neighbor*>search.found.data)[search.found.size] = Neighbor(row, 0, live_count(search, row), 0)
+            (<Neighbor*>search.found.data)[search.found.size] = Neighbor(
+                row, 0, live_count(search, row), 0, 0)
             search.found.size += 1
-            add_vote(&ballot.votes, base.classes[row],
-                     live_count(search, row) if base.exemplar_weights == NULL else base.exemplar_weights[row])
+            add_vote(&ballot.votes, base.classes[row], match_vote(search, row))
     return 0
 
 
@@ -127,6 +153,7 @@ cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bin
     if matched:
         take_match(search, match, ballot)
         matched = search.found.size > 0
+    ballot.n_shells = 0 if matched else rules.k
     if matched:
         verdict = pick(&ballot.votes, &ballot.ties)
     else:
@@ -142,6 +169,6 @@ cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bin
             keep_match_and_second_shell(search, match)
         verdict = vote(search, rules, ballot, &ballot.retry)
         if not verdict.tied and verdict.winner >= 0:
-            answer.winner = verdict.winner
+            answer.winner, ballot.n_shells = verdict.winner, search.k
             ballot.votes, ballot.retry = ballot.retry, ballot.votes
     return 0

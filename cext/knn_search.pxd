@@ -33,7 +33,7 @@ cdef struct Pending:
 cdef struct Neighbor:
     int32_t row, shell
     int64_t count
-    double distance
+    double distance, vote
 
 cdef struct Search:
     const Base* base
@@ -138,7 +138,7 @@ cdef inline int measure(Search* search, int32_t row) except -1 nogil:
     if live_count(search, row) <= 0:
         return 0
     reserve(&search.found, 1, sizeof(Neighbor))
-    (<Neighbor*>search.found.data)[search.found.size] = Neighbor(row, 0, live_count(search, row), distance)
+    (<Neighbor*>search.found.data)[search.found.size] = Neighbor(row, 0, live_count(search, row), distance, 0)
     search.found.size += 1
 
     place = search.n_nearest

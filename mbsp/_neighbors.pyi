@@ -43,7 +43,7 @@ class Batch:
         weights: NDArray[np.float64] | None = None,  # (queries, columns); also leaves it out of the tables
     ) -> tuple[NDArray[np.void], NDArray[np.float64], NDArray[np.int64], NDArray[np.void]]:
         """Return answers (winner, depth, distance, tied, at_leaf), votes, and offsets into neighbours
-        (row, shell, count, distance)."""
+        (row, shell, count, distance, vote)."""
 
     def absorb(
         self,

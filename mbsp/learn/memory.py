@@ -56,7 +56,8 @@ class Answers:
     at_leaf: NDArray[np.bool_]
     votes: Doubles  # (queries, classes), or empty if not asked for
     # Query i's neighbours are neighbors[starts[i]:starts[i + 1]], nearest first, with the fields
-    # "row" (of Memory.rows), "shell", "count" and "distance". After a tie they include one more shell.
+    # "row" (of Memory.rows), "shell", "count", "distance" and "vote". After a tie they include one more
+    # shell, whose votes are 0 if it did not settle the tie.
     starts: NDArray[np.int64]
     neighbors: NDArray[np.void]
 
@@ -192,7 +193,7 @@ class Memory:
                 self.vectors(found["row"]).tolist(),
                 self.rows.classes[found["row"]].tolist(),
             )
-            for (_, shell, count, distance), values, class_id in zip(*columns, strict=True):
+            for (_, shell, count, distance, _), values, class_id in zip(*columns, strict=True):
                 neighbor = Neighbor(tuple(values), distance, {}, shell)
                 merged.setdefault((shell, neighbor.vector), neighbor).class_counts[class_id] = count
             yield list(merged.values())

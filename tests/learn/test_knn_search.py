@@ -141,6 +141,20 @@ def test_statistics_can_come_from_more_instances_and_other_labels_than_are_store
     assert_nearest(memory.neighbors(query[None])[0], distances[:300], 3)
 
 
+@pytest.mark.parametrize("decay", ["majority", "inverse_distance", "inverse_linear", "exponential"])
+@pytest.mark.parametrize("k", [1, 3])
+def test_the_neighbours_votes_add_up_to_the_classes_votes(k, decay):
+    rng = np.random.default_rng(0)
+    features, classes = rng.integers(4, size=(300, 4)), rng.integers(3, size=150)
+    memory = Memory.build(features[:150], classes, Settings(k=k, decay=decay))
+    answers = memory.classify(features, votes=True, neighbors=True)
+    found, sums = answers.neighbors, np.zeros_like(answers.votes)
+    queries = np.repeat(np.arange(300), np.diff(answers.starts))
+    np.add.at(sums, (queries, memory.rows.classes[found["row"]]), found["vote"])
+    assert answers.tied.any()
+    np.testing.assert_allclose(sums, answers.votes)
+
+
 def test_threads_can_share_a_memory():
     features, classes, _, _ = skewed_data(4)
     memory = Memory.build(features[:2000], classes[:2000], Settings(metric="mvdm", k=3))
