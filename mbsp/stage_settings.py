@@ -16,6 +16,7 @@ from mbsp.stages.learned import PROVIDED_COLUMNS
 
 PATTERN_KEYS = {"known_pattern": "known", "unknown_pattern": "unknown"}
 STAND_INS = {"lemma": "form.lower", "tag": "form.lower.labels2"}
+TINY_SMOOTHING = 0.3
 
 
 def default_text() -> str:
@@ -57,8 +58,11 @@ class StageSettings:
         """The columns in a window that the user wrote."""
         return {item.column for item in self.by_stage[stage].features} if stage in self.own_windows else set()
 
-    def fitted(self, stage: str, available: Collection[str]) -> LabelerSettings:
-        """A stage's settings. Default windows make do without the columns that no earlier stage provides."""
+    def fitted(self, stage: str, available: Collection[str], tiny: bool = False) -> LabelerSettings:
+        """A stage's settings. Default windows make do without the columns that no earlier stage provides.
+
+        A `tiny` corpus has too little to hold out, so its every instance is stored and believed.
+        """
         settings = self.by_stage[stage]
         if stage in self.own_windows:
             return settings
@@ -75,6 +79,12 @@ class StageSettings:
             )
             for step in settings.passes
         )
+        if tiny:
+            passes = (
+                replace(step, below=1.0, least_gain=0.0, smoothing=TINY_SMOOTHING)
+                for step in passes
+                if step.descents
+            )
         return replace(settings, passes=tuple(step for step in passes if step.features))
 
 

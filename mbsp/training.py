@@ -22,6 +22,7 @@ from mbsp.strings import Column
 
 # With fewer sentences, held-out predictions are too poor for a later stage to learn anything from.
 FEWEST_FOR_FOLDS = 60
+TINY_WORDS = 500
 LONGEST_SENTENCE = 10_000
 TRAINABLE = {stage.kind: stage for stage in STAGES if hasattr(stage, "layer")}
 
@@ -59,7 +60,7 @@ def train(
     available, windows = {"word"}, {}
     for stage in _in_order([*ready, *(TRAINABLE[kind] for kind in kinds)]):
         if stage.kind in kinds and stage.kind in settings.by_stage:
-            windows[stage.kind] = settings.fitted(stage.kind, available)
+            windows[stage.kind] = settings.fitted(stage.kind, available, tiny=len(gold.words) < TINY_WORDS)
         if stage.kind in kinds or not stage.optional:
             available.update(stage.provides)
     built = list(train_stages(gold, windows, ready, progress, kinds=kinds, given_tags=given_tags))
@@ -155,7 +156,13 @@ def _check_corpus(corpus: Corpus, given_tags: bool) -> None:
         )
 
 
-def _plan(corpus: Corpus, asked: Sequence[str] | None, kept: Sequence[Any], settings: StageSettings, given_tags: bool) -> set[str]:
+def _plan(
+    corpus: Corpus,
+    asked: Sequence[str] | None,
+    kept: Sequence[Any],
+    settings: StageSettings,
+    given_tags: bool,
+) -> set[str]:
     """The kinds of stage to train."""
     provided = {"word", *(column for stage in kept for column in stage.provides)}
     possible, available = [], set(provided)

@@ -64,6 +64,12 @@ def span_role(values: Sequence[str]) -> str | None:
     return "chunk" if 2 * phrases > types.total() else "entity"
 
 
+def is_filler(values: Sequence[str]) -> bool:
+    """Blanks, or one placeholder all the way down."""
+    distinct = set(values)
+    return distinct <= {*BLANKS, "-"} or (len(distinct) == 1 and len(values) > 50)
+
+
 def counts_tokens(values: Sequence[str], bounds: Sequence[int]) -> bool:
     if not all(map(str.isdecimal, values)):
         return False
@@ -85,7 +91,7 @@ def recognised_roles(sheet: Sheet, header: Sequence[str] = ()) -> list[str]:
         if roles[index] in ("", "tag") and (role := span_role(values)):
             roles[index] = role
         elif not roles[index] and (
-            set(values) <= {*BLANKS, "-"} or (len(values) > 1 and counts_tokens(values, sheet.bounds))
+            is_filler(values) or (len(values) > 1 and counts_tokens(values, sheet.bounds))
         ):
             roles[index] = SKIP
     variety = {index: len(set(columns[index])) for index, role in enumerate(roles) if not role}

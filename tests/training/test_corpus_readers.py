@@ -63,6 +63,7 @@ def read(tmp_path):
         COLUMNS,
         TABS,
         COLUMNS.rstrip(),
+        "\n".join(line and f"{line} -X-" for line in COLUMNS.split("\n")),
         COLUMNS.replace("\n", "\r\n"),
         COLUMNS.replace("\n", "  \n").replace(" ", "   "),
         COLUMNS.replace("\n\n", "\n\n\n\n"),
@@ -73,7 +74,7 @@ def read(tmp_path):
         TABS.replace("\t", ",").replace("\n\n", "\n,,,\n"),
         "My corpus\n\nWord;POS;Chunk;NER\n" + TABS.replace("\t", ";"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_columns_read_alike_however_they_were_saved(read, text):
     assert toy.rows(read(text), *LAYERS) == toy.rows(EXAMPLES, *LAYERS)
@@ -180,6 +181,7 @@ END = COLUMNS.count("\n") + 1
         ("", ": there are no sentences"),
         ("# only a comment\n\n-DOCSTART- O\n", ": there are no sentences"),
         ("It was a dark night.\nThe rain fell in torrents, they say.\nSo it goes.\n", ":1: .* plain text"),
+        ("*/-NONE-\n", ": there are no sentences"),
         ("a\0b\0", ":1: this is not text"),
         (COLUMNS + "dog NN\n", f":{END}: expected 4 columns .* but found 2"),
         (COLUMNS + "dog NN B-NP O O\n", f":{END}: expected 4 columns .* but found 5"),
@@ -196,7 +198,7 @@ END = COLUMNS.count("\n") + 1
         (JSONL + "{", ":3: this line is not one JSON object"),
         (JSONL.replace('"verb": 1', '"verb": 7'), ":1: there is no chunk 7"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_bad_input_names_its_line_and_cause(read, text, message):
     with pytest.raises(InputError, match=f"corpus.txt{message}"):
@@ -205,11 +207,16 @@ def test_bad_input_names_its_line_and_cause(read, text, message):
 
 @pytest.mark.parametrize(
     "sentence",
-    ["ok", [("a", "DT"), ("dog",)], Example(["a"], {"tag": []}), Example(["a"], {}, {"x": [(0, 1, "")]})],
+    [
+        ["no", "tags"],
+        [("a", "DT"), ("dog",)],
+        Example(["a"], {"tag": []}),
+        Example(["a"], {}, {"x": [(0, 1, "")]}),
+    ],
 )
 def test_bad_sentences_in_memory_are_numbered(sentence):
-    with pytest.raises(InputError, match="sentence:2: |ok"):
-        list(mbsp.read_corpus([[("a", "DT")], (sentence,) if sentence == "ok" else sentence]))
+    with pytest.raises(InputError, match="sentence:2: "):
+        list(mbsp.read_corpus([[("a", "DT")], sentence]))
 
 
 PIECES = [*' \t\n\r/_#()[]{}",;|-:=*0²\xa0é', "\n\n", "<utt>", "-NONE-", "B-", "O", "-1", "1.5", "null", "[]"]

@@ -65,8 +65,10 @@ def test_a_models_own_output_is_a_corpus(model, tmp_path, format):
 
 @pytest.mark.parametrize("size", [1, 2, 7])
 def test_a_tiny_corpus_is_remembered(size):
-    scores = mbsp.evaluate(TRAIN[:size], mbsp.train(TRAIN[:size]))
-    assert min(scores["tag_accuracy"], scores["chunk_f1"], scores["relation_f1"]) > 95
+    corpus = toy.sentences(size, seed=1)
+    scores = mbsp.evaluate(corpus, mbsp.train(corpus))
+    assert scores["tag_accuracy"] == scores["chunk_f1"] == scores["relation_f1"] == 100
+    assert scores["entity_f1"] == 100
 
 
 @pytest.mark.parametrize(("layer", "stage"), [("chunk", "chunker"), ("entity", "entities")])
@@ -74,6 +76,18 @@ def test_spans_are_learned_without_tags(layer, stage):
     model = mbsp.train(toy.rows(TRAIN, layer))
     assert model.names == (stage,)
     assert mbsp.evaluate(TEST, model)[f"{layer}_f1"] == 100
+
+
+def test_senses_and_roles_have_default_windows():
+    corpus = toy.sentences(80)
+    for each in corpus:
+        each.labels["sense"] = [{"NN": "THING", "NNP": "NAME"}.get(tag, "") for tag in each.labels["tag"]]
+        subject, noun = each.links["relation"]
+        each.links["role"] = [subject._replace(type="ARG0"), noun._replace(type="ARG1")]
+    model = mbsp.train(corpus)
+    doc = model("Ann painted the boat .")
+    assert [chunk.sense for chunk in doc.chunks] == ["NAME", None, "THING"]
+    assert [relation.role for relation in doc.relations] == ["ARG0", "ARG1"]
 
 
 def test_named_stages_bring_those_that_they_need(model):
