@@ -12,15 +12,13 @@ from mbsp.batch import Batch
 from mbsp.corpus.gold import Corpus
 from mbsp.labeling.features import Frame, respell
 from mbsp.labeling.settings import LabelerSettings
-from mbsp.learn.hashtable import HashTable
+from mbsp.learn.hashtable import HashTable, chained
 from mbsp.stages.learned import LearnedStage
 from mbsp.strings import Column, Strings
 
-ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # so that (a, b) and (b, a) have different keys
-
 
 def pair_keys(first: Column, second: Column) -> NDArray[np.uint64]:
-    return first.names.hashes.take(first.codes) * ODD_MULTIPLIER + second.names.hashes.take(second.codes)
+    return chained(first.names.hashes.take(first.codes), second.names.hashes.take(second.codes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +80,8 @@ class DictionaryStage(LearnedStage):
     @abstractmethod
     def frame(cls, batch: Batch, dictionary: Dictionary = NO_ENTRIES) -> Frame: ...
 
-    def __call__(self, batch: Batch) -> None:
-        frame = self.frame(batch, self.dictionary)
-        self.apply(batch, frame, self.labeler(frame))
+    def instances(self, batch: Batch) -> Frame:
+        return self.frame(batch, self.dictionary)
 
     @classmethod
     def train(
