@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -93,7 +94,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         del parameters["n_jobs"], parameters["metric"]
         metric = "overlap" if (self.metric, self.algorithm) == ("auto", "igtree") else self.metric
         if self.algorithm == "igtree":  # It can only match values, so numbers are symbols to it.
-            columns = [np.array(as_texts(column), dtype=object) for column in columns]
+            columns = list(map(as_texts, columns))
         parameters["feature_metrics"] = choose_metrics(columns, metric, self._named_metrics())
         settings = Settings(metric=parameters["feature_metrics"][0][1], **parameters)
         names = _in_order_of_appearance(labels)
@@ -202,7 +203,8 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
-        check_classification_targets(labels)
+        if set(map(type, labels.tolist())) != {str}:  # Texts are classes, and slow to check.
+            check_classification_targets(labels)
         check_consistent_length(columns[0], labels)
         return labels
 
@@ -223,17 +225,17 @@ def _from_series(series: Any) -> Column:
         ticks = series.array.as_unit("us").asi8.astype(np.float64)
         return np.where(series.isna().to_numpy(), np.nan, ticks)
     column = _from_array(np.where(series.isna().to_numpy(), np.array(None), series.to_numpy(dtype=object)))
-    return np.array(as_texts(column), dtype=object) if series.dtype.name == "category" else column
+    return as_texts(column) if series.dtype.name == "category" else column
 
 
 def _from_array(values: NDArray[Any]) -> Column:
     if values.dtype.kind not in "iufb":
-        items = values.tolist()
-        kinds = set(map(type, items))
+        values = values.astype(object, copy=False)
+        kinds = set(map(type, values))
         if kinds == {str}:
-            return values.astype(object)
+            return values
         if not all(issubclass(kind, Real | np.bool_ | None) for kind in kinds):
-            return np.array([_spelled(item) for item in items], dtype=object)
+            return np.array([_spelled(item) for item in values], dtype=object)
     numbers = values.astype(np.float64)
     if np.isinf(numbers).any():
         raise InputError(
@@ -253,9 +255,9 @@ def _doubles(values: ArrayLike | None) -> Doubles | None:
 
 
 def _in_order_of_appearance(labels: NDArray[Any]) -> NDArray[Any]:
-    return labels[np.sort(np.unique(labels, return_index=True)[1])]
+    return np.array(list(dict.fromkeys(labels.tolist())), dtype=labels.dtype)
 
 
 def _ids(names: NDArray[Any], labels: NDArray[Any]) -> Integers:
     ids = {name: number for number, name in enumerate(names.tolist())}
-    return np.array([ids.get(label, -1) for label in labels.tolist()], dtype=np.int32)
+    return np.fromiter(map(ids.get, labels.tolist(), repeat(-1)), np.int32, len(labels))

@@ -93,6 +93,11 @@ def test_a_saved_model_labels_rows_whose_columns_are_in_another_order():
     ]
 
 
+def test_the_class_is_the_last_column_that_is_not_ignored():
+    Path("noted.csv").write_text(table().replace("\n", ",note\n"))
+    assert report("noted.csv", "--ignore", "note") == report("clean.csv")
+
+
 def test_a_test_file_is_scored_and_columns_can_be_chosen():
     results = report(
         "clean.csv", "--test", "clean.csv", "--target", "Town", "--ignore", "3", "--symbolic", "price"

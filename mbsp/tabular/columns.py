@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -18,13 +18,13 @@ def holds_numbers(column: Column) -> bool:
     return column.dtype.kind == "f"
 
 
-def as_texts(column: Column) -> list[str]:
+def as_texts(column: Column) -> Column:
     """Spell numbers so that 1 and 1.0 are one symbol."""
     if not holds_numbers(column):
-        return column.tolist()
+        return column
     numbers, inverse = np.unique(column + 0.0, return_inverse=True)
     texts = ["" if number != number else repr(number).removesuffix(".0") for number in numbers.tolist()]
-    return np.array(texts, dtype=object)[inverse].tolist()
+    return np.array(texts, dtype=object)[inverse]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Symbols:
         return {value: number for number, value in enumerate(self.values)}
 
     def extended(self, column: Column) -> Self:
-        return type(self)(list(dict.fromkeys([*self.values, *as_texts(column)])))
+        return type(self)(list(dict.fromkeys(chain(self.values, as_texts(column)))))
 
     def ids(self, column: Column) -> Integers:
         """Unseen values get -1."""

@@ -44,8 +44,9 @@ class Examples:
         symbolic: Sequence[str],
         warn: Callable[[str], None],
     ) -> Self:
-        """The class is in the last column unless `target` names another."""
-        goal = sheet.require(target) if target else len(sheet.names) - 1
+        """The class is in the last column that is not ignored, unless `target` names another."""
+        left_out = set(map(sheet.require, ignored))
+        goal = sheet.require(target) if target else max(set(range(len(sheet.names))) - left_out, default=0)
         classes, name = classes_in(sheet, goal), sheet.names[goal]
         distinct = set(classes)
         if name in distinct:
@@ -55,7 +56,7 @@ class Examples:
             )
         if len(distinct) > max(len(sheet) / 2, MOST_CATEGORIES):
             warn(f"{name!r} has {len(distinct)} values in {len(sheet)} rows. Is it the class? See --target.")
-        skipped, texts = {goal, *map(sheet.require, ignored)}, set(map(sheet.require, symbolic))
+        skipped, texts = {goal, *left_out}, set(map(sheet.require, symbolic))
         names, columns = [], []
         for number in sorted(set(range(len(sheet.names))) - skipped):
             numeric = number not in texts and sheet.looks_numeric(number)

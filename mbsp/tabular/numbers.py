@@ -15,10 +15,13 @@ _PATTERNS = {
     )
     for decimal, group in (".,", ",.")
 }
+_PLAIN = {mark: re.compile(rf"-?[0-9]{{1,99}}(?:[{mark}][0-9]*)?") for mark in ".,"}
 
 
 def read_number(text: str, decimal: str) -> float | None:
     """The finite number, NaN for a missing one, or None if the text is something else."""
+    if _PLAIN[decimal].fullmatch(text):  # Most are, and need none of the below.
+        return float(text.replace(",", "."))
     if text.lower() in MISSING:
         return math.nan
     match = _PATTERNS[decimal].fullmatch(unicodedata.normalize("NFKC", text).replace("\u2212", "-"))

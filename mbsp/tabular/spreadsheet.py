@@ -119,13 +119,12 @@ class Sheet:
         return self.decimal or ("," if self.separator == ";" and self._evident_marks != {"."} else ".")
 
     def looks_numeric(self, number: int) -> bool:
-        filled = [text for text in self.columns[number] if text.lower() not in MISSING]
-        if any(re.fullmatch(r"0\d+", text) for text in set(filled)):
+        counts, readings = Counter(self.columns[number].tolist()), self._readings[number].values()
+        if any(text[0] == "0" and text.isdecimal() for text in counts if len(text) > 1):
             return False  # Leading zeros mark a code, such as a postcode.
-        texts = {
-            text for text in set(filled) if all(r[text] is None for r in self._readings[number].values())
-        }
-        return bool(filled) and sum(text not in texts for text in filled) >= MOSTLY * len(filled)
+        texts = set.intersection(*({t for t, value in found.items() if value is None} for found in readings))
+        filled = sum(count for text, count in counts.items() if text.lower() not in MISSING)
+        return filled > 0 and filled - sum(counts[text] for text in texts) >= MOSTLY * filled
 
     def numbers(self, number: int) -> Doubles:
         column, readings, misfits = self.columns[number], self._readings[number], self._misfits(number)
@@ -137,7 +136,7 @@ class Sheet:
                 f"{self.names[number]!r}. Correct or empty the cell, or pass --symbolic for this column."
             )
         options = {
-            mark: np.array([readings[mark][text] for text in column], dtype=np.float64) for mark in marks
+            mark: np.array(list(map(readings[mark].get, column.tolist())), np.float64) for mark in marks
         }
         differing = np.flatnonzero(np.abs(options[marks[0]] - options[marks[-1]]) > 0)
         if not differing.size:
@@ -183,7 +182,7 @@ def _rows(text: str, separator: str, source: str) -> Iterator[tuple[int, list[st
     line = 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = list(map(str.strip, row))
             if any(cells):
                 yield line, cells
             line = reader.line_num + 1

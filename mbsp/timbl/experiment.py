@@ -13,7 +13,7 @@ from mbsp.files import atomic_write, read_lines
 from mbsp.learn.settings import Settings
 from mbsp.timbl import summary
 from mbsp.timbl.flags import SERVER_FLAGS, Flags, Warn
-from mbsp.timbl.formats import Instances, Reader, named_format, trailer_of
+from mbsp.timbl.formats import SPREADSHEET_HINT, Instances, Reader, named_format, trailer_of
 from mbsp.timbl.learner import Learner, load_base
 from mbsp.timbl.options import algorithm_of, settings_of
 from mbsp.timbl.output import LineWriter, output_path, write_names
@@ -55,6 +55,8 @@ class Experiment:
             reader, instances, order = load_base(str(self._input(flags.get("-i"))))
         else:
             reader, instances = Reader.first(str(self._input(flags.get("-f"))), flags)
+            if instances.seem_headed():
+                self.warn(f"No value of the first line occurs again. Is it a header?{SPREADSHEET_HINT}")
         learner = self._train(reader, instances, order)
         self._narrate(summary.describe_data(learner, flags))
         self._narrate([f"Learning took {time.perf_counter() - started:.6f} seconds\n"])

@@ -100,6 +100,10 @@ class Instances:
     def classes(self) -> NDArray[np.int32]:
         return self.ids[:, -1]
 
+    def seem_headed(self) -> bool:
+        """Whether the values of the first line, which have id 0, are all its own, though classes recur."""
+        return self.classes.max() < len(self) // 4 and bool(self.classes[1:].all() and self.ids[1:].all())
+
 
 @dataclass(frozen=True, eq=False)
 class Reader:

@@ -69,8 +69,21 @@ def test_a_list_of_tests_runs_each_with_its_own_flags():
 
 
 def test_the_output_does_not_depend_on_the_threads():
-    Path("test").write_text("".join(f"{'abcd'[n % 4]},{n % 7},{'xy'[n % 3 > 0]},A\n" for n in range(3000)))
+    Path("test").write_text("".join(f"{'abcd'[n % 4]},{n % 7},{'xy'[n % 3 > 0]},A\n" for n in range(9000)))
     assert output("-f train -t test -R7 +vdb --clones=1") == output("-f train -t test -R7 +vdb --clones=3")
+
+
+def test_a_header_is_pointed_out():
+    Path("headed").write_text("letter,size,mark,class\n" + TRAIN * 4)
+    Path("plain").write_text(TRAIN * 4)
+    assert "Is it a header?" in timbl("-f headed").stderr
+    assert not timbl("-f plain").stderr
+
+
+def test_a_late_error_in_a_test_file_names_its_line_and_leaves_no_output():
+    Path("test").write_text(TEST * 3000 + "a,b\n")
+    assert "test:9001: expected 4 fields" in timbl("-f train -t test -o out --clones=2").stderr
+    assert not Path("out").exists()
 
 
 def test_limit_keeps_the_heaviest_features():
