@@ -51,6 +51,8 @@ def command(files: tuple[str, ...], stage: str | None, as_json: bool, **options:
             report = optimize.optimize_stage(files, stage, **options)
     if report["evaluations"] < 2:
         click.echo("mbsp: warning: nothing but the default was tried.", err=True)
+    elif report["best_score"] < report["default_score"]:
+        click.echo("mbsp: warning: the default did better on the held-out data.", err=True)
     if as_json:
         click.echo(json.dumps(report))
     elif stage is None:
