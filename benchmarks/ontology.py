@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 import numpy as np
-from common import data_option, read_jsonl, run_mbsp
-from numpy.typing import NDArray
+from common import data_option, print_table, run_mbsp
+from newsgroup_text import newsgroup_text
 
 from mbsp.apps.ontology import Evidence, build_ontology, gather_evidence
 from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
@@ -56,8 +56,8 @@ def neighbourhood(noun: str) -> frozenset[Any]:
     return frozenset(found)
 
 
-def score(groups: Sequence[Sequence[str]], nouns: Sequence[str]) -> tuple[NDArray[np.float64], float]:
-    """Each noun's share of related cluster mates, and the clusters' agreement with supersenses."""
+def score(groups: Sequence[Sequence[str]], nouns: Sequence[str]) -> tuple[float, float]:
+    """A noun's mean share of related cluster mates, and the clusters' agreement with supersenses."""
     from sklearn.metrics import adjusted_mutual_info_score
 
     group_of = {noun: group for group in groups for noun in group}
@@ -68,29 +68,28 @@ def score(groups: Sequence[Sequence[str]], nouns: Sequence[str]) -> tuple[NDArra
         for noun in nouns
     ]
     labels = [group_of.get(noun, [noun])[0] for noun in nouns]
-    return np.array(related), adjusted_mutual_info_score([senses(n)[0].lexname() for n in nouns], labels)
+    return float(np.mean(related)), adjusted_mutual_info_score(
+        [senses(n)[0].lexname() for n in nouns], labels
+    )
 
 
 def compare_contexts(evidence: Evidence) -> None:
-    known = (
-        noun for noun in commonest_nouns(evidence.verbs, MAX_NOUNS, 5) if noun.islower() and senses(noun)
-    )
+    known = (n for n in commonest_nouns(evidence.verbs, MAX_NOUNS, 5) if n.islower() and senses(n))
     nouns = list(known)[:NOUNS]
     n_clusters, rng = len(nouns) // NOUNS_PER_CLUSTER, np.random.default_rng(0)
-    sources = {"verbs": evidence.verbs} | {f"window ±{width}": c for width, c in evidence.windows.items()}
+    sources = {"Verbs and phrases": evidence.parsed_contexts(), "Verbs only": evidence.verbs}
+    sources |= {f"Window of ±{width}": contexts for width, contexts in evidence.windows.items()}
     groupings = {
         name: [list(cluster.nouns) for cluster in cluster_nouns(contexts, nouns, n_clusters)]
         for name, contexts in sources.items()
     }
-    groupings["random"] = [group.tolist() for group in np.array_split(rng.permutation(nouns), n_clusters)]
-    print(f"  {len(nouns)} nouns in {n_clusters} clusters")
-    parsed, _ = score(groupings["verbs"], nouns)
-    for name, groups in groupings.items():
-        related, agreement = score(groups, nouns)
-        print(
-            f"  {name:10} related mates {related.mean():6.1%}   supersense AMI {agreement:6.3f}"
-            f"   verbs ahead by {100 * (parsed - related).mean():4.1f}"
-        )
+    groupings["Random"] = [group.tolist() for group in np.array_split(rng.permutation(nouns), n_clusters)]
+    print(f"{len(nouns)} nouns in {n_clusters} clusters\n")
+    scores = ((name, *score(groups, nouns)) for name, groups in groupings.items())
+    print_table(
+        ["Contexts", "Related mates", "Supersense AMI"],
+        ([name, f"{related:.1%}", f"{agreement:.3f}"] for name, related, agreement in scores),
+    )
 
 
 def check_links(evidence: Evidence) -> None:
@@ -103,23 +102,19 @@ def check_links(evidence: Evidence) -> None:
         )
         for low, high in known
     )
-    print(f"  {len(links)} is-a links; of {len(known)} between WordNet's nouns, it has {confirmed}")
+    print(f"{len(links)} is-a links; of {len(known)} between WordNet's nouns, it has {confirmed}\n")
 
 
 def time_command(data: Path) -> None:
-    texts, words = [], 0
-    for post in (post for split in SPLITS for post in read_jsonl(data, "20newsgroups", split)):
-        if words < TIMED_WORDS:
-            texts.append(post["text"])
-            words += len(post["text"].split())
+    text = newsgroup_text(data, TIMED_WORDS)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "corpus.txt")
-        path.write_text("\n\n".join(texts), encoding="utf-8", errors="replace")
+        path.write_text(text, encoding="utf-8", errors="replace")
         start = time.perf_counter()
         ontology = json.loads(run_mbsp("ontology", path, "--json", "--threads", 1))
         seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     print(
-        f"{words:,} words ({ontology['tokens']:,} tokens) on one thread: {seconds:.0f} s, "
+        f"{len(text.split()):,} words ({ontology['tokens']:,} tokens) on one thread: {seconds:.0f} s, "
         f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB at the peak"
     )
 

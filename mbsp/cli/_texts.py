@@ -6,10 +6,8 @@ from typing import Any
 
 import click
 
-from mbsp.cli._files import check_files, input_size, open_output
+from mbsp.cli._files import open_output
 from mbsp.files import write_all
-
-__all__ = ["check_files", "input_size", "output_option", "text_options", "write_result"]
 
 output_option = click.option(
     "-o", "--output", metavar="FILE", default="-", help="Write here, once all has gone well."

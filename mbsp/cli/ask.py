@@ -12,8 +12,9 @@ import click
 from mbsp.apps.ask import Index, Reply, Source, Step
 from mbsp.apps.ask.index import ANSWERS, MAX_SENTENCES, SENTENCES
 from mbsp.apps.ask.kinds import YES_OR_NO
+from mbsp.cli._files import check_files
 from mbsp.cli._progress import Progress
-from mbsp.cli._texts import check_files, output_option, text_options, write_result
+from mbsp.cli._texts import output_option, text_options, write_result
 from mbsp.errors import InputError, SettingsError
 from mbsp.files import input_name, read_lines, read_text
 from mbsp.pipeline import load

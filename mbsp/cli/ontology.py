@@ -8,8 +8,9 @@ import click
 from mbsp.apps.ontology import FORMATS, build_ontology, gather_evidence, render
 from mbsp.apps.ontology.extraction import MAX_NOUNS, NOUNS, TERMS
 from mbsp.apps.ontology.output import check_format
+from mbsp.cli._files import check_files, input_size
 from mbsp.cli._progress import Progress
-from mbsp.cli._texts import check_files, input_size, output_option, text_options, write_result
+from mbsp.cli._texts import output_option, text_options, write_result
 from mbsp.files import read_blocks
 from mbsp.pipeline import load
 from mbsp.tokenizer import tokenize_stream
@@ -35,6 +36,7 @@ POSITIVE = click.IntRange(min=1)
 )  # fmt: skip
 @click.option("--clusters", metavar="N", type=POSITIVE, help="[default: one for six nouns]")
 @click.option("--min-count", metavar="N", type=POSITIVE, help="[default: 1 to 5, by the corpus's size]")
+@click.option("--verbs-only", is_flag=True, help="Cluster by verbs alone, without modifiers and lists.")
 @click.option("--threads", metavar="N", type=click.IntRange(1, 1024), help="[default: all cores]")
 @text_options
 @output_option
@@ -46,6 +48,7 @@ def command(
     nouns: int,
     clusters: int | None,
     min_count: int | None,
+    verbs_only: bool,
     threads: int | None,
     model: str | None,
     tokenized: bool,
@@ -67,5 +70,7 @@ def command(
         streams = (read_blocks(name, encoding, progress.advance) for name in files)
         batches = (batch for blocks in streams for _, batch in tokenize_stream(blocks, tokenized=tokenized))
         evidence = gather_evidence(batches, load(model), threads=threads)
-    ontology = build_ontology(evidence, terms=terms, nouns=nouns, clusters=clusters, min_count=min_count)
+    ontology = build_ontology(
+        evidence, terms=terms, nouns=nouns, clusters=clusters, min_count=min_count, verbs_only=verbs_only
+    )
     write_result(output, render(ontology, format_name))

@@ -26,7 +26,8 @@ SUITABILITY = {
 }
 _NOUNS = {
     PERSON: """person man woman president king queen emperor leader author actor actress singer artist player
-        scientist inventor founder director designer architect member wife husband father mother son daughter""",
+        scientist inventor founder director designer architect member wife husband father mother son
+        daughter""",
     ORGANISATION: "company firm organization organisation group band team party university agency network",
     PLACE_KIND: """place location country nation state city town village capital county province region
         continent island river lake sea ocean mountain street""",

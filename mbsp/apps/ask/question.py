@@ -71,7 +71,7 @@ class Question:
     negated: bool
     focus: str | None  # the key of "city" in "Which city ...?"
     keys: tuple[str, ...]
-    names: frozenset[str]  # the keys of its capitalised words
+    names: frozenset[str]  # the keys of its proper nouns
 
 
 def parse_question(text: str, parser: Pipeline) -> Question:
@@ -109,7 +109,7 @@ def parse_question(text: str, parser: Pipeline) -> Question:
         if word.tag != "MD" and (word is verb or word.plain not in EMPTY_NOUNS | EMPTY_VERBS)
     ]
     keys = tuple(dict.fromkeys(_keys(content)))
-    names = frozenset(_keys([word for word in content if word.text[0].isupper() and word is not words[0]]))
+    names = frozenset(_keys([word for word in content if word.tag.startswith("NNP")]))
     negated = any(word.text.lower() in NEGATIONS for word in words)
     return Question(text, kind, asked, verb and verb.plain, tuple(given), negated, focus, keys, names)
 

@@ -84,9 +84,11 @@ class Passage:
 
     def _gap(self, previous: int, token: int, word: str) -> Piece:
         """The white space between two kept tokens. A line break outlives the words around it."""
+        if token == previous + 1:
+            return self.offsets[previous][1], self.text[self.offsets[previous][1] : self.offsets[token][0]]
         places = [(self.offsets[n][1], self.offsets[n + 1][0]) for n in range(previous, token)]
         gaps = [(start, self.text[start:end]) for start, end in places]
-        if len(gaps) == 1 or (not gaps[-1][1] and _CLOSING.fullmatch(word)):
+        if not gaps[-1][1] and _CLOSING.fullmatch(word):
             return gaps[-1]
         after_opening = self.text[places[0][0] - 1] in "([{“‘\"'" and self.text[places[0][0]].isalnum()
         if after_opening:
@@ -96,7 +98,7 @@ class Passage:
 
 
 def joined(pieces: Sequence[Piece]) -> str:
-    return "".join(text for _, text in pieces)
+    return "".join([text for _, text in pieces])
 
 
 def _agreeing(article: str, word: str) -> str:

@@ -43,6 +43,8 @@ BINDING_WORDS = frozenset(
     "few little many much other same only almost nearly last next former fake false alleged allegedly".split()
 )
 
+MEASURES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY")  # "May 1st" goes whole or not at all.
+
 Cut = tuple[str, int, int]  # a rule, and the tokens that it deletes
 
 
@@ -109,6 +111,10 @@ def _modifiers(sentence: Structure) -> Iterator[Cut]:
             person = sentence.entities[min(token + 1, unit.head)].endswith("PERSON")
             if forms[token] in BINDING_WORDS or (token and forms[token - 1] in ("as", "so", "too", "how")):
                 continue
+            if sentence.entities[token].endswith(MEASURES) and unit.end - unit.start > 1:
+                continue
+            if tag == "RB" and token == unit.head and token and tags[token - 1] == "IN":  # "since then"
+                continue
             if tag == "RB" and (token < unit.head or unit.symbol in "Ao" + VERBS):
                 if token == unit.start or token < unit.head:
                     end = unit.end if unit.symbol == "A" and token == unit.head else token + 1
@@ -134,6 +140,8 @@ def _adjectives(sentence: Structure, first: int, token: int) -> Iterator[Cut]:
     tags, start, end = sentence.tags, token, token + 1
     while start > first and tags[start - 1] in ("RB", "RBR", "RBS"):
         start -= 1
+    if "than" in sentence.forms[end:] and start < token:  # "less coastal flooding than"
+        return
     if tags[end] in (",", "CC"):
         end += 1
     elif start > first and tags[start - 1] in (",", "CC"):
@@ -187,6 +195,8 @@ def _rule_opened_by(sentence: Structure, symbols: str, number: int) -> str | Non
     before, symbol, form = symbols[number - 1], symbols[number], sentence.forms[sentence.units[number].start]
     if before in ",:&pSWw(x" or not symbols[:number].strip('"'):
         return None
+    if symbol not in ",:&" and sentence.forms[sentence.units[number].start - 1] == "not":
+        return None  # "but not before noon"
     if symbol in ",:":
         # The comma after an opening phrase is followed by the clause itself.
         return "comma phrase" if number + 1 < len(symbols) else None

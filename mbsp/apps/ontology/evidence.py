@@ -28,8 +28,11 @@ class Evidence:
     terms: Counter[str] = field(default_factory=Counter)
     links: list[Link] = field(default_factory=list)
     verbs: Contexts = field(default_factory=Counter)
-    phrases: Contexts = field(default_factory=Counter)
+    phrases: Contexts = field(default_factory=Counter)  # modifiers, lists and prepositions
     windows: dict[int, Contexts] = field(default_factory=dict)  # by the words that they reach to each side
+
+    def parsed_contexts(self) -> Contexts:
+        return self.verbs + self.phrases
 
     def add(self, other: "Evidence") -> None:
         self.tokens += other.tokens
@@ -50,8 +53,7 @@ def gather_evidence(
 ) -> Evidence:
     """Parse batches of tokens, and count. `windows` asks for plain co-occurrence too, to compare with."""
     parser, widths = parser_with(pipeline, CLAUSES), tuple(windows)
-    if "entities" in parser.names:
-        parser = parser.without("entities")
+    parser = parser.without(*{"entities", "functions"}.intersection(parser.names))
 
     def examine(batch: Batch) -> Evidence:
         mentions = Mentions.of(parser.run(batch))

@@ -29,13 +29,16 @@ def extract_ontology(
     nouns: int = NOUNS,
     clusters: int | None = None,
     min_count: int | None = None,
+    verbs_only: bool = False,
 ) -> Ontology:
-    """The ontology of a text, or of many. The last four options are those of `build_ontology`."""
+    """The ontology of a text, or of many. The last five options are those of `build_ontology`."""
     _check(terms, nouns, clusters, min_count)
     text = texts if isinstance(texts, str) else "\n\n".join(texts)
     batches = (batch for _, batch in tokenize_in_parts(text, tokenized))
     evidence = gather_evidence(batches, pipeline, threads=threads)
-    return build_ontology(evidence, terms=terms, nouns=nouns, clusters=clusters, min_count=min_count)
+    return build_ontology(
+        evidence, terms=terms, nouns=nouns, clusters=clusters, min_count=min_count, verbs_only=verbs_only
+    )
 
 
 def build_ontology(
@@ -45,10 +48,12 @@ def build_ontology(
     nouns: int = NOUNS,
     clusters: int | None = None,
     min_count: int | None = None,
+    verbs_only: bool = False,
 ) -> Ontology:
     """List the commonest `terms`, and put the commonest `nouns` into at most `clusters` groups.
 
     Both must occur `min_count` times: by default from once in a short text to five times in a corpus.
+    Nouns are compared by their verbs and, unless `verbs_only`, by the phrases that they stand in.
     """
     _check(terms, nouns, clusters, min_count)
     min_count = min_count or min(1 + evidence.tokens // TOKENS_PER_REQUIRED_MENTION, HIGHEST_DEFAULT_COUNT)
@@ -57,7 +62,7 @@ def build_ontology(
     chosen = commonest_nouns(evidence.verbs, nouns, min_count)
     # A handful of nouns makes smaller groups than a thousand do.
     clusters = clusters or max(len(chosen) // NOUNS_PER_CLUSTER, round(len(chosen) ** 0.5), 1)
-    groups = cluster_nouns(evidence.verbs, chosen, clusters)
+    groups = cluster_nouns(evidence.verbs if verbs_only else evidence.parsed_contexts(), chosen, clusters)
     return Ontology(evidence.tokens, tuple(frequent[:terms]), tuple(groups), tuple(_merged(evidence)))
 
 

@@ -17,6 +17,7 @@ NOT_IN_TERMS = frozenset(
     such other several many various certain same different few more most much less own numerous additional
     further former latter last next first second third important particular possible whole entire only
     something anything nothing everything someone anyone everyone somebody anybody nobody everybody one
+    others ones
     """.split()
 )
 
