@@ -18,6 +18,7 @@ from mbsp.strings import Column, Ints, Strings
 
 SUBJECT, PASSIVE_SUBJECT, OBJECT, ALL_LABELS = "<subject>", "<passive subject>", "<object>", "<labels>"
 SLOTS = Strings.of([SUBJECT, PASSIVE_SUBJECT, OBJECT])
+USES = Strings.of(["<no complement>", "<one complement>", "<two complements>", "<passive>"])
 VALENCIES = Strings.of(["-", "S", "O", "SO", "I", "SI", "OI", "SOI"])
 
 
@@ -27,6 +28,15 @@ def predicates(units: Units, dictionary: Dictionary, verbs: Ints) -> Column:
     particles = np.where(is_particle[verbs + 1], verbs + 1, np.where(is_particle[verbs + 2], verbs + 2, -1))
     particles[units.sequence[particles] != units.sequence[verbs]] = -1
     return either(dictionary.find(at(lemmas, particles), lemmas.take(verbs)), lemmas.take(verbs))
+
+
+def uses(units: Units, verbs: Ints) -> Column:
+    """Whether each verb is passive, or else how many complements it has: "ran home" is not "ran a shop"."""
+    relations = units.batch.relations
+    filled = relations.ints["verb"][is_one_of(relations.labels["type"], "OBJ", "IOBJ", "PRD")]
+    counts = np.bincount(filled, minlength=len(units.batch.chunks.ints["start"]))[units.last_chunks[verbs]]
+    clausal = np.append(units.are("ST"), False)[verbs + 1]
+    return Column(np.where(units.passive[verbs], 3, np.minimum(counts + clausal, 2)).astype(np.int32), USES)
 
 
 def slots(units: Units, verbs: Ints, focuses: Ints) -> Column:
@@ -50,6 +60,7 @@ class RoleLabeler(DictionaryStage):
 
     dictionary key               value
     (particle, verb)             the phrasal verb, as a predicate
+    (predicate, one of `USES`)   another predicate, for the sense that it has in that use
     (predicate, slot)            the label that it usually has there; a slot is a preposition or in `SLOTS`
     (predicate, ALL_LABELS)      its numbered labels
     (predicate or "", label)     the label's name, for this predicate or for any
@@ -75,6 +86,7 @@ class RoleLabeler(DictionaryStage):
         verbs, focuses, rows = verbs[chosen], focuses[chosen], rows[chosen]
 
         frame, predicate = pairs.pair_frame(units, verbs, focuses), predicates(units, dictionary, verbs)
+        predicate = either(dictionary.find(predicate, uses(units, verbs)), predicate)
         bonds = (governor[chosen] >= 0).astype(np.int32) + attached[chosen]
         # What a phrase is to any verb says much of whether it is this one's understood subject.
         claims = np.full(len(units.symbols), -1, dtype=np.int32)

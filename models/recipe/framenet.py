@@ -52,6 +52,7 @@ def function_links(text: str, layers: Layers, frame: str, subjects: set[str]) ->
     """`subjects` are the elements that can be the verb's subject, and so an agent after "by"."""
     starts = [match.start() for match in re.finditer(r"\S+", text)]
     verb = bisect_right(starts, min(layers["Target"])[0]) - 1
+    yield Link(verb, verb, "")
     for span, element in layers.get("FE", {}).items():
         phrase = layers.get("PT", {}).get(span)
         if layers.get("GF", {}).get(span) != "Dep" or phrase not in ADVERBIAL_PHRASES:
@@ -69,7 +70,7 @@ def function_links(text: str, layers: Layers, frame: str, subjects: set[str]) ->
 
 
 def examples_in(path: Path) -> Iterator[Example]:
-    """The sentences with an adverbial, from the file of one verb or of a running text."""
+    """The sentences with an annotated verb, from the file of one verb or of a running text."""
     content = path.read_text(encoding="utf-8")
     verb_frame = re.search(r'<lexUnit [^>]* frame="([^"]+)"', content)
     sentences = []

@@ -11,7 +11,7 @@ from nltk.corpus import propbank, treebank
 
 from mbsp.corpus.constituents import CLAUSES, Node, unescaped
 from mbsp.corpus.gold import Example, Link
-from mbsp.stages.roles import ALL_LABELS, OBJECT, PASSIVE_SUBJECT, SUBJECT
+from mbsp.stages.roles import ALL_LABELS, OBJECT, PASSIVE_SUBJECT, SUBJECT, USES
 
 # For adjuncts, and for the numbered roles of verbs that have no frame file.
 NAMES = {
@@ -19,6 +19,11 @@ NAMES = {
     "TMP": "time", "LOC": "place", "DIR": "direction", "MNR": "manner", "CAU": "cause", "PNC": "purpose",
     "EXT": "extent", "ADV": "circumstance", "DIS": "connective",
 }  # fmt: skip
+VAGUE_NAMES = frozenset({"agent", "causal agent", "causer", "patient", "theme", "ext"})
+CROSS_REFERENCE = re.compile(r" (?:of|on|to|for) arg ?\d$")
+PLAIN = re.compile(r"[a-z][a-z /'-]{1,39}")
+JARGON = re.compile(r"\b(?:args?|argm|logical subject|usually|often|if|when|only)\b")
+FEWEST_USES = 2
 NOT_PHRASES = CLAUSES | {"SBAR", "VP"}
 
 
@@ -90,8 +95,12 @@ def examples(files: Iterable[str]) -> list[Example]:
 
 
 def short_name(description: str) -> str:
-    """ "agent, driver (or vehicle)" is "agent"."""
-    return " ".join(re.split(r"[,;:(\[]| -|--", description)[0].replace('"', "").lower().split())
+    """The first plain phrase, so that "agent, driver (or vehicle)" is "driver"; or "" if it has none."""
+    gist = re.split(r"[(\[]| -|--", description.lower().replace('"', ""))[0]
+    phrases = [" ".join(CROSS_REFERENCE.sub("", phrase).split()) for phrase in re.split("[,;:]", gist)]
+    plain = [phrase for phrase in phrases if PLAIN.fullmatch(phrase) and not JARGON.search(phrase)]
+    name = min(plain, key=VAGUE_NAMES.__contains__, default="")
+    return NAMES.get(name.upper(), name)
 
 
 @cache
@@ -107,7 +116,7 @@ def rolesets() -> dict[str, tuple[str, dict[str, str]]]:
                 names = {f"ARG{role.get('n')}": short_name(role.get("descr", "")) for role in roles}
                 found[roleset.attrib["id"]] = (
                     predicate.attrib["lemma"].replace("_", " "),
-                    {label: name for label, name in names.items() if name and label in NAMES},
+                    {label: name or NAMES[label] for label, name in names.items() if label in NAMES},
                 )
     return found
 
@@ -126,28 +135,44 @@ def filled_slots(proposition: Proposition) -> Iterator[tuple[str, str]]:
             yield OBJECT, label
 
 
+def use_of(proposition: Proposition) -> str:
+    objects = sum(slot == OBJECT for slot, _ in filled_slots(proposition))
+    return USES[-1 if proposition.passive else min(objects, 2)]
+
+
 def verb_lists() -> dict[tuple[str, str], str]:
-    """The role labeler's dictionary, with each predicate's commonest roleset.
+    """The role labeler's dictionary.
 
     Only the files beyond the sample are counted, so the sample is as new to the dictionary as any text.
     """
     sample, uses = set(treebank.fileids()), Counter[str]()
     fillers: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    readings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for proposition in propositions():
-        if proposition.file not in sample and proposition.roleset in rolesets():
-            uses[proposition.roleset] += 1
+        if proposition.file not in sample and (roleset := proposition.roleset) in rolesets():
+            uses[roleset] += 1
+            readings[rolesets()[roleset][0], use_of(proposition)][roleset] += 1
             for slot, label in filled_slots(proposition):
-                fillers[rolesets()[proposition.roleset][0], slot][label] += 1
+                fillers[roleset, slot][label] += 1
     entries = {("", label): name for label, name in NAMES.items()}
-    for key, labels in fillers.items():
-        common = [label for label, count in labels.most_common(2) if count >= labels.total() / 5]
-        entries[key] = "|".join(common)
+    # A predicate stands for its commonest roleset. Others are named only for the uses where they prevail.
+    meanings: dict[str, str] = {}
     for roleset in sorted(rolesets(), key=lambda roleset: (-uses[roleset], roleset)):
-        predicate, names = rolesets()[roleset]
-        if (predicate, ALL_LABELS) not in entries:
-            entries[predicate, ALL_LABELS] = "|".join(sorted(names))
-            entries |= {(predicate, label): name for label, name in names.items()}
-            verb, _, particle = predicate.partition(" ")
-            if particle:
-                entries[particle, verb] = predicate
+        predicate = rolesets()[roleset][0]
+        meanings.setdefault(predicate, roleset)
+        verb, _, particle = predicate.partition(" ")
+        if particle:
+            entries[particle, verb] = predicate
+    for (predicate, use), counts in readings.items():
+        roleset, count = counts.most_common(1)[0]
+        if roleset != meanings[predicate] and count >= FEWEST_USES:
+            entries[predicate, use] = meanings[roleset] = roleset
+    slots = defaultdict(list)
+    for (roleset, slot), labels in fillers.items():
+        common = [label for label, count in labels.most_common(2) if count >= labels.total() / 5]
+        slots[roleset].append((slot, "|".join(common)))
+    for predicate, roleset in meanings.items():
+        names = rolesets()[roleset][1]
+        entries[predicate, ALL_LABELS] = "|".join(sorted(names))
+        entries |= {(predicate, key): value for key, value in (*names.items(), *slots[roleset])}
     return entries
