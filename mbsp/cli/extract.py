@@ -101,12 +101,8 @@ def train(
     pipeline.save(output)
     card = pipeline.card["extractor"]
     counts = ", ".join(f"{count:,} {label}" for label, count in card["labels"].items())
-    measure = "f1" if "held_out_f1" in card else "accuracy"
-    click.echo(
-        f"{output}: {card['options']['method']} from {card['documents']:,} documents ({counts}); "
-        f"cross-validated {measure.replace('f1', 'F1')} {card[f'held_out_{measure}']}",
-        err=True,
-    )
+    method = card["options"]["method"]
+    click.echo(f"{output}: {method} from {card['documents']:,} documents ({counts})", err=True)
 
 
 @command.command()

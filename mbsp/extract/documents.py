@@ -110,7 +110,7 @@ def _spans(items: Any, text: str) -> list[Span]:
 
 
 def read_texts(path: FilePath, encoding: str = "utf-8") -> Iterator[Document]:
-    """JSON Lines, told by the name or by `{"` at the start; any other file is one document, named by its path."""
+    """JSON Lines, told by the name or by `{"` at the start; or else one document, named by its path."""
     blocks, name, start = read_blocks(path, encoding), input_name(path), ""
     while len(start.strip()) < 2 and (block := next(blocks, None)):
         start += block

@@ -13,7 +13,7 @@ from mbsp._windows import RARE
 from mbsp.extract.lessons import Lessons
 from mbsp.extract.options import Options
 from mbsp.extract.representation import Step, learn_representation
-from mbsp.extract.scorers import Mixtures, Network, VectorScorer, Windows, WordScorer, apply
+from mbsp.extract.scorers import Mixtures, Network, Scorer, VectorScorer, Windows, WordScorer, apply
 from mbsp.extract.terms import TermTable, number_terms, tally, without_each
 from mbsp.labeling.training import N_FOLDS
 from mbsp.strings import Floats, Ints, Strings
@@ -32,7 +32,6 @@ def word_scores(counts: Floats, estimate: str) -> Floats:
 
 
 def fit_words(lessons: Lessons, options: Options) -> tuple[WordScorer, Floats]:
-    """Also returns held-out scores for `lessons.sample()`."""
     vocabulary, terms, n_terms = number_terms(lessons, "stem")
     stop_stems = Strings.of(Stemmer.Stemmer("english").stemWords(sorted(ENGLISH_STOP_WORDS)))
     stops = np.setdiff1d(vocabulary.ids(stop_stems), [RARE])
@@ -96,7 +95,6 @@ def examples(rows: Ints, targets: Ints) -> Ints:
 
 
 def fit_vectors(lessons: Lessons, options: Options) -> tuple[VectorScorer, Floats, list[Step]]:
-    """Also returns held-out scores for `lessons.sample()`, and the steps of variable selection."""
     representation, vectors, steps = learn_representation(lessons, options)
     reach, n_labels = options.window if options.method == "u-mlp" else 0, len(lessons.fields) + 1
     windows, targets = Windows(vectors, lessons.bounds, reach), lessons.targets
@@ -115,3 +113,8 @@ def fit_vectors(lessons: Lessons, options: Options) -> tuple[VectorScorer, Float
         others, own = np.flatnonzero(folds != fold), folds[sample] == fold
         held_out[own] = apply(fit(others) if len(others) else model, windows, sample[own])
     return VectorScorer(representation, model), held_out, steps
+
+
+def fit_scorer(lessons: Lessons, options: Options) -> tuple[Scorer, Floats, list[Step]]:
+    """Also returns held-out scores for `lessons.sample()`, and the steps of variable selection."""
+    return (*fit_words(lessons, options), []) if options.method == "w-hmm" else fit_vectors(lessons, options)

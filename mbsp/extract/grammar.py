@@ -140,10 +140,10 @@ class _Parser:
             return [IRRELEVANT]
         if name in self.fields:
             return [self.fields.index(name)]
-        if name == "R" and not quoted:
-            return range(len(self.fields))
-        others = "".join(f", {field}" for field in self.fields if field != "R")
-        self.fail(f"there is no label {name!r}. There are: I (irrelevant), R (relevant){others}", start)
+        if name != "R" or quoted:
+            others = "".join(f", {field}" for field in self.fields if field != "R")
+            self.fail(f"there is no label {name!r}. There are: I (irrelevant), R (relevant){others}", start)
+        return range(len(self.fields))
 
     def duration(self) -> int:
         if not self.take("("):

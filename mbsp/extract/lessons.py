@@ -38,9 +38,8 @@ class Lessons:
         if len(self.bounds) > FEWEST_PARTS or self.by_class:
             return self.bounds
         sentences = self.batch.sentence_bounds
-        cuts = np.linspace(0, len(sentences) - 1, FEWEST_PARTS + 1).astype(np.intp)
+        cuts = sentences[np.linspace(0, len(sentences) - 1, FEWEST_PARTS + 1).astype(np.intp)]
         covering = np.append(span_of_each(self.spans, len(self.batch)), -1)
-        cuts = sentences[cuts]
         return np.union1d(self.bounds, cuts[(covering[cuts] < 0) | (covering[cuts] != covering[cuts - 1])])
 
     @cached_property

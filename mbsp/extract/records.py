@@ -28,7 +28,7 @@ def read_records(
     path: FilePath, encoding: str = "utf-8", id_column: str | None = None
 ) -> dict[str, list[Record]]:
     """The records of each document id, from a CSV, TSV, JSON or JSON Lines file."""
-    records = defaultdict(list)
+    records: dict[str, list[Record]] = defaultdict(list)
     rows = (
         _json_rows(path, encoding, id_column or "id") if is_json_lines(path) else _sheet_rows(path, encoding)
     )

@@ -26,7 +26,7 @@ U_BANDS = 10
 
 
 def flags(batch: Batch, names: Collection[str]) -> dict[str, NDArray[np.bool_]]:
-    found = {}
+    found: dict[str, NDArray[np.bool_]] = {}
     if not WORD_CLASSES.keys().isdisjoint(names):
         starts = list(WORD_CLASSES.values())
         classes = batch.tokens.labels["tag"].map(
@@ -119,11 +119,12 @@ def learn_representation(lessons: Lessons, options: Options) -> tuple[Representa
     """Also returns the tokens' vectors, each measured without its own fold as a new text's would be."""
     labels, rich = lessons.batch.tokens.labels, options.features == "rich"
     sources = ["stem", *("shape", "suffix", "opener") * rich, *["name"] * (rich and "entity" in labels)]
-    tables, measured = [], []
+    tables, measured = [], list[Floats]()
     for source in sources:
         vocabulary, terms, n_terms = number_terms(lessons, source)
         # A few terms score in the hundreds, and would leave the others no room.
-        scores = np.arcsinh(measures(lessons, terms, n_terms, options.contexts, options.measure)) / 2
+        scores: Floats = np.arcsinh(measures(lessons, terms, n_terms, options.contexts, options.measure))
+        scores /= 2
         tables.append(TermTable(source, vocabulary, scores[-1].copy()))
         measured.append(scores[lessons.folds, terms])
     steps = []

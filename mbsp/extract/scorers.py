@@ -155,5 +155,5 @@ Scorer = VectorScorer | WordScorer
 def scorer_from(state: dict[str, Any]) -> Scorer:
     if state["method"] == "w-hmm":
         return WordScorer(TermTable.from_state(state["table"]))
-    read = {"u-hmm": Mixtures.from_state, "u-mlp": Network.from_state}[state["method"]]
+    read = Network.from_state if state["method"] == "u-mlp" else Mixtures.from_state
     return VectorScorer(Representation.from_state(state["representation"]), read(state["model"]))

@@ -63,7 +63,7 @@ def relevance(odds: Floats) -> Floats:
 
 
 def class_evidence(decoder: Decoder, odds: Floats, bounds: Ints, *, best: bool = False) -> Doubles:
-    """[text, class]: the log sum over the sequences of I and R that the grammar allows; 0 if there are none."""
+    """[text, class]: the log sum over the grammar's sequences of I and R; 0 if none fits the text."""
     totals = np.stack([decoder.totals(relevance(row), bounds, best=best) for row in odds], axis=1)
     return np.nan_to_num(totals, neginf=0)
 
@@ -75,7 +75,7 @@ def log_softmax(scores: Doubles) -> Doubles:
 
 @dataclass(frozen=True, eq=False)
 class Highlighter(_ScoredStage):
-    """Learned from the classes of documents alone. Marks the passages that speak for a class (eqs. 4 and 5)."""
+    """Learned from documents' classes alone. Marks the passages that speak for a class (eqs. 4 and 5)."""
 
     classes: tuple[str, ...]
     priors: Floats  # log P(class)

@@ -102,7 +102,7 @@ def without_each(by_fold: Floats, folds: Ints) -> Floats:
 def phrase_bounds(batch: Batch) -> Ints:
     """Punctuation and conjunctions separate phrases, and are phrases of their own."""
     breaks = np.flatnonzero(is_one_of(spelled(batch, "lower"), *PHRASE_BREAKS))
-    edges = [breaks, breaks + 1, batch.sentence_bounds, bounds_at(batch, PARAGRAPH)]
+    edges: list[np.ndarray] = [breaks, breaks + 1, batch.sentence_bounds, bounds_at(batch, PARAGRAPH)]
     return np.unique(np.concatenate(edges)).astype(np.int32)
 
 
@@ -110,7 +110,9 @@ def context_bounds(lessons: Lessons, contexts: str) -> Ints:
     """Phrases also end where spans do, so that each has one label."""
     if lessons.by_class or contexts == "documents":
         return lessons.bounds
-    return np.union1d(phrase_bounds(lessons.batch), np.concatenate(list(lessons.spans.ints.values())))
+    return np.union1d(
+        phrase_bounds(lessons.batch), np.append(lessons.spans.ints["start"], lessons.spans.ints["end"])
+    )
 
 
 def u_measure(n: Floats, holding: Floats, relevant: Floats, total: Floats) -> Floats:

@@ -65,37 +65,33 @@ def train(
         stage(batch)
     batch.memo.clear()
 
-    final, score, steps = fit(Lessons(batch, spans, by_class), options, cascade)
+    final, steps = fit(Lessons(batch, spans, by_class), options, cascade)
     card = {
         "options": asdict(options),
         "documents": len(examples),
         "labels": dict(zip(fields, np.bincount(marks[:, 2]).tolist(), strict=True)),
         "transition_weight": final.decoder.weight,
-        "held_out_accuracy" if by_class else "held_out_f1": round(100 * score, 1),
         "selection": [step._asdict() for step in steps],
     }
     kept = needed(cascade, final.requires)
     return Pipeline([layout, *kept, final], {"extractor": card} | ({"base": base.card} if kept else {}))
 
 
-def fit(lessons: Lessons, options: Options, cascade: Sequence[Stage]) -> tuple[FinalStage, float, list[Step]]:
-    """The final stage, its held-out score, and the steps of variable selection."""
+def fit(lessons: Lessons, options: Options, cascade: Sequence[Stage]) -> tuple[FinalStage, list[Step]]:
+    """The final stage, and the steps of variable selection."""
     if options.method == "mbl":
         settings = default_settings({column for stage in cascade for column in stage.provides})
         labeler, held_out = fit_labeler(lessons, settings)
-        decoder, score = tuned_decoder(lessons, held_out[lessons.sample()[0]], MARKED, options)
-        return MemoryExtractor(labeler, ("training documents",), decoder=decoder), score, []
+        decoder = tuned_decoder(lessons, held_out[lessons.sample()[0]], MARKED, options)
+        return MemoryExtractor(labeler, ("training documents",), decoder=decoder), []
 
     from mbsp.extract import fitting  # scikit-learn takes a second to import
 
-    if options.method == "w-hmm":
-        scorer, held_out, steps = *fitting.fit_words(lessons, options), list[Step]()
-    else:
-        scorer, held_out, steps = fitting.fit_vectors(lessons, options)  # type: ignore[assignment]
+    scorer, held_out, steps = fitting.fit_scorer(lessons, options)
     if lessons.by_class:
-        return *tuned_highlighter(lessons, scorer, held_out, options), steps
-    decoder, score = tuned_decoder(lessons, normalized(held_out), PLAIN, options)
-    return Extractor(scorer, decoder), score, steps
+        return tuned_highlighter(lessons, scorer, held_out, options), steps
+    decoder = tuned_decoder(lessons, normalized(held_out), PLAIN, options)
+    return Extractor(scorer, decoder), steps
 
 
 def needed(stages: Sequence[Stage], columns: Iterable[str]) -> list[Stage]:

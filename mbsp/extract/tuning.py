@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from typing import SupportsInt
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from mbsp.stages.spans import read_spans
 from mbsp.strings import Column, Floats, Ints
 
 # Of equally good values, the first is taken.
-WEIGHTS = (0.5, 0.25, 1.0, 0.0, 2.0, 4.0)
-EAGERNESS = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -2.0, -4.0)
+WEIGHTS = (0.5, 0.25, 1.0, 0.0, 2.0, 4.0, 8.0)
+EAGERNESS = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5, -2.0, -4.0, -8.0)
 
 PASSAGE_GRAMMAR = "<I|R(3)>"
 # Nothing shows how long passages are, so this is a guess: I, R and the edge, from each to each.
@@ -33,14 +34,12 @@ def pair_scores(labels: Ints, bounds: Ints, n_labels: int) -> Floats:
     return np.log(counts / counts.sum(axis=1, keepdims=True))
 
 
-def f1(right: int, found: int, wanted: int) -> float:
-    return 2 * right / max(found + wanted, 1)
+def f1(right: SupportsInt, found: SupportsInt, wanted: SupportsInt) -> float:
+    return 2 * int(right) / max(int(found) + int(wanted), 1)
 
 
-def tuned_decoder(
-    lessons: Lessons, held_out: Floats, prefixes: str, options: Options
-) -> tuple[Decoder, float]:
-    """The decoder with the best sum of span and token F1 on `lessons.sample()`, and its span F1."""
+def tuned_decoder(lessons: Lessons, held_out: Floats, prefixes: str, options: Options) -> Decoder:
+    """The decoder with the best sum of span and token F1 on `lessons.sample()`."""
     fields, labels, (rows, bounds) = tuple(lessons.fields), lessons.labels(prefixes), lessons.sample()
     names = label_names(fields, prefixes)
     first = Decoder(fields, prefixes, options.grammar, pair_scores(labels, lessons.bounds, len(names)))
@@ -52,23 +51,20 @@ def tuned_decoder(
 
     wanted, targets = span_keys(labels[rows]), lessons.targets[rows]
 
-    def assess(decoder: Decoder) -> tuple[float, float]:
+    def assess(decoder: Decoder) -> float:
         path = decoder.path(held_out, bounds)
         found, guessed = span_keys(path), (path + len(prefixes) - 1) // len(prefixes)
         exact = f1(len(np.intersect1d(found, wanted, assume_unique=True)), len(found), len(wanted))
         right = np.count_nonzero((guessed == targets) & (targets > 0))
-        return exact + f1(right, np.count_nonzero(guessed), np.count_nonzero(targets)), exact
+        return exact + f1(right, np.count_nonzero(guessed), np.count_nonzero(targets))
 
     weights = WEIGHTS if options.transition_weight is None else (options.transition_weight,)
     tried = (replace(first, weight=weight, eagerness=eager) for eager, weight in product(EAGERNESS, weights))
-    best, (_, exact) = max(((decoder, assess(decoder)) for decoder in tried), key=lambda pair: pair[1][0])
-    return best, exact
+    return max(tried, key=assess)
 
 
-def tuned_highlighter(
-    lessons: Lessons, scorer: Scorer, held_out: Floats, options: Options
-) -> tuple[Highlighter, float]:
-    """The stage under which the classes of `lessons.sample()` are likeliest, and its accuracy there."""
+def tuned_highlighter(lessons: Lessons, scorer: Scorer, held_out: Floats, options: Options) -> Highlighter:
+    """The stage under which the classes of `lessons.sample()` are likeliest."""
     (rows, bounds), odds = lessons.sample(), class_odds(held_out)
     counts = tally((len(odds),), lessons.spans.labels["type"].codes)
     priors, answers = np.log(counts / counts.sum()), lessons.targets[rows[bounds[:-1]]] - 1
@@ -82,5 +78,5 @@ def tuned_highlighter(
             # The second term keeps a handful of documents from deciding on an extreme scale.
             loss = -beliefs[np.arange(len(answers)), answers].sum() + np.log(scale) ** 2
             stage = Highlighter(scorer, decoder, tuple(lessons.fields), priors, scale, damping)
-            tried.append((loss, stage, float(np.mean(beliefs.argmax(axis=1) == answers))))
-    return min(tried, key=lambda trial: trial[0])[1:]
+            tried.append((loss, stage))
+    return min(tried, key=lambda trial: trial[0])[1]
