@@ -6,22 +6,23 @@ from typing import Any
 import click
 
 from mbsp.cli._corpus import corpus_options
+from mbsp.cli._model import ModelChoice, model_options
 from mbsp.evaluation.report import report
 from mbsp.evaluation.run import evaluate
 
 
 @click.command()
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
-@click.option("--model", metavar="PATH", help="A model file, instead of the English model.")
+@model_options
 @click.option("--given-tags", is_flag=True, help="Later stages read the corpus's tags, not the tagger's.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @corpus_options
 def command(
-    corpora: tuple[str, ...], model: str | None, given_tags: bool, as_json: bool, **reading: Any
+    corpora: tuple[str, ...], model: ModelChoice, given_tags: bool, as_json: bool, **reading: Any
 ) -> None:
     """Score a model on an annotated corpus, in percent.
 
     A CORPUS is anything that `mbsp train` reads. Its own tokens and sentences are kept.
     """
-    scores = evaluate(corpora, model, given_tags=given_tags, **reading)
+    scores = evaluate(corpora, model.load(), given_tags=given_tags, **reading)
     click.echo(json.dumps(scores) if as_json else report(scores))

@@ -25,7 +25,7 @@ from mbsp.evaluation.scores import (
 from mbsp.files import FilePath
 from mbsp.formats.upos import universal_tags
 from mbsp.labeling.labeler import Labeler
-from mbsp.pipeline import Pipeline, load
+from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.stages.spans import read_spans, span_of_each
 from mbsp.stages.units import Units
 from mbsp.strings import Column, Ints
@@ -40,7 +40,7 @@ def evaluate(
     The corpus is anything that `read_corpus(corpus, **reading)` takes, and the default model is the English
     one. With `given_tags`, later stages read the corpus's tags instead of the tagger's.
     """
-    pipeline = model if isinstance(model, Pipeline) else load(model)
+    pipeline = as_pipeline(model)
     tagger = _labeler(pipeline, "tagger")
     if tagger and conventions.is_universal(tagger.labels.items) and not reading.get("tag_column"):
         reading["tag_column"] = "upos"
@@ -61,7 +61,8 @@ def evaluate(
     if "chunk" in batch.tokens.labels and "tag" in batch.tokens.labels:
         scores |= _link_scores(gold, batch)
     if "entity" in shared:
-        scores |= _entity_scores(gold, batch, _labeler(pipeline, "entities"), foreign=model is None)
+        foreign = "entities" not in pipeline.card.get("trained", ())  # not from the user's own corpus
+        scores |= _entity_scores(gold, batch, _labeler(pipeline, "entities"), foreign)
     if not scores:
         raise InputError(
             f"there is nothing to score: the corpus has {', '.join(['words', *gold.annotated])}, "
