@@ -17,6 +17,7 @@ data_option = click.option(
     "--data", type=click.Path(exists=True, file_okay=False, path_type=Path), required=True,
     help="The folder with one folder for each corpus.",
 )  # fmt: skip
+spacy_option = click.option("--spacy", "spacy_model", default="en_core_web_sm", help="Its name or folder.")
 split_option = click.option("--split", type=click.Choice(["train", "dev", "test"]), default="test")
 
 

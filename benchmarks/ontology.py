@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import click
@@ -15,7 +16,7 @@ import numpy as np
 from common import data_option, print_table, run_mbsp
 from newsgroup_text import newsgroup_text
 
-from mbsp.apps.ontology import Evidence, build_ontology, gather_evidence
+from mbsp.apps.ontology import Evidence, build_ontology, gather_evidence, render
 from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
 from mbsp.apps.ontology.extraction import MAX_NOUNS, NOUNS, NOUNS_PER_CLUSTER
 from mbsp.apps.ontology.terms import head_of
@@ -62,13 +63,13 @@ def score(groups: Sequence[Sequence[str]], nouns: Sequence[str]) -> tuple[float,
 
     group_of = {noun: group for group in groups for noun in group}
     related = [
-        np.mean([bool(neighbourhood(noun) & neighbourhood(mate)) for mate in group_of[noun] if mate != noun])
+        mean([bool(neighbourhood(noun) & neighbourhood(mate)) for mate in group_of[noun] if mate != noun])
         if noun in group_of
         else 0.0
         for noun in nouns
     ]
     labels = [group_of.get(noun, [noun])[0] for noun in nouns]
-    return float(np.mean(related)), adjusted_mutual_info_score(
+    return mean(related), adjusted_mutual_info_score(
         [senses(n)[0].lexname() for n in nouns], labels
     )
 
@@ -121,8 +122,9 @@ def time_command(data: Path) -> None:
 
 @click.command()
 @data_option
+@click.option("--picture", type=click.Path(path_type=Path), help="Draw GENIA's ontology in this SVG file.")
 @click.argument("parts", nargs=-1, type=click.Choice(["speed", "genia", "brown"]))
-def main(data: Path, parts: tuple[str, ...]) -> None:
+def main(data: Path, picture: Path | None, parts: tuple[str, ...]) -> None:
     """Run these parts; by default, all."""
     if "speed" in parts or not parts:
         time_command(data)  # First, because a child's peak memory starts at its parent's.
@@ -134,6 +136,8 @@ def main(data: Path, parts: tuple[str, ...]) -> None:
             print(f"{name}: {evidence.tokens:,} tokens")
             compare_contexts(evidence)
             check_links(evidence)
+            if picture and name == "genia":
+                picture.write_bytes(render(build_ontology(evidence), "svg"))
 
 
 if __name__ == "__main__":

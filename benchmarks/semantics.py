@@ -22,7 +22,7 @@ from mbsp.labeling.training import train_labeler
 from mbsp.stages.units import Units
 from mbsp.strings import Column
 
-TASKS = ("functions", "senses", "roles", "ppattach")
+RETRAINED = ("functions", "senses", "roles")
 QUADRUPLE = {"verb": 1, "object": 3, "preposition": 4, "noun": 6}  # places in "They ate the X with the Y"
 ATTACHMENT_DESCENTS = (
     "preposition verb_lemma object_lemma noun_lemma",
@@ -207,14 +207,12 @@ def attachment(ready: list[Any]) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--task", "tasks", type=click.Choice(TASKS), multiple=True, default=TASKS, help="Default: all.")
-def main(tasks: Sequence[str]) -> None:
-    ready = list(mbsp.load().without("functions", "senses", "roles", "triples").stages)
-    if {"functions", "senses", "roles"} & {*tasks}:
-        ready.append(functions(ready) if "functions" in tasks else mbsp.load()["functions"])
-    for task, run in (("senses", senses), ("roles", roles), ("ppattach", attachment)):
-        if task in tasks:
-            run(ready)
+def main() -> None:
+    ready = [stage for stage in mbsp.load().stages if stage.name not in RETRAINED]
+    attachment(ready)
+    ready.append(functions(ready))
+    senses(ready)
+    roles(ready)
 
 
 if __name__ == "__main__":

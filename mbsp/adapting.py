@@ -17,7 +17,7 @@ from mbsp.errors import InputError, SettingsError
 from mbsp.evaluation import conventions
 from mbsp.files import FilePath
 from mbsp.labeling.settings import LabelerSettings
-from mbsp.labeling.training import train_labeler
+from mbsp.labeling.training import classes_of, train_labeler
 from mbsp.labeling.vocabulary import Vocabulary
 from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.revisions.domain import Domain, Gate, soften
@@ -112,7 +112,7 @@ def _refined(
         return stage
     first, *rest = settings.passes
     first = replace(first, descents=(*first.descents, *OLD_GUESSES)) if first.descents else first
-    soften(guesses)
+    soften(guesses, classes_of(answers, known, guesses.labels)[0])
     labeler, guesses = train_labeler(
         replace(settings, passes=(first, *rest)), frame, answers, known, corpus.source_numbers(), guesses
     )

@@ -11,11 +11,13 @@ from mbsp.files import FilePath, input_name, lines_of, read_blocks
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
+Id = str | int | float
+
 _decode = json.JSONDecoder(strict=False).decode  # A raw tab within a string is a tab.
 
 
 class Document(NamedTuple):
-    id: str | int | float  # its line number, if it has none
+    id: Id  # its line number, if it has none
     text: str
     line: int
     record: dict[str, Any]

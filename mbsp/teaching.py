@@ -97,7 +97,7 @@ class Teacher:
     def _typed(self, text: str, lessons: Sequence[Example]) -> list[Example]:
         lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
         format = recognised_format(lines)
-        if format == "conll" and sum(map(bool, lines)) == 1:
+        if format == "conll" and sum(bool(line.strip()) for line in lines) == 1:
             raise InputError(
                 "the sentence has no labels. Correct a line of `mbsp parse`, write word/TAG, "
                 "or name a word with --tag or --entity."

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from mbsp import files
 from mbsp.batch import Batch
-from mbsp.documents import documents_of, is_json_lines
+from mbsp.documents import Id, documents_of, is_json_lines
 from mbsp.errors import InputError
 from mbsp.formats import Origin, Passage
 from mbsp.job.inputs import Source
+from mbsp.pipeline import Pipeline
 from mbsp.tokenizer import tokenize_many, tokenize_stream
 
-Text = tuple[str | int | float | None, str]  # with its id
+Text = tuple[Id | None, str]  # with its id
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,14 @@ class Reading:
     tokenized: bool = False
     text_key: str = "text"
     id_key: str | None = None
-    context: int = 0  # characters of a text that some stage wants to see at once
+    context: int = 0  # see `context_of`
     named: bool = False  # whether sentences say which file they are from
     apart: bool = False  # whether each input has an output of its own
+
+
+def context_of(pipeline: Pipeline) -> int:
+    """How many characters of a text its stages want to see at once. Most need only the sentence."""
+    return max((getattr(stage, "context", 0) for stage in pipeline.active), default=0)
 
 
 class Share(NamedTuple):
@@ -48,7 +54,7 @@ class Piece(NamedTuple):
 
 
 class Cutter:
-    def __init__(self, reading: Reading, count_bytes: Callable[[int], None]) -> None:
+    def __init__(self, reading: Reading, count_bytes: Callable[[int], None] | None = None) -> None:
         self._reading, self._count_bytes = reading, count_bytes
         self._sentences = 0  # so far, in the present output
         self._short_files: list[tuple[str, list[Text]]] = []
@@ -101,9 +107,7 @@ class Cutter:
         if self._reading.apart:
             self._sentences = 0
 
-    def _passage(
-        self, path: str, id: str | int | float | None, count: int, continued: bool = False
-    ) -> Passage:
+    def _passage(self, path: str, id: Id | None, count: int, continued: bool = False) -> Passage:
         self._sentences += count
         return Passage(count, self._sentences - count, path if self._reading.named else None, id, continued)
 
@@ -125,20 +129,19 @@ class Cutter:
         return Piece(shares, batch, Origin(passages))
 
     def _of_long_documents(self, path: str, blocks: Iterable[str]) -> Iterator[Piece]:
-        size = files.READ_SIZE
         for texts in self._documents(path, blocks):
             # Only the first line that a block completes can be longer than a block.
-            if texts and len(texts[0][1]) > size:
+            if texts and len(texts[0][1]) > files.READ_SIZE:
                 id, text = texts.pop(0)
-                yield from self._of_long_text(
-                    path, (text[i : i + size] for i in range(0, len(text), size)), id
-                )
+                yield from self.of_string(text, path, id)
             if texts:
                 yield self._together([(path, texts)], whole=False)
 
-    def _of_long_text(
-        self, path: str, blocks: Iterable[str], id: str | int | float | None = None
-    ) -> Iterator[Piece]:
+    def of_string(self, text: str, path: str = "", id: Id | None = None) -> Iterator[Piece]:
+        size = files.READ_SIZE
+        return self._of_long_text(path, (text[i : i + size] for i in range(0, len(text), size)), id)
+
+    def _of_long_text(self, path: str, blocks: Iterable[str], id: Id | None = None) -> Iterator[Piece]:
         runs = tokenize_stream(blocks, tokenized=self._reading.tokenized, least=self._reading.context)
         for number, (offset, batch) in enumerate(runs):
             passage = self._passage(path, id, len(batch.sentence_bounds) - 1, continued=number > 0)

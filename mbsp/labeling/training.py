@@ -48,11 +48,10 @@ def train_labeler(
 ) -> tuple[Labeler, Guesses]:
     """Learn from the instances that are `known`; `sources` numbers each sentence's corpus.
 
-    Given another labeler's guesses to `start` from, learn to refine those.
+    Given another labeler's guesses to `start` from, over all the labels, learn to refine those.
     """
     labels, classes = classes_of(answers, known, start.labels if start else ())
     guesses = start or Guesses.blank(len(frame), labels)
-    guesses.widen(labels)
     vocabularies: dict[str, Vocabulary] = {}
     window = Window(frame, vocabularies, guesses)
     window.decided = np.maximum(classes, 0)

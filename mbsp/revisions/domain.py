@@ -16,6 +16,7 @@ from mbsp.modelfile import array
 from mbsp.strings import Column, Floats, Strings
 
 DOUBT = -5.0  # In a new domain, no label is taken to be less likely than this log probability.
+NEW_LABEL = -1.0
 SHARE_LEFT_OUT = 0.01  # of the domain's own sentences, by the gate
 DISTINCT = 0.15  # If fewer of them than this look like general text, the gate leaves those to the old model.
 
@@ -25,8 +26,12 @@ def lowered_words(batch: Batch) -> Column:
     return Column(forms.codes, respell(forms.names, "lower"))
 
 
-def soften(guesses: Guesses, rows: np.ndarray | slice = slice(None)) -> None:
+def soften(guesses: Guesses, labels: Strings, rows: np.ndarray | slice = slice(None)) -> None:
+    """Leave room for the domain to overrule these guesses, above all with labels that are its own."""
+    n_old = len(guesses.labels)
+    guesses.widen(labels)
     guesses.scores[rows] = np.maximum(guesses.scores[rows], DOUBT)
+    guesses.scores[rows, n_old:] = NEW_LABEL
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +98,8 @@ class Domain:
         return self.labeler.settings.features
 
     def revise(self, batch: Batch, frame: Frame, guesses: Guesses, trace: Trace | None) -> None:
-        guesses.widen(self.labels)
         rows = np.flatnonzero(self.gate.admits(batch)[frame.sentences()]).astype(np.int32)
-        soften(guesses, rows)
+        soften(guesses, self.labels, rows)
         self.labeler.refine(frame, guesses, rows, trace, self.sources)
 
     def state(self) -> dict[str, Any]:

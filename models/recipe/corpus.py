@@ -1,6 +1,7 @@
 """The English model's training sentences: spaCy's labels, and NLTK's annotated corpora."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -30,6 +31,7 @@ BULLETS = (
     ("a)", "LS"),
 )
 FIRST_PICTURE = "\u2190"
+ADDRESS = re.compile(r"(https?://|www\.)\S+|\S+@\S+\.\w+")
 GENERATED_PER_SHARD = 120
 
 
@@ -46,7 +48,9 @@ def model_labelled(path: Path) -> Iterator[Example]:
         for index, word in enumerate(words):
             if min(word) >= FIRST_PICTURE and not word.isalnum():  # spaCy takes emoji for names.
                 classes[index], tags[index], labels[index], misc[index] = "PUNCT", "NFP", "punct", ""
-            if tags[index] == "_SP":  # spaCy's tag for white space, on what is none
+            elif ADDRESS.fullmatch(word):
+                classes[index], tags[index] = "NOUN", "ADD"
+            elif tags[index] == "_SP":  # spaCy's tag for white space, on what is none
                 tags[index] = "XX"
         tree = dependencies.Tree(classes, tags, lemmas, [int(head) - 1 for head in heads], labels)
         example = parsed(words, tree, f"{source} (model-labelled)")
@@ -87,17 +91,20 @@ def insert(example: Example, place: int, word: str, tag: str) -> None:
 
 
 def restyled(example: Example, chance: random.Random) -> Example:
-    """Now and then in lower case or capitals, as a headline or list item, or with an emoji."""
+    """Now and then in lower case or capitals, as a headline or list item, or with a stray capital or emoji."""
     words, draw = example.words, chance.random()
     if draw < 0.03:
         example.words = [word.lower() for word in words]
     elif draw < 0.035 and len(words) < 25:
         example.words = [word.upper() for word in words]
-    elif 0.035 <= draw < 0.05 and len(words) < 12:
+    elif 0.035 <= draw < 0.08 and len(words) < 10:
         example.words = [word[0].upper() + word[1:] if len(word) > 3 else word for word in words]
-    elif 0.05 <= draw < 0.08 and len(words) < 15:
+    elif 0.08 <= draw < 0.11 and len(words) < 15:
         insert(example, 0, *chance.choice(BULLETS))
-    elif 0.08 <= draw < 0.1 and len(words) < 20:
+    elif 0.11 <= draw < 0.14:
+        place = chance.randrange(len(words))
+        words[place] = words[place][0].upper() + words[place][1:]
+    elif 0.14 <= draw < 0.16 and len(words) < 20:
         spans = [values for layer, values in example.labels.items() if layer in ("chunk", "entity")]
         gaps = [place for place in range(1, len(words)) if all(tags[place][0] != "I" for tags in spans)]
         insert(example, chance.choice([*gaps, len(words)]), chr(chance.randrange(0x1F300, 0x1F650)), "NFP")

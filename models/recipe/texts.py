@@ -47,12 +47,6 @@ def tweets() -> Iterable[str]:
     return map(html.unescape, texts)
 
 
-def news() -> Iterator[str]:
-    for file in corpus.reuters.fileids():
-        body = html.unescape(corpus.reuters.raw(file)).partition("\n")[2]
-        yield from (paragraph for paragraph in body.split("\n      ") if "   " not in paragraph.strip())
-
-
 def usage_examples() -> Iterator[str]:
     """WordNet's short, everyday sentences; most are given the capital and the stop that they lack."""
     synsets = (synset for word_class in "vrna" for synset in corpus.wordnet.all_synsets(word_class))
@@ -92,6 +86,5 @@ SOURCES = {
     "brown": Source(lambda: untokenized(corpus.brown.sents()), 6, 44),
     "speeches": Source(lambda: lines(corpus.state_union), 0, 10),
     "novels": Source(novels, 0, 10),
-    "reuters": Source(news, 0, 12),
     "films": Source(lambda: untokenized(line.split() for line in lines(corpus.movie_reviews)), 1, 12),
 }

@@ -1,5 +1,6 @@
 """Shortening sentences to a rate or a number of characters."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -144,4 +145,4 @@ def _words(text: str) -> int:
 
 
 def _characters(text: str) -> int:
-    return len(_on_one_line(text))
+    return len(unicodedata.normalize("NFC", _on_one_line(text)))

@@ -58,17 +58,12 @@ class Paraphrases:
 
 
 def read_paraphrases(path: FilePath, encoding: str = "utf-8") -> dict[str, str]:
-    """Read a CSV or TSV file of two columns: a phrase, and what may stand for it. A header is optional."""
+    """Read CSV or TSV whose first columns are a phrase and what may stand for it. A header is optional."""
     from mbsp.tabular.spreadsheet import Sheet
 
     sheet = Sheet.read(path, encoding, has_header=False)
-    if len(sheet.columns) != 2:
-        raise InputError(
-            f"{sheet.source}:{sheet.lines[0]}: expected 2 columns (a phrase and its shorter form) "
-            f"but found {len(sheet.columns)}."
-        )
     table: dict[str, str] = {}
-    for line, phrase, shorter in zip(sheet.lines, *sheet.columns, strict=True):
+    for line, phrase, shorter in zip(sheet.lines, *sheet.columns[:2], strict=True):
         if {phrase.lower(), shorter.lower()} <= HEADERS:
             continue
         phrase = " ".join(plain(phrase).split())
@@ -88,6 +83,8 @@ def _in_tokens(phrase: str) -> str:
 def _fault(phrase: str, shorter: str) -> str | None:
     if not phrase.strip():
         return f"the phrase that {shorter!r} stands for is missing."
+    if len(shorter) > len(phrase) and len(shorter.split()) >= len(phrase.split()):
+        return f"{shorter!r} is longer than {phrase!r}. Put the phrase first, and then its shorter form."
     if any(map(is_negation, phrase.split())) and not any(map(is_negation, shorter.split())):
         return f"{shorter!r} would drop the negation of {phrase!r}. Keep a word such as 'not' or 'no'."
     return None
