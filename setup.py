@@ -22,12 +22,20 @@ DIRECTIVES = {
 
 # Every kernel has a stub, so a source missing from an sdist fails the build.
 kernels = [
-    Extension(f"mbsp.{stub.stem}", [f"cext/{stub.stem}.pyx"], extra_compile_args=FLAGS + SANITIZER, extra_link_args=SANITIZER)
+    Extension(
+        f"mbsp.{stub.stem}",
+        [f"cext/{stub.stem}.pyx"],
+        extra_compile_args=FLAGS + SANITIZER,
+        extra_link_args=SANITIZER,
+    )
     for stub in sorted(Path("mbsp").glob("_*.pyi"))
 ]
 setup(
     ext_modules=cythonize(
-        kernels, include_path=["cext"], build_dir=f"build/cython{'-checked' * CHECKED}", compiler_directives=DIRECTIVES
+        kernels,
+        include_path=["cext"],
+        build_dir=f"build/cython{'-checked' * CHECKED}",
+        compiler_directives=DIRECTIVES,
     ),
     options={"build_ext": {"parallel": True}},
     packages=[*find_packages(include=["mbsp", "mbsp.*"]), "mbsp.models"],

@@ -67,7 +67,10 @@ class Treebank:
             for label, head in [*(word["deps"] or ()), (word["deprel"], word["head"])]:
                 if (role := ROLES.get(label.partition(":")[0])) and head in verbs:
                     link = starts.get(verbs[head], -1), starts.get(word["id"], -1), role
-                    self.links[link] = (role, head) == (ROLES.get(word["deprel"].partition(":")[0]), word["head"])
+                    self.links[link] = (role, head) == (
+                        ROLES.get(word["deprel"].partition(":")[0]),
+                        word["head"],
+                    )
         self.text += text + "\n\n"
         opens = any(key.startswith(("newpar", "newdoc")) for key in sentence.metadata)
         self.running += ("\n\n" if opens else " ") + text
@@ -77,7 +80,11 @@ class Treebank:
         """The Treebank's versions differ on prepositional "to", so both TO and IN count."""
         pairs = ((word, found.words[span]) for span, word in self.words.items() if span in found.words)
         return [
-            (ours.confidence, ours.tag == word["xpos"] or {word["form"].lower(), ours.tag, word["xpos"]} == {"to", "TO", "IN"})
+            (
+                ours.confidence,
+                ours.tag == word["xpos"]
+                or {word["form"].lower(), ours.tag, word["xpos"]} == {"to", "TO", "IN"},
+            )
             for word, ours in pairs
         ]
 
@@ -102,7 +109,10 @@ class Treebank:
     def scores(self, analyse: Analyser) -> list[float]:
         found, ends = analyse(self.text), analyse(self.running).sentence_ends
         links = (
-            f1(self.relations(found.links, role), sum(must for link, must in self.links.items() if link[2] == role))
+            f1(
+                self.relations(found.links, role),
+                sum(must for link, must in self.links.items() if link[2] == role),
+            )
             for role in ("SBJ", "OBJ")
         )
         sentences = f1([(1.0, end in self.running_ends) for end in ends], len(self.running_ends))
@@ -116,7 +126,9 @@ def gold_spans(path: Path, layer: str) -> tuple[list[list[str]], set[tuple[str, 
     spans = read_spans(corpus.labels[layer], corpus.sentence_bounds)
     offsets = np.cumsum([0, *(len(word) + 1 for word in corpus.words.tolist())])
     places = offsets[spans.ints["start"]].tolist(), (offsets[spans.ints["end"]] - 1).tolist()
-    return [example.words for example in examples], set(zip(spans.labels["type"].tolist(), *places, strict=True))
+    return [example.words for example in examples], set(
+        zip(spans.labels["type"].tolist(), *places, strict=True)
+    )
 
 
 def names(path: Path, analyse: Analyser) -> tuple[Outcomes, int]:
@@ -142,14 +154,23 @@ def calibration(data: Path, model: mbsp.Pipeline, gum: Treebank) -> Iterator[lis
     layers = {
         "tags, GUM dev": gum.tags(found),
         "chunks, CoNLL-2000 test": [(c.confidence, (c.type, c.start, c.end) in spans) for c in chunks],
-        "subjects and objects, GUM dev": [*gum.relations(found.links, "SBJ"), *gum.relations(found.links, "OBJ")],
+        "subjects and objects, GUM dev": [
+            *gum.relations(found.links, "SBJ"),
+            *gum.relations(found.links, "OBJ"),
+        ],
         "names, WikiGold test": names(data / "wikigold" / "test.conll.gz", analyse)[0],
     }
     for name, outcomes in layers.items():
         confidence, right = np.array(outcomes).T
         error = np.abs(np.bincount(np.digitize(confidence, BINS), right - confidence)).sum() / len(right)
-        bands = (right[(low <= confidence) & (confidence < high)] for low, high in ((0, 0.7), (0.7, 0.95), (0.95, 2)))
-        yield [name, *(f"{100 * x:.1f}" for x in (confidence.mean(), right.mean(), error, *(b.mean() for b in bands)))]
+        bands = (
+            right[(low <= confidence) & (confidence < high)]
+            for low, high in ((0, 0.7), (0.7, 0.95), (0.95, 2))
+        )
+        yield [
+            name,
+            *(f"{100 * x:.1f}" for x in (confidence.mean(), right.mean(), error, *(b.mean() for b in bands))),
+        ]
 
 
 @click.command()
@@ -167,7 +188,9 @@ def main(data: Path, spacy_model: str) -> None:
     ewt, gum = (Treebank.read(data / f"ud-english-{name}" / "dev.conllu.gz") for name in ("ewt", "gum"))
 
     def row(name: str, analyse: Analyser) -> list[str]:
-        entities = (f1(*names(data / corpus / "test.conll.gz", analyse)) for corpus in ("uner-en-pud", "wikigold"))
+        entities = (
+            f1(*names(data / corpus / "test.conll.gz", analyse)) for corpus in ("uner-en-pud", "wikigold")
+        )
         pairs = [*zip(ewt.scores(analyse), gum.scores(analyse), strict=True), tuple(entities)]
         return [name, *(f"{first:.1f} / {second:.1f}" for first, second in pairs)]
 

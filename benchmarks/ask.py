@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import click
 from common import data_option, print_table, read_jsonl, split_option
-from newsgroup_text import newsgroup_text
+from texts import newsgroup_text
 
 import mbsp
 from mbsp.apps.ask import Index, Question, Step

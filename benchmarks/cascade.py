@@ -40,7 +40,9 @@ def fastest(works: list[Callable[[], object]], rounds: int) -> list[float]:
         work()
         return time.perf_counter() - start
 
-    return [min(times) for times in zip(*([seconds(work) for work in works] for _ in range(rounds)), strict=True)]
+    return [
+        min(times) for times in zip(*([seconds(work) for work in works] for _ in range(rounds)), strict=True)
+    ]
 
 
 def stage_seconds(model: mbsp.Pipeline, text: str) -> Counter[str]:
@@ -52,7 +54,9 @@ def stage_seconds(model: mbsp.Pipeline, text: str) -> Counter[str]:
         spent[name] += time.perf_counter() - start
         return result
 
-    batches = tokenize_stream(text[at : at + BATCH_CHARACTERS] for at in range(0, len(text), BATCH_CHARACTERS))
+    batches = tokenize_stream(
+        text[at : at + BATCH_CHARACTERS] for at in range(0, len(text), BATCH_CHARACTERS)
+    )
     while piece := timed("tokenizer", next, batches, None):
         for stage in model.active:
             timed(stage.name, stage, piece[1])
@@ -78,7 +82,9 @@ def draw(points: list[tuple[str, float, float]], path: Path) -> None:
     axes = figure.subplots()
     for number, (name, speed, tags) in enumerate(points):
         axes.plot(speed, tags, "o", color="tab:blue" if name.startswith("mbsp") else "tab:gray")
-        axes.annotate(name, (speed, tags), (0, -14 if number % 2 else 7), textcoords="offset points", ha="center")
+        axes.annotate(
+            name, (speed, tags), (0, -14 if number % 2 else 7), textcoords="offset points", ha="center"
+        )
     axes.set(xscale="log", xlabel="Words a second on one core", ylabel="Tag accuracy on GUM dev (%)")
     axes.margins(0.15)
     axes.grid(alpha=0.3)
@@ -98,7 +104,10 @@ def main(data: Path, spacy_model: str, rounds: int, plot: Path | None) -> None:
     words, sample_words = len(tokenize(text)), len(tokenize("\n\n".join(sample)))
     whole = mbsp.load(lessons=False)
     models = {"mbsp": whole, "mbsp --fast": whole.fast(), "mbsp, tags only": mbsp.Pipeline(whole.stages[:2])}
-    peers = {"spaCy small": spacy.load(spacy_model), "spaCy, tags only": spacy.load(spacy_model, exclude=SPACY_LATER_STAGES)}
+    peers = {
+        "spaCy small": spacy.load(spacy_model),
+        "spaCy, tags only": spacy.load(spacy_model, exclude=SPACY_LATER_STAGES),
+    }
     systems = [
         System(name, partial(stage_seconds, model, text), words, partial(by_mbsp, model))
         for name, model in models.items()
@@ -111,7 +120,9 @@ def main(data: Path, spacy_model: str, rounds: int, plot: Path | None) -> None:
         train = list(mbsp.read_corpus(data / "ud-english-ewt" / "train.conllu.gz"))
         mbt = training_peers.mbt(train, "tag", training_peers.MBT_DEFAULT, folder)
         examples = as_examples(mbsp.Pipeline([])("\n\n".join(sample)))
-        systems.append(System("MBT, tags only", partial(mbt, examples), sample_words, partial(by_tagger, mbt)))
+        systems.append(
+            System("MBT, tags only", partial(mbt, examples), sample_words, partial(by_tagger, mbt))
+        )
         times = fastest([system.work for system in systems], rounds)
         points = [
             (system.name, system.words / seconds, accuracy(gum.tags(system.analyse(gum.text))))
@@ -119,11 +130,15 @@ def main(data: Path, spacy_model: str, rounds: int, plot: Path | None) -> None:
         ]
     spacy_speed = points[len(models)][1]
     print(f"{words:,} words; {sample_words:,} for the peers\n")
-    rows = ([name, f"{speed:,.0f}", f"{speed / spacy_speed:.1f}", f"{tags:.1f}"] for name, speed, tags in points)
+    rows = (
+        [name, f"{speed:,.0f}", f"{speed / spacy_speed:.1f}", f"{tags:.1f}"] for name, speed, tags in points
+    )
     print_table(["", "Words a second", "Times spaCy small", "GUM dev tags"], rows)
 
     runs = [stage_seconds(whole.enable("senses", "roles"), text) for _ in range(rounds)]
-    print_table(["Stage", "Words a second"], ([k, f"{words / min(run[k] for run in runs):,.0f}"] for k in runs[0]))
+    print_table(
+        ["Stage", "Words a second"], ([k, f"{words / min(run[k] for run in runs):,.0f}"] for k in runs[0])
+    )
     if plot:
         draw(points, plot)
 

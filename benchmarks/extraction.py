@@ -163,15 +163,14 @@ def token_results(model: Any, test: Documents) -> tuple[np.ndarray, np.ndarray, 
 
 def table_2(known: Documents, test: Documents) -> tuple[list[dict[str, Any]], dict[str, Curves]]:
     """Prints it with its claims. Returns the selection for highlighting, and the curves of each label."""
-    rows, averages, steps = [], {}, []
+    rows, averages, steps = [], dict[tuple[int, str, str], float](), list[dict[str, Any]]()
+    tasks = (corpora.merged(known), corpora.merged(test)), (known, test)
     curves: dict[str, dict[str, np.ndarray]] = {"R": {}, "Pos": {}, "Per": {}}
     for (name, grammars), method in product(GRAMMARS.items(), PAPER_METHODS):
         cells = []
-        for task, relabel in enumerate((corpora.merged, list)):
-            model = train(
-                relabel(known), base=english(), method=method, grammar=grammars[task], features="paper"
-            )
-            answers, path, shares = token_results(model, relabel(test))
+        for task, (taught, asked) in enumerate(tasks):
+            model = train(taught, base=english(), method=method, grammar=grammars[task], features="paper")
+            answers, path, shares = token_results(model, asked)
             for number, label in reversed(list(enumerate(labels_of(model), 1))):
                 cells.append(np.mean(path[answers == number] == number))
                 if name == "duration":
@@ -219,7 +218,7 @@ def tables(setup: Setup) -> None:
 
 
 def bag_scores(known: Documents, test: Documents) -> dict[str, np.ndarray]:
-    """[text, class] for naive Bayes and the mean U-measure, over stems seen thrice that are not stop words."""
+    """[text, class] for naive Bayes and the mean U-measure, over stems seen thrice, bar stop words."""
     stemmer = Stemmer.Stemmer("english", 500_000)
 
     def terms(text: str) -> list[str]:

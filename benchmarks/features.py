@@ -14,9 +14,8 @@ from typing import Any
 import click
 import knn_data
 from common import MBSP, data_option, print_table
-from newsgroup_text import newsgroup_text
 from server import Server, serving
-from texts import prose
+from texts import newsgroup_text, prose
 
 import mbsp
 from mbsp import extract
@@ -61,13 +60,17 @@ def timed(work: Callable[[], object], repeats: int = 1) -> str:
 
 
 def command(*arguments: object) -> None:
-    subprocess.run([*MBSP, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [*MBSP, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
+    )
 
 
 def walk(texts: list[str]) -> int:
     docs: Any = mbsp.parse_many(texts)
     return sum(
-        sum(len(t.text + t.tag + t.lemma) for t in doc) + sum(len(c.text) for c in doc.chunks) + len(doc.triples)
+        sum(len(t.text + t.tag + t.lemma) for t in doc)
+        + sum(len(c.text) for c in doc.chunks)
+        + len(doc.triples)
         for doc in docs
     )
 
@@ -132,7 +135,10 @@ def learning_features(data: Path, folder: Path) -> Iterator[Row]:
         columns = (zip(s.words, s.labels["tag"], s.labels["chunk"], strict=True) for s in sentences)
         corpus.write_text("\n\n".join("\n".join(map(" ".join, lines)) for lines in columns), encoding="utf-8")
         train = list(islice(knn_data.chunk_windows(data / "conll2000" / "train.txt.gz"), size))
-        windows, queries = knn_data.write(folder / "train", train), knn_data.write(folder / "test", test[:size])
+        windows, queries = (
+            knn_data.write(folder / "train", train),
+            knn_data.write(folder / "test", test[:size]),
+        )
         works: dict[tuple[str, str], Callable[[], object]] = {
             ("train", "API"): partial(mbsp.train, corpus),
             ("train", "CLI"): partial(command, "train", corpus, "-o", model),
@@ -163,7 +169,9 @@ def main(data: Path, words: int) -> None:
         folder, page, posts = Path(name), " ".join(prose(data)[:10]).split(), newsgroup_text(data, words)
         lines = (line for line in dict.fromkeys(posts.splitlines()) if line.count(" ") >= 5)
         inputs = [
-            Input.of(["The woman who founded the company will give Mary a book on Monday."], folder / "a.txt"),
+            Input.of(
+                ["The woman who founded the company will give Mary a book on Monday."], folder / "a.txt"
+            ),
             Input.of([" ".join(page[:500])], folder / "b.txt"),
             Input.of([posts], folder / "c.txt"),
             Input.of(list(islice(lines, SHORT_TEXTS)), folder / "d.jsonl"),

@@ -17,7 +17,9 @@ LONG_WORD = re.compile(r"\b([a-z]{4})[a-z]{4}")
 def sizes(text: str, total: int) -> Iterator[list[str]]:
     """In each copy of the text, the long words are respelled with the copy's number."""
     length, start, template = len(text.split()), time.perf_counter(), LONG_WORD.sub("\\1\0", text).encode()
-    with subprocess.Popen([*MBSP, "parse", "-f", "jsonl"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as job:
+    with subprocess.Popen(
+        [*MBSP, "parse", "-f", "jsonl"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+    ) as job:
         assert job.stdin
         marks, peak = [total // 100, total // 10, total // 2, total], 0
         for copy in range(1, total // length + 2):
@@ -31,7 +33,9 @@ def sizes(text: str, total: int) -> Iterator[list[str]]:
 @data_option
 @click.option("--words", default=100_000_000)
 def main(data: Path, words: int) -> None:
-    print_table(["Words", "Most memory so far, MB", "Seconds"], sizes("\n\n".join(prose(data)) + "\n\n", words))
+    print_table(
+        ["Words", "Most memory so far, MB", "Seconds"], sizes("\n\n".join(prose(data)) + "\n\n", words)
+    )
 
 
 if __name__ == "__main__":

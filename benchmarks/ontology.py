@@ -14,7 +14,7 @@ from typing import Any
 import click
 import numpy as np
 from common import data_option, print_table, run_mbsp
-from newsgroup_text import newsgroup_text
+from texts import newsgroup_text
 
 from mbsp.apps.ontology import Evidence, build_ontology, gather_evidence, render
 from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
@@ -69,9 +69,7 @@ def score(groups: Sequence[Sequence[str]], nouns: Sequence[str]) -> tuple[float,
         for noun in nouns
     ]
     labels = [group_of.get(noun, [noun])[0] for noun in nouns]
-    return mean(related), adjusted_mutual_info_score(
-        [senses(n)[0].lexname() for n in nouns], labels
-    )
+    return mean(related), adjusted_mutual_info_score([senses(n)[0].lexname() for n in nouns], labels)
 
 
 def compare_contexts(evidence: Evidence) -> None:

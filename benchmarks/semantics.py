@@ -193,7 +193,7 @@ def attachment(ready: list[Any]) -> None:
     settings = LabelerSettings((Pass(descents=ATTACHMENT_DESCENTS),), least_count=1)
     known, sources = np.ones(len(train), dtype=np.bool_), np.zeros(len(train), dtype=np.int32)
     labeler, _ = train_labeler(settings, train, answers, known, sources)
-    systems = {
+    systems: dict[str, Sequence[Sequence[str]]] = {
         "commonest for the preposition": searched("preposition"),
         "IB1 with TiMBL's defaults, on the four words": searched(*QUADRUPLE),
         "back-off tries, with lemmas and word classes": [labeler(f).column().tolist() for f, _ in others],

@@ -116,7 +116,7 @@ def pair_instances(
 
 
 def gold_links(corpus: Corpus, *layers: str) -> dict[tuple[int, int], str]:
-    links = {}
+    links: dict[tuple[int, int], str] = {}
     for table in map(corpus.links.__getitem__, layers):
         ends = zip(table.ints["head"].tolist(), table.ints["dependent"].tolist(), strict=True)
         links |= dict(zip(ends, table.labels["type"].tolist(), strict=True))

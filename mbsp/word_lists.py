@@ -17,8 +17,8 @@ _LISTS = {
     "units": "oz lb lbs gal qt pt doz hr hrs min mins sec secs yr yrs mo mos wk wks mi yd yds est avg",
     # Abbreviations only before a number.
     "before_numbers": """
-        no nos nr fig figs tab ref refs art sec sect ch chap para p c b d op ed ex ext tel ph apt rm est max min
-        avg mar jun jul mon wed sat sun pt ver rs
+        no nos nr fig figs tab ref refs art sec sect ch chap para p c b d op ed ex ext tel ph apt rm est max
+        min avg mar jun jul mon wed sat sun pt ver rs
     """,
     # Capitalised, these open a sentence far more often than they continue a name.
     "starters": """

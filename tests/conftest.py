@@ -1,8 +1,28 @@
 import os
 
 import pytest
+from click.testing import CliRunner
+
+from mbsp.cli import main
 
 
 @pytest.fixture(autouse=True, scope="session")
 def no_lessons_of_the_user(tmp_path_factory):
     os.environ["MBSP_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session")
+def effort():
+    """How many times longer the seeded fuzz tests run."""
+    return int(os.environ.get("MBSP_FUZZ_ROUNDS", "1"))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run the command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, text=None):
+        return CliRunner().invoke(main, list(map(str, arguments)), input=text, catch_exceptions=False)
+
+    return invoke

@@ -22,7 +22,9 @@ def run_console(block):
         done = subprocess.run(["bash", "-c", command], capture_output=True, encoding="utf-8")
         assert done.returncode == 0, f"{command}\n{done.stderr}"
         if expected.strip():
-            assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), f"{command}\n{done.stdout}"
+            assert doctest.OutputChecker().check_output(expected, done.stdout, FLAGS), (
+                f"{command}\n{done.stdout}"
+            )
 
 
 def run_python(block, names, page):
@@ -30,11 +32,15 @@ def run_python(block, names, page):
         exec(block, names)
         return
     test, report = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0), []
-    assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False).failed, "".join(report)
+    assert (
+        not doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False).failed
+    ), "".join(report)
     names.update(test.globs)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
+)
 def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "docs" / "examples", tmp_path / "work"))
     monkeypatch.setenv("MBSP_HOME", str(tmp_path / "home"))

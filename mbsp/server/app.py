@@ -37,7 +37,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
     415: {"model": schemas.Problem, "description": "The body is not sent as JSON."},
     422: {"model": schemas.Problem, "description": "A field is missing, unknown or wrong."},
 }
-_OTHER_FORMATS = {"content": {format.media_type: {} for format in FORMATS.values()}}
+_OTHER_FORMATS: dict[str, Any] = {"content": {format.media_type: {} for format in FORMATS.values()}}
 
 
 def create_app(

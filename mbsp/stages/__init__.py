@@ -15,8 +15,8 @@ from mbsp.stages.triples import TripleFinder
 
 # In the order of the cascade.
 STAGES: tuple[Any, ...] = (
-    Lexicon, Tagger, Lemmatizer, Chunker, RelationFinder, Attacher, FunctionTagger, TripleFinder, EntityTagger,
-    SenseTagger, RoleLabeler,
+    Lexicon, Tagger, Lemmatizer, Chunker, RelationFinder, Attacher, FunctionTagger, TripleFinder,
+    EntityTagger, SenseTagger, RoleLabeler,
 )  # fmt: skip
 
 

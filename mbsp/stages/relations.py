@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mbsp.batch import Batch, Table
 from mbsp.corpus.gold import Corpus
@@ -19,7 +20,7 @@ ATTACHMENTS = Strings.of(["", "PP", "REL"])
 
 
 class PairStage(LearnedStage):
-    needs = ("tag", "chunk")
+    needs: ClassVar[tuple[str, ...]] = ("tag", "chunk")
     order: ClassVar[tuple[str, str]] = ("head", "")  # of the instances, by anchor
 
     def instances(self, batch: Batch) -> Frame:
@@ -113,7 +114,7 @@ class Attacher(PairStage):
             batch.chunks.ints[name] = pointers(batch, focuses[rows], heads[rows])
 
 
-def pointers(batch: Batch, chunks: Ints, targets: Ints) -> Ints:
+def pointers(batch: Batch, chunks: Ints, targets: NDArray[np.integer]) -> Ints:
     column = np.full(len(batch.chunks.ints["start"]), -1, dtype=np.int32)
     column[chunks] = targets
     return column

@@ -124,7 +124,7 @@ class RoleLabeler(DictionaryStage):
         new = relation_rows(batch, verbs, focuses) < 0
         arguments = np.where(units.are("P")[focuses], units.first_chunks[focuses], units.last_chunks[focuses])
         ends = {"verb": units.last_chunks[verbs[new]], "argument": arguments[new]}
-        types, confidence = constant("", np.count_nonzero(new)), guesses.confidence[found[new]]
+        types, confidence = constant("", int(new.sum())), guesses.confidence[found[new]]
         add_relations(batch, Table(ends, {"type": types}, {"confidence": confidence}))
         owners = np.full(len(batch.relations.ints["verb"]), -1, dtype=np.int32)
         owners[relation_rows(batch, verbs, focuses)] = np.arange(len(found))

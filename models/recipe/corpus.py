@@ -91,7 +91,7 @@ def insert(example: Example, place: int, word: str, tag: str) -> None:
 
 
 def restyled(example: Example, chance: random.Random) -> Example:
-    """Now and then in lower case or capitals, as a headline or list item, or with a stray capital or emoji."""
+    """Sometimes in lower case or capitals, as a headline or list item, or with a stray capital or emoji."""
     words, draw = example.words, chance.random()
     if draw < 0.03:
         example.words = [word.lower() for word in words]

@@ -122,7 +122,11 @@ def test_users_extend_the_paraphrases(tmp_path, table):
 
 @pytest.mark.parametrize(
     ("table", "message"),
-    [("a lot,much\nnot bad,good\n", ":2: .*negation"), ("a lot,much\na lot,many\n", ":2: .*already"), ("PM,premier\n", ":1: .*longer")],
+    [
+        ("a lot,much\nnot bad,good\n", ":2: .*negation"),
+        ("a lot,much\na lot,many\n", ":2: .*already"),
+        ("PM,premier\n", ":1: .*longer"),
+    ],
 )
 def test_a_bad_paraphrase_is_refused_with_its_line(tmp_path, table, message):
     (tmp_path / "table.csv").write_text(table)

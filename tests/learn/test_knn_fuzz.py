@@ -18,7 +18,7 @@ from mbsp.strings import Strings
 from mbsp.tabular import model
 from mbsp.timbl import learner
 
-ROUNDS = int(os.environ.get("MBSP_FUZZ_ROUNDS", 30))
+ROUNDS = 30 * int(os.environ.get("MBSP_FUZZ_ROUNDS", "1"))
 RNG = np.random.default_rng(0)
 FEATURES = RNG.integers([3, 8, 90, 90], size=(400, 4)).astype(np.int32)
 CLASSES = ((FEATURES[:, 0] + RNG.integers(2, size=400)) % 3).astype(np.int32)

@@ -1,8 +1,5 @@
 import numpy as np
 import pytest
-from click.testing import CliRunner
-
-from mbsp.cli import main
 
 
 def noisy_lines(n, seed):
@@ -18,8 +15,3 @@ def noisy(tmp_path):
     for name, size, seed in (("train", 400, 0), ("test", 600, 1)):
         (tmp_path / name).write_text("\n".join(noisy_lines(size, seed)) + "\n")
     return tmp_path / "train"
-
-
-@pytest.fixture
-def run():
-    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)))

@@ -20,7 +20,11 @@ def triples(text):
 def test_the_tutorials_sentence():
     doc = mbsp.parse("The woman will give Mary a book.")
     assert doc.format("brackets") == "[NP The woman] [VP will give] [NP Mary] [NP a book] .\n"
-    assert [(r.type, r.argument.head.text) for r in doc.relations] == [("SBJ", "woman"), ("IOBJ", "Mary"), ("OBJ", "book")]
+    assert [(r.type, r.argument.head.text) for r in doc.relations] == [
+        ("SBJ", "woman"),
+        ("IOBJ", "Mary"),
+        ("OBJ", "book"),
+    ]
     assert [(entity.type, entity.text) for entity in doc.entities] == [("PERSON", "Mary")]
 
 
@@ -41,14 +45,20 @@ def test_each_kind_holds_with_other_words(kind):
         text
         for its_kind, text, wanted in MORE
         if its_kind == kind
-        and triples(text) != Counter(tuple(None if w == "-" else w for w in t.split()) for t in wanted.split(";") if t)
+        and triples(text)
+        != Counter(tuple(None if w == "-" else w for w in t.split()) for t in wanted.split(";") if t)
     ]
     assert len(wrong) <= 1
 
 
 def test_a_triple_carries_voice_agent_and_negation():
     (triple,) = mbsp.parse("The bridge was not built by the Romans.").triples
-    assert (triple.subject.text, triple.passive, triple.negated, triple.agent.text) == ("bridge", True, True, "Romans")
+    assert (triple.subject.text, triple.passive, triple.negated, triple.agent.text) == (
+        "bridge",
+        True,
+        True,
+        "Romans",
+    )
 
 
 def test_a_triple_carries_time_place_and_antecedent():

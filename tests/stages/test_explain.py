@@ -25,7 +25,11 @@ def test_the_votes_add_up_to_the_odds():
     assert len(close) > 10
     for decision in close:
         rival, chance = next(iter(decision.alternatives.items()))
-        votes = sum(map(decision.lead, decision.neighbors)) + decision.prior[decision.label] - decision.prior[rival]
+        votes = (
+            sum(map(decision.lead, decision.neighbors))
+            + decision.prior[decision.label]
+            - decision.prior[rival]
+        )
         assert votes == pytest.approx(math.log(decision.confidence / chance), abs=0.02)
 
 
@@ -35,7 +39,9 @@ def test_neighbours_of_a_search_are_real_instances_with_their_corpus(tmp_path):
     window = {"neighbors": "form form[-1]", "learner": {"weighting": "none"}}
     model = mbsp.train(tmp_path, settings={"tagger": {"least_count": 1, "passes": [window]}})
     (decision,) = mbsp.explain("the saw", model, word="saw")
-    found = {(n.source, n.distance, *(m.value for m in n.features), *n.counts.items()) for n in decision.neighbors}
+    found = {
+        (n.source, n.distance, *(m.value for m in n.features), *n.counts.items()) for n in decision.neighbors
+    }
     assert found == {("pets", 1, "cat", "the", ("NN", 3)), ("tools", 1, "saw", "a", ("NN", 3))}
 
 
@@ -47,13 +53,21 @@ def test_one_word_gets_its_links_and_absent_labels():
 def test_command_prints_sources_and_json():
     printed = CliRunner().invoke(main, ["explain", TEXT, "-w", "mary", "-s", "entities"]).output
     assert printed.startswith("entities: Mary = S-PERSON") and "model-labelled" in printed
-    (line,) = CliRunner().invoke(main, ["explain", "--json", "-w", "Mary", "-s", "tagger"], input=TEXT).output.splitlines()
+    (line,) = (
+        CliRunner()
+        .invoke(main, ["explain", "--json", "-w", "Mary", "-s", "tagger"], input=TEXT)
+        .output.splitlines()
+    )
     assert {"features", "distance", "counts", "votes", "source"} <= json.loads(line)["neighbors"][0].keys()
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["Hello.", "-w", "cat"], "no word 'cat'"), (["Hello.", "-s", "tags"], "no stage 'tags'"), (["lost.txt"], "lost.txt")],
+    [
+        (["Hello.", "-w", "cat"], "no word 'cat'"),
+        (["Hello.", "-s", "tags"], "no stage 'tags'"),
+        (["lost.txt"], "lost.txt"),
+    ],
 )
 def test_mistakes_are_named(arguments, message):
     result = CliRunner().invoke(main, ["explain", *arguments])

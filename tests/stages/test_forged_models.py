@@ -27,7 +27,9 @@ def forged(value, chance):
         if chance.random() < 0.3:
             return changed[: chance.randrange(len(changed))] if changed.ndim else changed[None]
         raw = changed.reshape(-1).view(np.uint8)
-        raw[[chance.randrange(len(raw)) for _ in range(chance.choice([1, 30]))]] = chance.choice([1, 127, 255])
+        raw[[chance.randrange(len(raw)) for _ in range(chance.choice([1, 30]))]] = chance.choice(
+            [1, 127, 255]
+        )
         return changed
     if isinstance(value, list) and value and chance.random() < 0.7:
         return chance.choice([value[1:], value * 2, value[::-1], value[:1]])
@@ -41,7 +43,9 @@ def small_model(tmp_path_factory):
     window = [{"descents": ["form form.labels2[-1]"]}, {"neighbors": "guess form.shape", "learner": {"k": 2}}]
     model = mbsp.train(folder / "corpus", settings={"tagger": {"passes": window}})
     model = mbsp.Pipeline([mbsp.stages.Lexicon.of({"wordnet": {"man": "NN"}}), *model.stages])
-    mbsp.adapt(model, corpus=folder / "corpus", lexicon={"zolpa": "NN"}, terms={"the car": "CAR"}).save(folder / "model")
+    mbsp.adapt(model, corpus=folder / "corpus", lexicon={"zolpa": "NN"}, terms={"the car": "CAR"}).save(
+        folder / "model"
+    )
     return folder / "model"
 
 

@@ -33,12 +33,18 @@ def test_a_lesson_holds_at_once_for_its_sentence_and_like_ones_only():
     assert tag_of("man", "A man walked in.") == tag_of("man", "The old man sleeps.") == "NN"
     assert tag_of("man", "The old man the boats.", mbsp.load(lessons=False)) == "NN"
     assert tag_of("man", "The old man the boats.", pickle.loads(pickle.dumps(mbsp.load()))) == "VBP"
-    assert [n.source for n in mbsp.explain("The old man the ships.", word="man", stages="tagger")[0].neighbors] == ["lesson 1"]
+    assert [
+        n.source for n in mbsp.explain("The old man the ships.", word="man", stages="tagger")[0].neighbors
+    ] == ["lesson 1"]
 
 
 def test_lessons_can_be_listed_and_undone():
     before = run("parse", input="The old man the boats.").output
-    assert run("teach", BOATS).exit_code == run("teach", "Zorblax won.", "--entity", "Zorblax=TEAM").exit_code == 0
+    assert (
+        run("teach", BOATS).exit_code
+        == run("teach", "Zorblax won.", "--entity", "Zorblax=TEAM").exit_code
+        == 0
+    )
     assert run("teach", "--list").output == "1\tThe old man the boats .\ttag\n2\tZorblax won .\tentity\n"
     assert run("parse", input="The old man the boats.").output != before
     assert run("teach", "--undo", "1").exit_code == 0
@@ -65,7 +71,11 @@ def test_any_corrected_slash_line_comes_back_exactly(seed):
     chance, fields = random.Random(seed), []
     for number in range(24):
         verb = number % 8 == 3
-        link = f"VP-{number // 8 + 1}" if verb else f"NP-{chance.choice(['SBJ', 'OBJ', 'IOBJ'])}-{chance.randint(1, 3)}"
+        link = (
+            f"VP-{number // 8 + 1}"
+            if verb
+            else f"NP-{chance.choice(['SBJ', 'OBJ', 'IOBJ'])}-{chance.randint(1, 3)}"
+        )
         tag, entity = "VBD" if verb else chance.choice(["NN", "NEW"]), chance.choice(["O", "B-THING"])
         fields.append(f"w{number}/{tag}/B-{link[:2]}/O/{link}/O/lemma{number}/{entity}")
     model = mbsp.teach(line := " ".join(fields))
@@ -111,7 +121,8 @@ def test_a_bad_lesson_is_refused_and_not_kept(home, arguments, message):
 
 
 @pytest.mark.parametrize(
-    "line", ["{", "[]", '{"words":["a"],"tag":[1]}', '{"words":["a"],"relation":[[0,4,"SBJ"]]}', '{"words":"a"}']
+    "line",
+    ["{", "[]", '{"words":["a"],"tag":[1]}', '{"words":["a"],"relation":[[0,4,"SBJ"]]}', '{"words":"a"}'],
 )
 def test_a_damaged_lesson_file_is_named_with_its_line(home, line):
     (home / "english.lessons.jsonl").write_text(f"\n{line}\n")

@@ -1,4 +1,4 @@
-"""Seeded fuzzing of the English model and every format. MBSP_FUZZ_SEEDS asks for a longer run."""
+"""Seeded fuzzing of the English model and every format."""
 
 import json
 import os
@@ -29,7 +29,7 @@ def random_text(rng):
     return "".join(piece() for _ in range(rng.choice([0, 1, 3, 20, 100])))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MBSP_FUZZ_SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(2 * int(os.environ.get("MBSP_FUZZ_ROUNDS", "1"))))
 def test_any_string_parses_with_exact_offsets_in_every_format(seed):
     rng, tokenized = random.Random(seed), seed % 2 == 1
     texts = [random_text(rng) for _ in range(60)]

@@ -234,9 +234,9 @@ SAMPLES = [COLUMNS[:300], TABS[:300], "word,tag\n" + "a,DT\n" * 3, TAGGED[:200],
 
 
 @pytest.mark.parametrize("text", SAMPLES, ids=range(len(SAMPLES)))
-def test_damaged_files_are_read_consistently_or_refused(text, rounds=300):
+def test_damaged_files_are_read_consistently_or_refused(text, effort):
     rng = random.Random(0)
-    for _ in range(rounds):
+    for _ in range(300 * effort):
         lines, format = damaged(text, rng).splitlines(), rng.choice([*[None] * 14, *FORMATS])
         try:
             examples = list(read_corpus_lines("fuzz", lines, format))

@@ -1,0 +1,178 @@
+"""Training and running extractors on generated announcements."""
+
+import csv
+import io
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mbsp
+from mbsp import extract
+from mbsp.extract import Labelled
+from mbsp.extract.scoring import span_scores
+
+METHODS = ("mbl", "u-mlp", "u-hmm", "w-hmm")
+FIRST, LAST = "Ada Omar Lena Yusuf Ines Karl".split(), "Visser Okafor Lind Moreau Tanaka Silva".split()
+TOPICS = {
+    "space": "orbit rocket planet comet launch".split(),
+    "food": "bread cheese oven recipe soup".split(),
+}
+
+
+def announcements(count, seed):
+    chance = random.Random(seed)
+    for number in range(count):
+        values = {
+            "speaker": f"{chance.choice(FIRST)} {chance.choice(LAST)}",
+            "room": f"{chance.choice(['Hall', 'Room'])} {chance.randrange(10, 14)}",
+        }
+        opening = chance.choice(["We are glad that", "On Monday,", "This week"])
+        text = f"{opening} {values['speaker']} will speak about trees in {values['room']}. All are welcome."
+        spans = [
+            {"label": k, "start": text.index(v), "end": text.index(v) + len(v)} for k, v in values.items()
+        ]
+        yield {"id": f"d{number}", "text": text, "spans": spans}
+
+
+def posts(count, seed):
+    chance = random.Random(seed)
+    for number, label in enumerate(chance.choices(list(TOPICS), k=count)):
+        middle = " ".join(chance.choices(TOPICS[label], k=4))
+        yield {"id": number, "label": label, "text": f"Hello friends, today {middle}, kind regards friends"}
+
+
+def write(name, records):
+    Path(name).write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
+
+
+def lines(result):
+    assert result.exit_code == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("extractors")
+    for method in METHODS:
+        extract.train(announcements(120, 0), method=method).save(folder / method)
+    return folder
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_finds_the_fields_in_new_documents(models, method):
+    test = [Labelled.of(record, record["id"]) for record in announcements(30, 1)]
+    found = list(extract.extract_many(mbsp.load(models / method), test))
+    assert span_scores(test, found)[""]["f1"] > 90
+    assert all(0 < span.confidence <= 1 for document in found for span in document.spans)
+    assert found[3].spans == extract.find_spans(mbsp.load(models / method), test[3].text)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_parse_runs_an_extractor_without_scikit_learn(models, method):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "mbsp",
+        "parse",
+        "-f",
+        "conll",
+        "--model",
+        models / method,
+    ]
+    text = "This week Ada Lind will speak about trees in Hall 12."
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+    assert "B-speaker" in done.stdout and "I-room" in done.stdout
+    assert "sklearn" not in done.stderr
+
+
+def test_any_text_can_be_searched(models):
+    texts = ["", " \n", "\ud800 \0", "x" * 5000, "Ada\r\n\r\nLind"]
+    for method in METHODS:
+        for document in extract.extract_many(mbsp.load(models / method), texts):
+            assert all(document.text[span.start : span.end] == span.text for span in document.spans)
+
+
+def test_users_text_stays_text_in_a_table_and_a_page(models, run):
+    write("new.jsonl", [{"id": "=1+1", "text": "<b>Ada Lind will speak about trees in Hall 12."}])
+    table, page = (
+        run("extract", "run", "new.jsonl", "--model", models / "w-hmm", "-f", f) for f in ("csv", "html")
+    )
+    (row,) = csv.DictReader(io.StringIO(table.stdout))
+    assert (row["id"], row["room"]) == ("'=1+1", "Hall 12")
+    assert "<b>" not in page.stdout and ">Hall 12</mark>" in page.stdout
+
+
+def test_a_grammar_is_obeyed_and_a_text_too_short_for_it_has_no_spans():
+    model = extract.train(announcements(60, 0), grammar="I-speaker(2)-I-room-I")
+    texts = ["Room 12 is where nothing at all will happen.", "Ada Lind, Karl Silva and Omar Visser met."]
+    for text in texts:
+        assert [span.label for span in extract.find_spans(model, text)] == ["speaker", "room"]
+    assert extract.find_spans(model, "Ada Lind") == []
+
+
+@pytest.mark.parametrize(
+    "table", ["id,speaker,room\nd0,{0},{1}\n", "Talks\r\n\r\nID;speaker;room\r\nd0;{0};{1}\r\n"]
+)
+def test_records_give_the_labels(run, table):
+    documents = list(announcements(2, 0))
+    text, spans = documents[0]["text"], documents[0]["spans"]
+    write("documents.jsonl", ({"id": d["id"], "text": d["text"]} for d in documents))
+    Path("records.csv").write_text(
+        table.format(*(text[s["start"] : s["end"]].upper() for s in spans)), newline=""
+    )
+    result = run("extract", "label", "documents.jsonl", "--records", "records.csv")
+    (labelled,) = lines(result)
+    assert [{key: span[key] for key in spans[0]} for span in labelled["spans"]] == spans
+    assert "left out 1 of 2" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("spans", "message"),
+    [([(0, 4), (2, 6)], "overlap"), ([(5, 99)], "falls outside the text"), ([(3, 3)], "is empty")],
+)
+def test_a_bad_span_names_its_document(run, spans, message):
+    spans = [{"label": "x", "start": start, "end": end} for start, end in spans]
+    write("bad.jsonl", [*announcements(1, 0), {"id": "memo", "text": "Some words.", "spans": spans}])
+    result = run("extract", "train", "bad.jsonl", "-o", "model")
+    assert result.exit_code == 1 and not Path("model").exists()
+    assert "bad.jsonl:2: document 'memo'" in result.stderr and message in result.stderr
+
+
+@pytest.mark.parametrize("method", METHODS[1:])
+def test_classes_alone_give_ranks_and_highlights(run, method):
+    write("train.jsonl", posts(80, 0))
+    write("test.jsonl", test := list(posts(12, 1)))
+    assert run("extract", "train", "train.jsonl", "-o", "model", "--method", method).exit_code == 0
+    ranked = lines(run("rank", "test.jsonl", "--model", "model", "--class", "space", "--highlight"))
+    labels = [test[row["id"]]["label"] for row in ranked]
+    assert labels == sorted(labels, reverse=True)
+    assert all(sum(row["scores"].values()) == pytest.approx(1) for row in ranked)
+    assert set(TOPICS["space"]) & {word for span in ranked[0]["spans"] for word in span["text"].split()}
+
+
+def test_fuzzed_documents_and_records_are_read_or_refused(run, effort):
+    chance, record = random.Random(0), next(announcements(1, 0))
+    files = {
+        "a.jsonl": json.dumps(record),
+        "b.csv": "id,room\nd0,trees\n",
+        "b.json": '[{"id": "d0", "room": ["trees"]}]',
+    }
+    parts = [*'{}[]",:;\n\\-0\0', "null", "1e999", "true", "\\ud800", ""]
+    for _ in range(200 * effort):
+        chosen = chance.choice(list(files))
+        place = chance.randrange(len(text := files[chosen]))
+        damaged = text[:place] + chance.choice(parts) + text[place + chance.randrange(4) :]
+        for name, content in (files | {chosen: damaged}).items():
+            Path(name).write_text(content, encoding="utf-8")
+        result = run("extract", "label", "a.jsonl", "--records", chosen.replace("a.jsonl", "b.csv"))
+        assert result.exit_code == 0 or result.stderr.startswith("mbsp: ")
+        try:
+            assert all(span.text for d in extract.read_labelled("a.jsonl") for span in d.spans or ())
+        except mbsp.InputError as error:
+            assert str(error).startswith("a.jsonl")
