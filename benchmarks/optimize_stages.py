@@ -1,12 +1,12 @@
 """Tune stages of the English model on a sample of its corpus. --data is the folder that its recipe labels."""
 
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 from common import data_option, print_table
+from mbsp.models.recipe.corpus import training_examples
 
 import mbsp
 from mbsp.optimize import optimize_stage
@@ -16,9 +16,6 @@ SAMPLE_WORDS = {"tagger": 80_000, "relations": 100_000}
 
 
 def rows(data: Path, seconds: float, every: int, output: Path) -> Iterator[list[object]]:
-    sys.path.insert(0, str(ROOT))  # The recipe is not installed with the package.
-    from models.recipe.corpus import training_examples
-
     examples = [example for example in training_examples(data, every=every) if "tag" in example.labels]
     lexicon = mbsp.Pipeline([mbsp.load()["lexicon"]])
     for stage, words in SAMPLE_WORDS.items():

@@ -102,6 +102,8 @@ _TABLES = {
         TIME | time of day | 9 a.m.
         MONEY | amount of money | $ 40
         PERCENT | percentage | 12 %
+        QUANTITY | measurement | 5 km
+        NUMBER | other number | three
         MISC | other name | Dutch, the Olympics
     """,
 }

@@ -155,14 +155,14 @@ class Recall:
             order = self.reaching[np.argsort(self.values[number, self.reaching])]
             queries, places = equal_pairs(values[number], self.values[number, order])
             pairs.append((queries, order[places]))
-        queries, stored = (np.concatenate(part).astype(np.int32) for part in zip(*pairs, strict=True))
+        queries, stored = (np.concatenate(part) for part in zip(*pairs, strict=True))
         shared = values[:, queries] == self.values[:, stored]
         evidence = (self.evidence[:, stored] * shared).sum(axis=0)
         # A lesson made of the commonest words holds where all of its window is shared.
         like = (evidence >= self.likeness.enough) | shared.all(axis=0)
         like &= (shared >= self.needed[:, stored]).all(axis=0)
-        order = np.lexsort((stored[like], evidence[like], queries[like]))
-        queries, stored = queries[like][order], stored[like][order]
+        ranked = np.lexsort((stored[like], evidence[like], queries[like]))
+        queries, stored = queries[like][ranked], stored[like][ranked]
         last = np.diff(queries, append=-1) != 0
         return queries[last], stored[last]
 

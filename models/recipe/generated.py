@@ -69,6 +69,10 @@ class Grammar:
             if all((verb, tag) in self.forms for tag in ("VBZ", "VBD", "VBN", "VBG")):
                 for pool in (pool for pool, wanted in FRAMES.items() if frames & wanted):
                     pools[pool].append((verb, "v"))
+        nouns, verbs = headwords()["n"], headwords()["v"]
+        # The verbs that are hardest to recognise: "Water the plants", "They ground the beans".
+        pools["nounlike"] = [(v, "v") for v, _ in pools["transitive"] if nouns.get(v, 0) > max(verbs[v], 2)]
+        pools["irregular"] = [(v, "v") for v, _ in pools["transitive"] if self.forms[v, "VBD"][-2:] != "ed"]
         pools["adjective"] = [(word, "a") for word, count in headwords()["a"].items() if count > 2]
         self.pools = {}
         for pool, words in pools.items():
@@ -156,7 +160,8 @@ class Grammar:
             verb = self.draw("giving" if self.odds(0.5) else "transitive", tag)
             verb.right = [self.person("dative"), self.noun("dobj", "thing", "NN")]
         else:
-            verb = self.draw("transitive", tag)
+            hard = "irregular" if tag == "VBD" else "nounlike"
+            verb = self.draw(hard if self.odds(0.25) else "transitive", tag)
             verb.right = [
                 self.argument(self.noun("dobj", "thing") if self.odds(0.8) else self.person("dobj"), depth)
             ]

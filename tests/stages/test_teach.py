@@ -38,6 +38,11 @@ def test_a_lesson_holds_at_once_for_its_sentence_and_like_ones_only():
     ] == ["lesson 1"]
 
 
+def test_the_chunker_follows_a_taught_tag():
+    model = mbsp.teach("The old man the boats.", tags={"man": "VBP"})
+    assert model("The old man the ships.").format("brackets") == "[NP The old] [VP man] [NP the ships] .\n"
+
+
 def test_lessons_can_be_listed_and_undone():
     before = run("parse", input="The old man the boats.").output
     assert (

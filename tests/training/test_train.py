@@ -108,7 +108,7 @@ def test_what_cannot_be_trained_is_refused(model):
     with pytest.raises(InputError, match="no sentences"):
         mbsp.train([])
     with pytest.raises(InputError, match="the limit is 10,000"):
-        mbsp.train([[("a", "DT")] * 10_001])
+        mbsp.train([[("a", "DT"), ("dog", "NN")] * 5001], columns="word,tag")
 
 
 def test_settings_decide_the_window():
