@@ -45,12 +45,19 @@ def read_records(
             )
         if len(ids := _values(row[key], place)) != 1:
             raise InputError(f"{place}: {key!r} must name one document.")
-        records[ids[0]].append({name.strip(): _values(row[name], place) for name in row if name != key})
+        records[_plain_id(ids[0])].append(
+            {name.strip(): _values(row[name], place) for name in row if name != key}
+        )
     return dict(records)
 
 
 def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def _plain_id(id: Id) -> str:
+    """Tools write the number 12 as 12.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFC", str(id).strip()))
 
 
 def _sheet_rows(path: FilePath, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -119,7 +126,7 @@ def label_from_records(
 
 def _keys(id: Id) -> tuple[str, ...]:
     """A text file is also known by its name alone, with or without `.txt`."""
-    name = unicodedata.normalize("NFC", str(id).strip())
+    name = _plain_id(id)
     return (name, PurePath(name).name, PurePath(name).stem) if name.lower().endswith(".txt") else (name,)
 
 

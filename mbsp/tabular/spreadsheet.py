@@ -207,7 +207,8 @@ def _without_title(rows: list[tuple[int, list[str]]], source: str) -> list[tuple
     widest = max(filled)
     if widest < 2:
         raise InputError(
-            f"{source}: found a single column. Name the character between cells with --separator."
+            f"{source}: found a single column. Cells need a comma, semicolon, tab or bar between them; "
+            "`mbsp classify` takes another as --separator."
         )
     usual = sorted(filled)[len(filled) // 2]
     return rows[next(number for number, count in enumerate(filled) if count > max(usual // 2, 1)) :]

@@ -176,3 +176,10 @@ def test_fuzzed_documents_and_records_are_read_or_refused(run, effort):
             assert all(span.text for d in extract.read_labelled("a.jsonl") for span in d.spans or ())
         except mbsp.InputError as error:
             assert str(error).startswith("a.jsonl")
+
+
+def test_a_number_is_the_same_id_with_a_point(run):
+    write("documents.jsonl", [{"id": 12, "text": "Meet in Hall 3."}])
+    Path("records.csv").write_text("id,room\n12.0,Hall 3\n")
+    (labelled,) = lines(run("extract", "label", "documents.jsonl", "--records", "records.csv"))
+    assert [span["text"] for span in labelled["spans"]] == ["Hall 3"]

@@ -98,3 +98,9 @@ def test_bad_input_is_named_and_writes_nothing(tmp_path, option, text, message):
     result = CliRunner().invoke(main, ["adapt", "-o", str(tmp_path / "new"), option, str(path)])
     assert result.exit_code == 1 and message in result.stderr
     assert not (tmp_path / "new").exists()
+
+
+def test_a_header_says_which_column_is_which(tmp_path):
+    (tmp_path / "terms.csv").write_text("Type,Remarks,Term\nDRUG,,aspirin\ndrug,new,zolpa\nDRUG,,malt\n")
+    model = mbsp.adapt(terms=tmp_path / "terms.csv")
+    assert entities(model, "Take aspirin or zolpa.") == [("DRUG", "aspirin"), ("DRUG", "zolpa")]
