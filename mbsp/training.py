@@ -94,11 +94,13 @@ def train_stages(
             stage(batch)
         elif stage_type.kind in kinds and _can_learn(stage_type, corpus, batch, available):
             progress(stage_type.kind)
+            relations = batch.relations
             try:
                 stage = stage_type.train(batch, corpus, settings.get(stage_type.kind))
             except (InputError, SettingsError) as error:
                 raise type(error)(f"[{stage_type.kind}]: {str(error).removesuffix('.')}.") from None
             if len(corpus.sources) < FEWEST_FOR_FOLDS:
+                batch.relations = relations  # Some stages add to these, and would add twice.
                 stage(batch)
         else:
             continue

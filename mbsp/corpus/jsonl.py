@@ -75,6 +75,9 @@ def _columns(record: Record) -> dict[str, list[str]]:
     for role, table in SPAN_TABLES.items():
         if table in record and table not in lists and (record[table] or role in columns):
             _reconcile(columns, role, record)
+    for chunk in record.get("chunks") or ():
+        if isinstance(chunk, dict) and chunk.get("sense"):
+            columns.setdefault("sense", [""] * len(tokens))[_head(record, chunk)] = chunk["sense"].strip()
     return columns
 
 
@@ -87,6 +90,11 @@ def _token_span(record: Record, span: Record) -> range:
     if not inside:
         raise InputError(f"no token lies between {span['start']} and {span['end']}.")
     return range(inside[0], inside[-1] + 1)
+
+
+def _head(record: Record, chunk: Record) -> int:
+    tokens = _token_span(record, chunk)
+    return int(chunk["head"]) if chunk.get("head") in tokens else tokens[-1]
 
 
 def _reconcile(columns: dict[str, list[str]], role: str, record: Record) -> None:
@@ -109,13 +117,13 @@ def _links(record: Record) -> links.Layers:
         if record.get("relations"):
             raise InputError('"relations" count in "chunks", which this line lacks.')
         return {"relation": [], "attachment": []} if "relations" in record else {}
-    heads = []
-    for chunk in chunks:
-        tokens = _token_span(record, chunk)
-        heads.append(chunk["head"] if chunk.get("head") in tokens else tokens[-1])
-    relations = [
-        Link(row["verb"], row["argument"], row["type"].upper()) for row in record.get("relations", ())
-    ]
+    heads, rows = [_head(record, chunk) for chunk in chunks], record.get("relations", ())
+    relations, roles = (
+        [Link(row["verb"], row["argument"], spell(row[key])) for row in rows if row.get(key)]
+        for key, spell in (("type", str.upper), ("role", str.strip))
+    )
+    if not all(row["type"] or row.get("role") for row in rows):
+        raise InputError('a relation needs a "type" or a "role".')
     attachments = []
     for index, chunk in enumerate(chunks):
         attachments += [
@@ -123,9 +131,10 @@ def _links(record: Record) -> links.Layers:
         ]
         if chunk.get("modifies") is not None:
             relations.append(Link(chunk["modifies"], index, "ADV"))
-    for link in (*relations, *attachments):
+    for link in (*relations, *roles, *attachments):
         for end in link[:2]:
             if end not in range(len(chunks)):
                 raise InputError(f"there is no chunk {end!r}: this sentence has 0 to {len(chunks) - 1}.")
     found = links.between_tokens([chunk["type"] for chunk in chunks], heads, relations, attachments)
+    found["role"] = [Link(heads[verb], heads[argument], role) for verb, argument, role in roles]
     return found if "relations" in record else {"attachment": found["attachment"]}

@@ -15,9 +15,10 @@ from mbsp.labeling.settings import LabelerSettings
 from mbsp.stages import FunctionTagger, RoleLabeler, SenseTagger
 from mbsp.stages.dictionary import Dictionary
 
-from . import framenet, propbank, semcor
+from . import adverbials, framenet, propbank, semcor
 
 SETTINGS = Path(__file__).parents[1] / "semantic.toml"
+GENERATED = 1500
 
 
 def settings(kind: str) -> LabelerSettings:
@@ -36,7 +37,7 @@ def treebank_examples(files: Iterable[str]) -> list[Example]:
 
 
 def train_functions(ready: Sequence[Any], examples: Iterable[Example]) -> FunctionTagger:
-    corpus = Corpus.of(examples)
+    corpus = Corpus.of([*examples, *adverbials.examples(GENERATED)])
     return FunctionTagger.train(parsed(corpus, ready), corpus, settings("functions"))
 
 

@@ -110,3 +110,11 @@ def test_verbs_that_a_corpus_passed_over_teach_nothing(marks, known):
     batch = mbsp.load().without("functions").run(corpus.batch())
     answers, counted = FunctionTagger.answers(batch, FunctionTagger.frame(batch), corpus)
     assert (answers.tolist(), counted.tolist()) == (["LOC", ""], known)
+
+
+def test_senses_and_roles_can_be_trained_from_the_parsers_own_output(english, tmp_path):
+    (tmp_path / "own.jsonl").write_text(
+        english(f"{GIVING} She wanted to sell it in May. " * 3).format("jsonl")
+    )
+    doc = mbsp.train(tmp_path / "own.jsonl").enable("senses", "roles")(GIVING)
+    assert (doc.chunks[0].sense, doc.relations[0].role) == ("PERSON", "giver")
