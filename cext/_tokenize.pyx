@@ -23,7 +23,8 @@ _LIST_BITS = {
     "titles": TITLE, "short_forms": SHORT_FORM, "before_numbers": BEFORE_NUMBER, "starters": STARTER,
     "unfinished": UNFINISHED, "speech_verbs": SPEECH_VERB, "sign_offs": SIGN_OFF, "greetings": GREETING,
     "phrase_enders": PHRASE_ENDER, "calendar": CALENDAR, "units": UNIT,
-    "clitics": CLITIC, "elided": ELIDED, "fused_two": FUSED_TWO, "fused_three": FUSED_THREE,
+    "clitics": CLITIC, "elided": ELIDED,
+    "fused_one": FUSED_ONE, "fused_two": FUSED_TWO, "fused_three": FUSED_THREE,
 }
 _KIND_OF_CHARACTER = {
     character: kind

@@ -163,8 +163,10 @@ cdef inline int clitic_start(const Text* text, int start, int end) noexcept nogi
     for at in range(max(start + 1, end - 3), end - 1):
         if text.plain[at] == b"'" and listed(text, at + 1, end) & CLITIC:
             return at
-    if 4 <= end - start <= 8 and is_among(text, end - 1, b"tae"):
+    if 2 <= end - start <= 8 and is_among(text, end - 1, b"taems"):
         bits = listed(text, start, end)
+        if bits & FUSED_ONE:
+            return end - (text.kind[end - 1] == LOWER)  # not "IM"
         if bits & (FUSED_TWO | FUSED_THREE):
             return end - (2 if bits & FUSED_TWO else 3)
     return end

@@ -63,6 +63,7 @@ cdef enum:  # the word lists, as bits
     PHRASE_ENDER = 4096
     CALENDAR = 8192
     UNIT = 16384
+    FUSED_ONE = 32768
 
 cdef enum:
     PADDING = 16  # END characters on both sides, so that rules may peek without a bounds check

@@ -53,9 +53,10 @@ _LISTS = {
     "clitics": "s m d re ve ll",
     "elided": "em til tis twas n",
     # Two words written as one, by the length of the second.
+    "fused_one": "im hes shes thats whats theres",
     "fused_two": """
         gonna wanna gotta gimme lemme dont doesnt didnt isnt arent wasnt werent cant couldnt wouldnt
-        shouldnt havent hasnt hadnt aint youre theyre youve theyve
+        shouldnt havent hasnt hadnt aint youre theyre ive weve youve theyve
     """,
     "fused_three": "cannot",
 }

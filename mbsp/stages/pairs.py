@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mbsp.batch import Table
 from mbsp.labeling.features import Frame
 from mbsp.labeling.labeler import Guesses
+from mbsp.stages.dictionary import at
 from mbsp.stages.units import VERBS, Units
 from mbsp.strings import Column, Floats, Ints, Strings, ranges
 
@@ -68,16 +69,24 @@ def strongest(groups: Ints, strength: Floats, among: NDArray[np.bool_] | None = 
 
 
 def competition(units: Units, heads: Ints, focuses: Ints, guesses: Guesses) -> dict[str, Column]:
-    """How strongly another head claims the focus (`rival`), and another focus the head's side (`mate`)."""
+    """How strongly another head claims the focus (`rival`), and another focus the head's side (`mate`).
+
+    `opposite` is the tag of what is linked on the head's other side: "there is X" has X for its subject.
+    """
     strength, reach = strengths(guesses), np.abs(heads - focuses)
-    columns = {}
-    for name, groups in (("rival", focuses), ("mate", 2 * heads + (focuses > heads))):
+    columns, sides = {}, 2 * heads + (focuses > heads)
+    for name, groups in (("rival", focuses), ("mate", sides)):
         best = strongest(groups, strength)
         leading = best == np.arange(len(best))
         other = np.where(leading, strongest(groups, strength, ~leading), best)
         band = sum((strength[other] > edge).astype(np.int32) for edge in STRENGTH_EDGES) * (other >= 0)
         columns[name] = Column(np.maximum(2 * band - 1 + (reach[other] > reach), 0), RIVALS)
         columns[f"{name}_guess"] = Column(guesses.best[other] * (band > 0), guesses.labels)
+    leaders = np.full(2 * len(units.symbols), -1, dtype=np.int32)
+    leaders[sides] = np.where(strength[best] > 0.5, best, -1)
+    across, tags = leaders[sides ^ 1], units["tag"]
+    columns["opposite"] = at(tags, np.where(across < 0, across, focuses[across]))
+    columns["opposite_guess"] = Column(guesses.best[across] * (across >= 0), guesses.labels)
     return columns | {"unclaimed": unclaimed(units, heads, focuses, strength)}
 
 

@@ -41,6 +41,7 @@ def test_hard_cases(case):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("Im sure thats an IM ive seen", "I m sure that s an IM i ve seen"),
         ("I cannot, and shouldn't've; THEY'RE gonna.", "I can not , and should n't 've ; THEY 'RE gon na ."),
         ("The boys' O'Neill's 'big' '90s.", "The boys ' O'Neill 's ' big ' '90s ."),
         ("‘Stop!’ Maria shouted. ‘Why?’ He left.", "‘ Stop ! ’ Maria shouted . | ‘ Why ? ’ | He left ."),
