@@ -117,7 +117,7 @@ def _ambiguous(sheet: Sheet, roles: Sequence[str]) -> InputError:
         0,
         f"cannot tell what each of these {len(roles)} columns holds: {' '.join(sheet.rows[0])[:80]}. "
         f"Name them like --columns {','.join(proposal)}, from word, tag, lemma, {', '.join(SPAN_ROLES)} "
-        "and _ to skip one.",
+        "and _ to skip one. Plain text has no labels, so it is no corpus.",
     )
 
 

@@ -35,14 +35,12 @@ def build(examples: Iterable[Example]) -> Pipeline:
 @click.option(
     "--work", type=click.Path(path_type=Path), default="build/english", help="For the labelled text."
 )
-@click.option("--careful", default="en_core_web_trf", help="The accurate spaCy pipeline, by name or path.")
-@click.option("--quick", default="en_core_web_lg", help="The fast spaCy pipeline, by name or path.")
-def main(work: Path, careful: str, quick: str) -> None:
+@click.option("--labeller", default="en_core_web_trf", help="A spaCy pipeline, by name or path.")
+def main(work: Path, labeller: str) -> None:
     """Label NLTK's plain text, train every stage, and write models/english.mbsp."""
     from .label import label
 
-    label(work / "quick", quick, careful=False)
-    label(work / "careful", careful, careful=True)
+    label(work, labeller)
     build(training_examples(work)).save(MODELS / "english.mbsp")
 
 

@@ -118,8 +118,8 @@ def chunked() -> Iterator[Example]:
 
 
 def training_examples(folder: Path, every: int = 1) -> Iterator[Example]:
-    """All careful shards and every so many quick ones, shuffled so that each fold has some of each source."""
-    paths = [*sorted(folder.glob("careful/*.conllu")), *sorted(folder.glob("quick/*.conllu"))[::every]]
+    """Every so many of the shards, shuffled so that each fold has some of each source."""
+    paths = sorted(folder.glob("*.conllu"))[::every]
     chance = random.Random(0)
     chance.shuffle(paths)
     shards = [list(model_labelled(path)) for path in paths]

@@ -3,6 +3,7 @@
 import random
 import warnings
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -85,19 +86,12 @@ def label_shard(nlp: Language, passages: list[str], path: Path) -> None:
     partial.replace(path)
 
 
-def label(folder: Path, labeller: str, careful: bool) -> None:
+def label(folder: Path, labeller: str) -> None:
     """Write the shards that are missing from `folder` as SOURCE-NUMBER.conllu."""
     folder.mkdir(parents=True, exist_ok=True)
-    jobs = []
+    nlp = load_labeller(labeller)
     for name, source in SOURCES.items():
-        first = 0 if careful else source.careful_shards
-        count = source.careful_shards if careful else source.quick_shards
-        for number, passages in enumerate(list(shards(name))[first : first + count] if count else []):
-            path = folder / f"{name}-{first + number:02}.conllu"
-            if not path.exists():
-                jobs.append((number / count, path, passages))
-    if jobs:
-        nlp = load_labeller(labeller)
-        for _, path, passages in sorted(jobs):
-            label_shard(nlp, passages, path)
-            print(path, flush=True)
+        for number, passages in enumerate(islice(shards(name), source.shards)):
+            if not (path := folder / f"{name}-{number:02}.conllu").exists():
+                label_shard(nlp, passages, path)
+                print(path, flush=True)

@@ -64,27 +64,26 @@ def novels() -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Source:
-    """Passages of one kind, and how many shards of them each labeller gets."""
+    """Passages of one kind, and at most how many shards of them are labelled."""
 
     passages: Callable[[], Iterable[str]]
-    careful_shards: int
-    quick_shards: int
+    shards: int
 
 
 SOURCES = {
-    "masc": Source(lambda: untokenized(corpus.masc_tagged.sents()), 16, 10),
-    "wordnet": Source(usage_examples, 7, 5),
-    "rte": Source(entailment_texts, 6, 2),
-    "reviews": Source(reviews, 3, 3),
-    "questions": Source(lambda: untokenized(line.split()[1:] for line in lines(corpus.qc)), 2, 1),
-    "overheard": Source(lambda: (s.partition(": ")[2] for s in lines(corpus.webtext, "overheard.txt")), 2, 5),
-    "bugs": Source(lambda: lines(corpus.webtext, "firefox.txt"), 1, 1),
-    "leaflets": Source(leaflets, 1, 3),
-    "tweets": Source(tweets, 1, 3),
-    "science": Source(lambda: lines(plain("abc", "science.txt")), 4, 15),
-    "rural": Source(lambda: lines(plain("abc", "rural.txt")), 1, 15),
-    "brown": Source(lambda: untokenized(corpus.brown.sents()), 6, 44),
-    "speeches": Source(lambda: lines(corpus.state_union), 0, 10),
-    "novels": Source(novels, 0, 10),
-    "films": Source(lambda: untokenized(line.split() for line in lines(corpus.movie_reviews)), 1, 12),
+    "masc": Source(lambda: untokenized(corpus.masc_tagged.sents()), 26),
+    "wordnet": Source(usage_examples, 11),
+    "rte": Source(entailment_texts, 8),
+    "reviews": Source(reviews, 6),
+    "questions": Source(lambda: untokenized(line.split()[1:] for line in lines(corpus.qc)), 3),
+    "overheard": Source(lambda: (s.partition(": ")[2] for s in lines(corpus.webtext, "overheard.txt")), 5),
+    "bugs": Source(lambda: lines(corpus.webtext, "firefox.txt"), 1),
+    "leaflets": Source(leaflets, 1),
+    "tweets": Source(tweets, 2),
+    "science": Source(lambda: lines(plain("abc", "science.txt")), 13),
+    "rural": Source(lambda: lines(plain("abc", "rural.txt")), 6),
+    "brown": Source(lambda: untokenized(corpus.brown.sents()), 34),
+    "speeches": Source(lambda: lines(corpus.state_union), 4),
+    "novels": Source(novels, 5),
+    "films": Source(lambda: untokenized(line.split() for line in lines(corpus.movie_reviews)), 5),
 }
