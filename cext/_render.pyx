@@ -96,6 +96,7 @@ cdef class Field:
     cdef Py_ssize_t rows
     cdef list kept  # whatever `view` points into
 
+    @cython.boundscheck(False)  # An empty array has an address too.
     cdef Field frame(self, int kind, values, str before, str after, missing):
         cdef const int32_t[::1] integers
         cdef const float[::1] scores
@@ -130,7 +131,8 @@ def text(column, Escapes escapes not None, str before="", str after="", missing=
         written = np.zeros(offsets.shape[0] * sizeof(Written), dtype=np.uint8)
         field.view.written = <Written*>&written[0]
     field.kept += [chars, offsets, escapes, written]
-    field.view.chars, field.view.offsets, field.view.escapes = &chars[0], &offsets[0], escapes.table
+    with cython.boundscheck(False):
+        field.view.chars, field.view.offsets, field.view.escapes = &chars[0], &offsets[0], escapes.table
     return field
 
 

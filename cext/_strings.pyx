@@ -2,9 +2,15 @@
 
 import numpy as np
 
+cimport cython
 from hashing cimport hash_chars
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
+
+
+@cython.boundscheck(False)  # The array may be empty.
+cdef inline const uint32_t* address(const uint32_t[::1] chars) noexcept nogil:
+    return &chars[0]
 
 
 def intern(const uint32_t[::1] chars, const int32_t[::1] starts, const int32_t[::1] ends):
@@ -22,11 +28,12 @@ def intern(const uint32_t[::1] chars, const int32_t[::1] starts, const int32_t[:
     cdef int32_t[::1] codes = codes_array, offsets = offsets_array
     cdef uint32_t[::1] names = names_array
     cdef int32_t count = 0, code
+    cdef const uint32_t* text = address(chars)
     cdef const uint32_t* span
     offsets[0] = 0
     with nogil:
         for i in range(n):
-            span, length = &chars[starts[i]], ends[i] - starts[i]
+            span, length = text + starts[i], ends[i] - starts[i]
             slot = hash_chars(span, length) & mask
             while slots[slot]:
                 code = slots[slot] - 1
@@ -47,8 +54,9 @@ def intern(const uint32_t[::1] chars, const int32_t[::1] starts, const int32_t[:
 def hash_strings(const uint32_t[::1] chars, const int32_t[::1] offsets):
     hashes_array = np.empty(offsets.shape[0] - 1, dtype=np.uint64)
     cdef uint64_t[::1] hashes = hashes_array
+    cdef const uint32_t* text = address(chars)
     cdef Py_ssize_t i
     with nogil:
         for i in range(hashes.shape[0]):
-            hashes[i] = hash_chars(&chars[offsets[i]], offsets[i + 1] - offsets[i])
+            hashes[i] = hash_chars(text + offsets[i], offsets[i + 1] - offsets[i])
     return hashes_array
