@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from mbsp import _backoff, _windows
+from mbsp.errors import ModelError
 from mbsp.labeling.evidence import Match, Neighbor, Trace
 from mbsp.labeling.features import Feature, Frame
 from mbsp.labeling.settings import LabelerSettings, Pass
@@ -108,6 +109,8 @@ class Window:
                 continue
             if feature.source not in self.encoded:
                 column = frame.column(feature)
+                if feature.source not in self.vocabularies:
+                    raise ModelError(f"the model is malformed: it has no vocabulary for {feature.source}.")
                 self.encoded[feature.source] = (
                     self.vocabularies[feature.source].ids(feature.names(column)),
                     column.codes,

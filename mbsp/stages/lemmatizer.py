@@ -68,6 +68,8 @@ class Lemmatizer:
             raise ValueError("the lemmatizer names a rule that it lacks")
         if self.cuts.min() < 0 or not len(self.alphabet) or self.analogy.statistics.n_features != ENDING + 1:
             raise ValueError("the lemmatizer's rules are malformed")
+        if self.cuts[0] or self.additions[0]:
+            raise ValueError("the lemmatizer's first rule must do nothing")
 
     def rules(self, lowered: Column, tags: Column) -> Ints:
         numbers = {tag: number for number, tag in enumerate(self.tags)}
