@@ -82,10 +82,12 @@ def train_stages(
     *,
     kinds: Collection[str] = TRAINABLE,
     given_tags: bool = False,
+    trusting: Collection[str] = (),
 ) -> Iterator[Any]:
     """Yield a stage for each layer that the corpus has, or else the `ready` stage of that kind.
 
     Each stage learns from the cross-validated output of those before it, which is what it will meet in use.
+    One that is `trusting` learns from the corpus's tags instead, and so follows a tag that a user corrects.
     """
     batch, given = corpus.batch(), {stage.kind: stage for stage in ready}
     available = {"word"}
@@ -94,13 +96,15 @@ def train_stages(
             stage(batch)
         elif stage_type.kind in kinds and _can_learn(stage_type, corpus, batch, available):
             progress(stage_type.kind)
-            relations = batch.relations
+            relations, labels = batch.relations, dict(batch.tokens.labels)
+            if stage_type.kind in trusting:
+                impose_tags(batch, corpus.labels["tag"])
             try:
                 stage = stage_type.train(batch, corpus, settings.get(stage_type.kind))
             except (InputError, SettingsError) as error:
                 raise type(error)(f"[{stage_type.kind}]: {str(error).removesuffix('.')}.") from None
-            if len(corpus.sources) < FEWEST_FOR_FOLDS:
-                batch.relations = relations  # Some stages add to these, and would add twice.
+            if len(corpus.sources) < FEWEST_FOR_FOLDS or stage_type.kind in trusting:
+                batch.relations, batch.tokens.labels = relations, labels  # Undo what training filled in.
                 stage(batch)
         else:
             continue

@@ -74,17 +74,10 @@ class LearnedStage(ABC):
         return self.frame(batch)
 
     def guess(self, batch: Batch, frame: Frame, trace: Trace | None = None) -> Guesses:
-        guesses = self.labeler(self.as_seen(batch, frame), trace, self.sources)
-        if revisions := (*self.revisions, *filter(None, [self.lessons])):
-            own = guesses.best.copy()
-            for revision in revisions:
-                revision.revise(batch, frame, guesses, trace)
-            batch.memo[f"overruled {self.layer}"] = own != guesses.best
+        guesses = self.labeler(frame, trace, self.sources)
+        for revision in (*self.revisions, *filter(None, [self.lessons])):
+            revision.revise(batch, frame, guesses, trace)
         return guesses
-
-    def as_seen(self, batch: Batch, frame: Frame) -> Frame:
-        """The frame for the labeler; revisions and lessons get the original."""
-        return frame
 
     def decisions(self, batch: Batch, frame: Frame, guesses: Guesses) -> Column:
         """Each instance's final label, which need not be its likeliest."""

@@ -23,7 +23,6 @@ from mbsp.strings import Column, Floats, Ints, Strings
 BEAM = 8.5  # Viterbi skips labels less probable than e to the minus this; the best of 4,096 never is.
 SETTLED = 0.995  # A label this probable is not reconsidered.
 ILL_FORMED = -30.0  # finite, so that the beam always leaves a path
-UNSEEN = Strings.of(["correctedword"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,14 +126,6 @@ class SpanStage(SequenceStage):
 
 class Chunker(SpanStage):
     kind, layer, provides = "chunker", "chunk", ("chunk",)
-
-    def as_seen(self, batch: Batch, frame: Frame) -> Frame:
-        """Hide a word whose tag was corrected, or its stored instances, of another use, outvote the tag."""
-        if (overruled := batch.memo.get("overruled tag")) is None:
-            return frame
-        forms = frame.columns["form"]
-        hidden = Column(np.where(overruled, np.int32(len(forms.names)), forms.codes), forms.names + UNSEEN)
-        return replace(frame, columns={**frame.columns, "form": hidden})
 
     def apply(self, batch: Batch, frame: Frame, guesses: Guesses) -> None:
         batch.chunks = self.find(batch, guesses)

@@ -25,7 +25,8 @@ def build(examples: Iterable[Example]) -> Pipeline:
     tables = tomllib.loads((MODELS / "english.toml").read_text(encoding="utf-8"))
     settings = {kind: LabelerSettings.read(table, kind) for kind, table in tables.items()}
     lemmas = corrected_lemmas(commonest_lemmas(corpus.batch(), corpus))
-    stages = list(train_stages(corpus, settings, [Lexicon.of(word_lists()), Lemmatizer.of(lemmas)], print))
+    ready = [Lexicon.of(word_lists()), Lemmatizer.of(lemmas)]
+    stages = list(train_stages(corpus, settings, ready, print, trusting=["chunker"]))
     stages += [*train_semantic_stages(stages), TripleFinder()]
     card = {"name": "english", "card": "english.md", "words": len(corpus.words)}
     return Pipeline(sorted(stages, key=lambda stage: STAGES.index(type(stage))), card)

@@ -90,6 +90,13 @@ def insert(example: Example, place: int, word: str, tag: str) -> None:
         links[:] = [Link(h + (h >= place), d + (d >= place), kind) for h, d, kind in links]
 
 
+def drop_last(example: Example) -> None:
+    for values in (example.words, *example.labels.values()):
+        values.pop()
+    for links in example.links.values():
+        links[:] = [link for link in links if max(link[:2]) < len(example.words)]
+
+
 def restyled(example: Example, chance: random.Random) -> Example:
     """Sometimes in lower case or capitals, as a headline or list item, or with a stray capital or emoji."""
     words, draw = example.words, chance.random()
@@ -100,6 +107,8 @@ def restyled(example: Example, chance: random.Random) -> Example:
     elif 0.035 <= draw < 0.08 and len(words) < 10:
         example.words = [word[0].upper() + word[1:] if len(word) > 3 else word for word in words]
     elif 0.08 <= draw < 0.11 and len(words) < 15:
+        if words[-1] == "." and len(words) > 2 and draw < 0.1:
+            drop_last(example)
         insert(example, 0, *chance.choice(BULLETS))
     elif 0.11 <= draw < 0.14:
         place = chance.randrange(len(words))

@@ -37,11 +37,6 @@ def entailment_texts() -> Iterable[str]:
     )
 
 
-def leaflets() -> Iterable[str]:
-    paragraphs = re.findall(r"<p>([^<]+)</p>", plain("pil", r".*\.sgml").raw())
-    return dict.fromkeys(" ".join(html.unescape(paragraph).split()) for paragraph in paragraphs)
-
-
 def tweets() -> Iterable[str]:
     texts = corpus.twitter_samples.strings(["positive_tweets.json", "negative_tweets.json"])
     return map(html.unescape, texts)
@@ -71,14 +66,13 @@ class Source:
 
 
 SOURCES = {
-    "masc": Source(lambda: untokenized(corpus.masc_tagged.sents()), 26),
+    "masc": Source(lambda: untokenized(corpus.masc_tagged.sents()), 25),
     "wordnet": Source(usage_examples, 11),
-    "rte": Source(entailment_texts, 8),
+    "rte": Source(entailment_texts, 7),
     "reviews": Source(reviews, 6),
     "questions": Source(lambda: untokenized(line.split()[1:] for line in lines(corpus.qc)), 3),
     "overheard": Source(lambda: (s.partition(": ")[2] for s in lines(corpus.webtext, "overheard.txt")), 5),
     "bugs": Source(lambda: lines(corpus.webtext, "firefox.txt"), 1),
-    "leaflets": Source(leaflets, 1),
     "tweets": Source(tweets, 2),
     "science": Source(lambda: lines(plain("abc", "science.txt")), 13),
     "rural": Source(lambda: lines(plain("abc", "rural.txt")), 6),
