@@ -18,8 +18,7 @@ from texts import prose
 import mbsp
 from mbsp import formats
 from mbsp.corpus.gold import Example
-from mbsp.pipeline import BATCH_CHARACTERS
-from mbsp.tokenizer import tokenize, tokenize_stream
+from mbsp.tokenizer import tokenize, tokenize_in_parts
 
 PEER_SHARE = 8  # The peers get every eighth paragraph.
 SPACY_LATER_STAGES = ["parser", "attribute_ruler", "lemmatizer", "ner"]
@@ -54,9 +53,7 @@ def stage_seconds(model: mbsp.Pipeline, text: str) -> Counter[str]:
         spent[name] += time.perf_counter() - start
         return result
 
-    batches = tokenize_stream(
-        text[at : at + BATCH_CHARACTERS] for at in range(0, len(text), BATCH_CHARACTERS)
-    )
+    batches = tokenize_in_parts(text, tokenized=False)
     while piece := timed("tokenizer", next, batches, None):
         for stage in model.active:
             timed(stage.name, stage, piece[1])

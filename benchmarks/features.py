@@ -3,7 +3,7 @@
 import json
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -65,8 +65,12 @@ def command(*arguments: object) -> None:
     )
 
 
+def parsed(texts: list[str]) -> Iterable[mbsp.Doc]:
+    return mbsp.parse_many(texts) if len(texts) > 1 else [mbsp.parse(texts[0])]
+
+
 def walk(texts: list[str]) -> int:
-    docs: Any = mbsp.parse_many(texts)
+    docs: Any = parsed(texts)
     return sum(
         sum(len(t.text + t.tag + t.lemma) for t in doc)
         + sum(len(c.text) for c in doc.chunks)
@@ -82,6 +86,7 @@ def ask(texts: list[str]) -> None:
 
 
 def post(server: Server, path: str, texts: list[str]) -> None:
+    server.disconnect()  # The server has closed an idle connection.
     if len(texts) > 1:
         for start in range(0, len(texts), 1000):
             server.post((f"{path}-many", {"texts": texts[start : start + 1000]}))
@@ -99,7 +104,7 @@ def text_features(inputs: list[Input], fields: Path, classes: Path, server: Serv
         return row(name, "CLI", lambda given: command(*arguments, given.path), sizes)
 
     def formatted(name: str, given: Input) -> list[str]:
-        return [doc.format(name) for doc in mbsp.parse_many(given.texts)]
+        return [doc.format(name) for doc in parsed(given.texts)]
 
     for name in FORMATS:
         sizes = 4 if name == "jsonl" else 3

@@ -145,7 +145,7 @@ class Benchmark:
         train_rows, test_rows = self.conll
         yield ["Flags", "One thread, lines/s", "Two threads, lines/s", "Times"]
         for flags in SYMBOLIC:
-            train, test = self.files(train_rows, test_rows * (20 if flags == "-a1" else 1))
+            train, test = self.files(train_rows, test_rows * (20 if flags == "-a1" else 4))
             one, two = (
                 self.typical(program, train, test, flags, True) for program in (ONE_THREAD, TWO_THREADS)
             )

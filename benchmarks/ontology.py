@@ -20,7 +20,7 @@ from mbsp.apps.ontology import Evidence, build_ontology, gather_evidence, render
 from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
 from mbsp.apps.ontology.extraction import MAX_NOUNS, NOUNS, NOUNS_PER_CLUSTER
 from mbsp.apps.ontology.terms import head_of
-from mbsp.apps.parsing import tokenize_in_parts
+from mbsp.tokenizer import tokenize_in_parts
 
 WINDOWS = (1, 2, 5)
 SENSES, STEPS = 3, 2

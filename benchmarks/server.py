@@ -42,6 +42,9 @@ class Server:
             raise click.ClickException(answer.decode())
         return time.perf_counter() - start
 
+    def disconnect(self) -> None:
+        self._local = threading.local()
+
     def cpu_seconds(self) -> float:
         return float(sum(self.process.cpu_times()[:2]))
 

@@ -15,10 +15,11 @@ from mbsp.errors import InputError, ModelError, SettingsError
 from mbsp.files import FilePath
 from mbsp.lessons import lessons_path, read_lessons
 from mbsp.parallel import ordered_map, thread_count
+from mbsp.rows import concatenated
 from mbsp.stages import stage_class
 from mbsp.stages.taught import taught
 from mbsp.store import Store
-from mbsp.tokenizer import from_words, join_words, tokenize, tokenize_many
+from mbsp.tokenizer import from_words, join_words, tokenize, tokenize_in_parts, tokenize_many
 
 MODEL_KIND = "pipeline"
 BATCH_CHARACTERS = 150_000  # about 30,000 tokens
@@ -127,8 +128,22 @@ class Pipeline:
             batch.memo.clear()
         return batch
 
-    def parse(self, text: str, *, tokenized: bool = False) -> Doc:
-        """Parse a text. If `tokenized`, it has one sentence a line and spaces between tokens."""
+    @property
+    def context(self) -> int:
+        """How many characters of a text its stages want to see at once. Most need only the sentence."""
+        return max((getattr(stage, "context", 0) for stage in self.active), default=0)
+
+    def parse(self, text: str, *, tokenized: bool = False, threads: int | None = None) -> Doc:
+        """Parse a text, by default on all cores if it is long.
+
+        If `tokenized`, it has one sentence a line and spaces between tokens.
+        """
+        if isinstance(text, str) and len(text) > 2 * BATCH_CHARACTERS and not self.context:
+            runs = tokenize_in_parts(text, tokenized)
+            if parts := list(
+                ordered_map(lambda run: (run[0], self.run(run[1])), runs, thread_count(threads))
+            ):
+                return Doc(text, concatenated(parts))
         return Doc(text, self.run(tokenize(text, tokenized=tokenized)))
 
     __call__ = parse
@@ -149,6 +164,8 @@ class Pipeline:
             raise TypeError("parse_many takes many texts. For one text, use parse.")
 
         def parse_group(group: list[str]) -> list[Doc]:
+            if len(group) == 1:
+                return [self.parse(group[0], tokenized=tokenized, threads=1)]
             batch, bounds = tokenize_many(group, tokenized=tokenized)
             store, firsts = Store(self.run(batch)), bounds.tolist()
             return [Doc.of_part(text, store, firsts[i], firsts[i + 1]) for i, text in enumerate(group)]
@@ -212,9 +229,9 @@ def as_pipeline(model: "Pipeline | FilePath | None") -> Pipeline:
     return model if isinstance(model, Pipeline) else english() if model is None else load(model)
 
 
-def parse(text: str, *, tokenized: bool = False) -> Doc:
+def parse(text: str, *, tokenized: bool = False, threads: int | None = None) -> Doc:
     """Parse a text with the English model."""
-    return english().parse(text, tokenized=tokenized)
+    return english().parse(text, tokenized=tokenized, threads=threads)
 
 
 def parse_many(texts: Iterable[str], *, tokenized: bool = False, threads: int | None = None) -> Iterator[Doc]:
@@ -239,6 +256,9 @@ def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
     for number, text in enumerate(texts):
         if not isinstance(text, str):
             raise TypeError(f"text {number} is a {type(text).__name__}, not a str")
+        if group and len(text) >= BATCH_CHARACTERS:  # A long text goes alone, and is parsed in parts.
+            yield group
+            group, size = [], 0
         group.append(text)
         size += len(text) + 10  # so that even empty texts fill a group
         if size >= BATCH_CHARACTERS:

@@ -1,5 +1,7 @@
 """How the rows of a Batch's tables belong to sentences and point at each other."""
 
+from collections.abc import Sequence
+from itertools import accumulate, repeat
 from typing import Any
 
 import numpy as np
@@ -69,6 +71,33 @@ def extract(batch: Batch, bounds: dict[str, list[int]], first: int, last: int) -
             {key: values[rows].copy() for key, values in table.scores.items()},
         )
     return Batch(batch.sentence_bounds[first : last + 1] - starts["tokens"], **tables)
+
+
+def concatenated(parts: Sequence[tuple[int, Batch]]) -> Batch:
+    """One Batch from runs of sentences, each with the place in the text that its offsets count from."""
+    batches = [batch for _, batch in parts]
+    firsts = {"text": [offset for offset, _ in parts]} | {
+        name: [0, *accumulate(int(sentence_bounds(batch, name)[-1]) for batch in batches)] for name in TABLES
+    }
+    tables: dict[str, Any] = {}
+    for name in TABLES:
+        own: list[Table] = [getattr(batch, name) for batch in batches]
+        targets = {"start": "text", "end": "text"} if name == "tokens" else POINTERS[name]
+        tables[name] = Table(
+            {
+                key: _shifted([t.ints[key] for t in own], firsts.get(targets.get(key, "")))
+                for key in own[0].ints
+            },
+            {key: Column.joined([table.labels[key] for table in own]) for key in own[0].labels},
+            {key: np.concatenate([table.scores[key] for table in own]) for key in own[0].scores},
+        )
+    bounds = _shifted([batch.sentence_bounds[1:] for batch in batches], firsts["tokens"])
+    return Batch(np.append(np.int32(0), bounds), **tables)
+
+
+def _shifted(columns: Sequence[Ints], shifts: Sequence[int] | None) -> Ints:
+    pairs = zip(columns, shifts or repeat(0), strict=False)
+    return np.concatenate([renumbered(rows, -shift) for rows, shift in pairs])
 
 
 def _with_own_names(column: Column, rows: slice) -> Column:

@@ -1,9 +1,10 @@
 """Strings as flat arrays, so that kernels can read them and a model file can hold them."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Self, SupportsIndex
 
 import numpy as np
@@ -102,6 +103,15 @@ class Column:
         """The column of `chars[start:end]`, with distinct names in order of first appearance."""
         codes, name_chars, offsets = _strings.intern(chars, starts, ends)
         return cls(codes, Strings(name_chars, offsets))
+
+    @classmethod
+    def joined(cls, columns: Sequence["Column"]) -> "Column":
+        """One after another, with distinct names."""
+        names = cls.of(name for column in columns for name in column.names)
+        firsts = accumulate((len(column.names) for column in columns), initial=0)
+        return names.take(
+            np.concatenate([c.codes + first for c, first in zip(columns, firsts, strict=False)])
+        )
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -7,6 +7,7 @@ import numpy as np
 from mbsp._tokenize import LOOKAHEAD_TOKENS, MAX_SENTENCE_TOKENS, Rules
 from mbsp.batch import Batch, Table
 from mbsp.errors import InputError
+from mbsp.files import READ_SIZE
 from mbsp.strings import CodePoints, Column, Ints, code_points
 from mbsp.word_lists import WORD_LISTS
 
@@ -89,6 +90,13 @@ def tokenize_stream(
         yield offset, _batch(chars, starts, ends, bounds)
 
 
+def tokenize_in_parts(text: str, tokenized: bool) -> Iterator[tuple[int, Batch]]:
+    """Batches of a bounded size, each with the place in the text that its offsets count from."""
+    _check(text)
+    blocks = (text[start : start + READ_SIZE] for start in range(0, len(text), READ_SIZE))
+    return tokenize_stream(blocks, tokenized=tokenized)
+
+
 def _far_from_the_end(starts: Ints, ends: Ints, bounds: Ints) -> int:
     """How many sentences more text cannot change, such that white space follows the last of them."""
     spaced = np.flatnonzero(starts[1:] > ends[:-1]) + 1
@@ -100,11 +108,15 @@ def _far_from_the_end(starts: Ints, ends: Ints, bounds: Ints) -> int:
 
 
 def _chars(text: str) -> CodePoints:
+    _check(text)
+    return code_points(text)
+
+
+def _check(text: str) -> None:
     if not isinstance(text, str):
         raise TypeError(f"expected text as a str, not {type(text).__name__}")
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"a text may have {MAX_CHARACTERS:,} characters at most. Parse it in parts.")
-    return code_points(text)
 
 
 def _batch(chars: CodePoints, starts: Ints, ends: Ints, bounds: Ints) -> Batch:

@@ -20,7 +20,7 @@ from mbsp.extras import require
 from mbsp.files import atomic_write, is_gzip
 from mbsp.job.folder import FolderOutput, output_names
 from mbsp.job.inputs import Identity, Source, expand, identity
-from mbsp.job.pieces import Cutter, Piece, Reading, context_of
+from mbsp.job.pieces import Cutter, Piece, Reading
 from mbsp.job.stream import StreamOutput
 from mbsp.job.work import Work, Writing
 from mbsp.lessons import lessons_path
@@ -77,9 +77,7 @@ def command(
     several = bool(folders) or len(paths) > 1
     pipeline = model.load()
     protect_inputs([*paths, *_model_files(model)], output)
-    reading = Reading(
-        **reading_options, context=context_of(pipeline), named=several and not apart, apart=apart
-    )
+    reading = Reading(**reading_options, context=pipeline.context, named=several and not apart, apart=apart)
     writing = Writing(format_name, compressed or (is_gzip(output) and not apart), apart)
     failures = []
 

@@ -15,7 +15,6 @@ from mbsp.documents import Id, documents_of, is_json_lines
 from mbsp.errors import InputError
 from mbsp.formats import Origin, Passage
 from mbsp.job.inputs import Source
-from mbsp.pipeline import Pipeline
 from mbsp.tokenizer import tokenize_many, tokenize_stream
 
 Text = tuple[Id | None, str]  # with its id
@@ -28,14 +27,9 @@ class Reading:
     tokenized: bool = False
     text_key: str = "text"
     id_key: str | None = None
-    context: int = 0  # see `context_of`
+    context: int = 0  # see `Pipeline.context`
     named: bool = False  # whether sentences say which file they are from
     apart: bool = False  # whether each input has an output of its own
-
-
-def context_of(pipeline: Pipeline) -> int:
-    """How many characters of a text its stages want to see at once. Most need only the sentence."""
-    return max((getattr(stage, "context", 0) for stage in pipeline.active), default=0)
 
 
 class Share(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
-from mbsp.job.pieces import Cutter, Reading, context_of
+from mbsp.job.pieces import Cutter, Reading
 from mbsp.job.work import Work, Writing
 from mbsp.pipeline import BATCH_CHARACTERS, Pipeline
 
@@ -35,7 +35,7 @@ class SharedParser:
     async def stream(self, text: str, tokenized: bool, format: str) -> AsyncIterator[bytes]:
         """The output in parts. Other requests get their turn between them."""
         writing = Writing(format)
-        pieces = Cutter(Reading(tokenized=tokenized, context=context_of(self._pipeline))).of_string(text)
+        pieces = Cutter(Reading(tokenized=tokenized, context=self._pipeline.context)).of_string(text)
         results = map(Work(self._pipeline, writing), pieces)
         yield bytes(writing.header())
         while result := await asyncio.wrap_future(self._pool.submit(lambda: next(results, None))):

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import mbsp
+from mbsp.pipeline import BATCH_CHARACTERS
+from mbsp.tokenizer import tokenize
 
 TESTS = Path(__file__).parents[1]
 CASES = [json.loads(line) for line in (TESTS / "text" / "hard-cases.jsonl").read_bytes().splitlines()]
@@ -91,3 +93,12 @@ def test_the_fast_setting_runs_every_stage_and_mostly_agrees():
     pairs = list(zip(model(text), model.fast()(text), strict=True))
     assert model.fast().names == model.names
     assert sum(one.tag == other.tag for one, other in pairs) > 0.97 * len(pairs)
+
+
+def test_a_long_text_parses_in_parts_as_it_would_whole():
+    model, text = mbsp.load().enable("senses", "roles"), " ".join(text for _, text, _ in MORE) * 150
+    whole = mbsp.Doc(text, model.run(tokenize(text)))
+    assert len(text) > 2 * BATCH_CHARACTERS
+    _, among = model.parse_many(["Hello.", text])
+    assert model(text).format("jsonl") == among.format("jsonl") == whole.format("jsonl")
+    assert not model(" " * len(text)).tokens

@@ -17,14 +17,14 @@ from mbsp.apps.ask.matching import Matcher
 from mbsp.apps.ask.question import Question, parse_question
 from mbsp.apps.ask.reading import readings
 from mbsp.apps.ask.store import Hit, Reader, Row, Store
-from mbsp.apps.parsing import CLAUSES, parser_with, tokenize_in_parts
+from mbsp.apps.parsing import CLAUSES, parser_with
 from mbsp.batch import Batch
 from mbsp.errors import InputError, SettingsError
 from mbsp.files import FilePath, read_text
 from mbsp.parallel import ordered_map, thread_count
 from mbsp.pipeline import Pipeline
 from mbsp.strings import Ints
-from mbsp.tokenizer import from_words
+from mbsp.tokenizer import from_words, tokenize_in_parts
 
 ANSWERS, SENTENCES, MAX_SENTENCES = 5, 40, 10_000
 TEXT_SUFFIXES = (".txt", ".text", ".md", ".rst")

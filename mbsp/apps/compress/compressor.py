@@ -8,9 +8,10 @@ from mbsp.apps.compress.edits import Edit, Passage, Piece, cheapest, joined
 from mbsp.apps.compress.paraphrases import Paraphrases
 from mbsp.apps.compress.rules import deletions
 from mbsp.apps.compress.structure import Structure, structures
-from mbsp.apps.parsing import CLAUSES, parser_with, tokenize_in_parts
+from mbsp.apps.parsing import CLAUSES, parser_with
 from mbsp.errors import SettingsError
 from mbsp.pipeline import Pipeline
+from mbsp.tokenizer import tokenize_in_parts
 
 DEFAULT_RATE = 0.7
 

@@ -8,9 +8,9 @@ from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
 from mbsp.apps.ontology.evidence import Evidence, gather_evidence
 from mbsp.apps.ontology.model import Link, Ontology, Term
 from mbsp.apps.ontology.terms import head_of
-from mbsp.apps.parsing import tokenize_in_parts
 from mbsp.errors import SettingsError
 from mbsp.pipeline import Pipeline
+from mbsp.tokenizer import tokenize_in_parts
 
 TERMS, NOUNS = 1000, 1000
 MAX_NOUNS = 5000  # Ward's method needs the distance between every two.
