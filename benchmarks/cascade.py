@@ -1,5 +1,6 @@
 """Words a second for each stage and the whole, beside spaCy and MBT. See docs/speed.md."""
 
+import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -12,7 +13,7 @@ import click
 import training_peers
 from accuracy import Treebank, accuracy
 from analyses import Analyser, Analysis, Word, by_mbsp, by_spacy
-from common import data_option, print_table, spacy_option
+from common import MBSP, data_option, print_table, spacy_option
 from texts import prose
 
 import mbsp
@@ -70,6 +71,19 @@ def by_tagger(tagger: training_peers.Tagger, text: str) -> Analysis:
 
 def as_examples(doc: mbsp.Doc) -> list[Example]:
     return [Example([token.text for token in s], {"tag": ["X"] * len(s)}) for s in doc.sentences]
+
+
+def thread_rows(text: str, words: int, rounds: int) -> list[list[str]]:
+    """The whole command, from a file to JSON Lines. Nothing is cached, so the text may come four times."""
+    with TemporaryDirectory() as folder:
+        (path := Path(folder) / "text").write_text("\n\n".join([text] * 4), encoding="utf-8")
+        command = [*MBSP, "parse", path, "--format", "jsonl", "--threads"]
+        run = partial(subprocess.run, stdout=subprocess.DEVNULL, check=True)
+        times = fastest([partial(run, [*command, count]) for count in "12"], rounds)
+    return [
+        [f"`--threads {count}`", f"{4 * words / seconds:,.0f}", f"{times[0] / seconds:.2f}"]
+        for count, seconds in enumerate(times, 1)
+    ]
 
 
 def draw(points: list[tuple[str, float, float]], path: Path) -> None:
@@ -136,6 +150,7 @@ def main(data: Path, spacy_model: str, rounds: int, plot: Path | None) -> None:
     print_table(
         ["Stage", "Words a second"], ([k, f"{words / min(run[k] for run in runs):,.0f}"] for k in runs[0])
     )
+    print_table(["`mbsp parse`", "Words a second", "Times one thread"], thread_rows(text, words, rounds))
     if plot:
         draw(points, plot)
 

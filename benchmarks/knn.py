@@ -74,14 +74,11 @@ class Benchmark:
     folder: Path
     effort: int
 
-    def typical(self, program: list[str], train: Path, test: Path, flags: str, by_clock: bool = False) -> Run:
+    def typical(self, program: list[str], train: Path, test: Path, flags: str) -> Run:
         """The medians of as many runs as fit in the time."""
         runs: list[Run] = []
-        while (
-            sum(r.seconds for r in runs) < (3 if by_clock else 1) * self.effort
-            and len(runs) < 5 * self.effort
-        ):
-            runs.append(run(program, train, test, flags, by_clock))
+        while sum(r.seconds for r in runs) < self.effort and len(runs) < 5 * self.effort:
+            runs.append(run(program, train, test, flags))
         training, rate, seconds = map(
             median, zip(*((r.training, r.rate, r.seconds) for r in runs), strict=True)
         )
@@ -146,9 +143,12 @@ class Benchmark:
         yield ["Flags", "One thread, lines/s", "Two threads, lines/s", "Times"]
         for flags in SYMBOLIC:
             train, test = self.files(train_rows, test_rows * (20 if flags == "-a1" else 4))
-            one, two = (
-                self.typical(program, train, test, flags, True) for program in (ONE_THREAD, TWO_THREADS)
-            )
+            # Taking turns spreads a machine's slow spells over both.
+            turns = [
+                [run(program, train, test, flags, by_clock=True) for program in (ONE_THREAD, TWO_THREADS)]
+                for _ in range(5 * self.effort)
+            ]
+            one, two = (max(runs, key=lambda each: each.rate) for runs in zip(*turns, strict=True))
             if one.classes != two.classes:
                 raise click.ClickException("the output depends on the number of threads")
             yield [f"`{flags}`", f"{one.rate:,.0f}", f"{two.rate:,.0f}", f"{two.rate / one.rate:.2f}"]

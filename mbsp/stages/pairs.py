@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from mbsp.batch import Table
 from mbsp.labeling.features import Frame
 from mbsp.labeling.labeler import Guesses
-from mbsp.stages.dictionary import at
 from mbsp.stages.units import VERBS, Units
 from mbsp.strings import Column, Floats, Ints, Strings, ranges
 
@@ -18,6 +17,8 @@ DISTANCES = Strings.of(f"{distance:+}" for distance in range(-FARTHEST, FARTHEST
 SIDES = Strings.of(["left", "right"])
 # Three views of what lies between the two units, from fine to coarse.
 PATHS = {"path": 'NWPpSAwJr&,:()x"' + VERBS, "core": "NWpSwJ&,:()x" + VERBS, "clauses": "WSw&:" + VERBS}
+HEAD_TAGS = tuple("none other EX PRP DT WP WDT WRB NN NNS NNP CD JJ RB".split())
+OPPOSITES = Strings.of(HEAD_TAGS)
 STRENGTH_EDGES = (0.1, 0.5, 0.9)
 LEFTOVERS = Strings.of(f"{n} nouns, {v} of {finite} verbs" for n, v, finite in product(range(3), repeat=3))
 RIVALS = Strings.of(
@@ -84,8 +85,9 @@ def competition(units: Units, heads: Ints, focuses: Ints, guesses: Guesses) -> d
         columns[f"{name}_guess"] = Column(guesses.best[other] * (band > 0), guesses.labels)
     leaders = np.full(2 * len(units.symbols), -1, dtype=np.int32)
     leaders[sides] = np.where(strength[best] > 0.5, best, -1)
-    across, tags = leaders[sides ^ 1], units["tag"]
-    columns["opposite"] = at(tags, np.where(across < 0, across, focuses[across]))
+    across = leaders[sides ^ 1]
+    kinds = units["tag"].map(lambda tag: HEAD_TAGS.index(tag) if tag in HEAD_TAGS else 1, np.int32)
+    columns["opposite"] = Column(kinds[focuses[across]] * (across >= 0), OPPOSITES)
     columns["opposite_guess"] = Column(guesses.best[across] * (across >= 0), guesses.labels)
     return columns | {"unclaimed": unclaimed(units, heads, focuses, strength)}
 

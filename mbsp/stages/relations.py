@@ -29,12 +29,13 @@ class PairStage(LearnedStage):
 
     @classmethod
     def with_links(cls, batch: Batch, frame: Frame, heads: Ints, dependents: Ints) -> Frame:
-        """Also ask about these pairs of tokens, however far apart they are."""
+        """Also ask about these pairs of tokens, however far apart they are, if they lie in two chunks."""
         if not len(heads):
             return frame
         units = Units.of(batch)
         ends = {"head": units.of_token[heads], "": units.of_token[dependents]}
-        apart = ends["head"] != ends[""]
+        chunked = (units.last_chunks[ends["head"]] >= 0) & (units.last_chunks[ends[""]] >= 0)
+        apart = chunked & (ends["head"] != ends[""])
         major, minor = (np.append(frame.anchors[name], ends[name][apart]) for name in cls.order)
         keys = np.unique(major.astype(np.int64) << 32 | minor)
         ends = dict(zip(cls.order, ((keys >> 32).astype(np.int32), keys.astype(np.int32)), strict=True))

@@ -14,7 +14,6 @@ TESTS = Path(__file__).parents[1]
 CASES = [json.loads(line) for line in (TESTS / "text" / "hard-cases.jsonl").read_bytes().splitlines()]
 MORE = [line.split("\t") for line in (TESTS / "data" / "triples.tsv").read_text("utf-8").splitlines()]
 MISSED = {
-    "layout-08": 'the heading "Packing list" is read as a verb and its object',
     "unicode-space-01": 'the object of "called" is taken for a predicate',
 }
 

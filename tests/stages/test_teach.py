@@ -2,12 +2,14 @@ import json
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 import mbsp
 from mbsp.cli import main
+from mbsp.corpus.gold import Example, Link
 
 BOATS = "The/DT old/JJ man/VBP the/DT boats/NNS ./."
 
@@ -132,3 +134,15 @@ def test_a_bad_lesson_is_refused_and_not_kept(home, arguments, message):
 def test_a_damaged_lesson_file_is_named_with_its_line(home, line):
     (home / "english.lessons.jsonl").write_text(f"\n{line}\n")
     assert "english.lessons.jsonl:2:" in run("parse", input="Hello.").stderr
+
+
+def test_a_link_to_a_word_outside_the_chunks_is_passed_over():
+    labels = {"tag": ["PRP", "VBZ", "RB"], "chunk": ["B-NP", "B-VP", "O"]}
+    lesson = Example(["It", "is", "not"], labels, {"relation": [Link(1, 0, "SBJ"), Link(1, 2, "PRD")]})
+    assert [relation.argument.text for relation in mbsp.teach([lesson])("It is not").relations] == ["It"]
+
+
+def test_a_new_tag_leaves_other_sentences_as_they_were():
+    text = (Path(__file__).parents[2] / "docs" / "examples" / "inventions.txt").read_text("utf-8")
+    before = mbsp.parse(text).format("jsonl")
+    assert mbsp.teach("Zorblax/BRANDNEW ./.")(text).format("jsonl") == before
