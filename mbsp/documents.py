@@ -3,11 +3,10 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 from mbsp.errors import InputError
-from mbsp.files import FilePath, input_name, lines_of, read_blocks
+from mbsp.files import FilePath, lines_of
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
@@ -25,10 +24,6 @@ class Document(NamedTuple):
 
 def is_json_lines(path: FilePath) -> bool:
     return str(path).lower().removesuffix(".gz").endswith(SUFFIXES)
-
-
-def read_documents(path: FilePath, encoding: str = "utf-8") -> Iterator[Document]:
-    return chain.from_iterable(documents_of(read_blocks(path, encoding), input_name(path)))
 
 
 def documents_of(

@@ -32,6 +32,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # No command gains from BLAS threads, and starting them slows NumPy's import.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        sys.setswitchinterval(0.0002)  # A thread that leaves a kernel gets the GIL back sooner.
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()
