@@ -79,6 +79,11 @@ def open_binary(path: FilePath) -> Iterator[io.BufferedIOBase]:
         raise InputError(f"{path}: this is not a whole gzip file ({error}).") from None
 
 
+def blocks_of(text: str) -> Iterator[str]:
+    """A string in the pieces that a file is read in."""
+    return (text[start : start + READ_SIZE] for start in range(0, len(text), READ_SIZE))
+
+
 def read_blocks(
     path: FilePath, encoding: str = "utf-8", count_bytes: Callable[[int], None] | None = None
 ) -> Iterator[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from mbsp._tokenize import LOOKAHEAD_TOKENS, MAX_SENTENCE_TOKENS, Rules
 from mbsp.batch import Batch, Table
 from mbsp.errors import InputError
-from mbsp.files import READ_SIZE
+from mbsp.files import blocks_of
 from mbsp.strings import CodePoints, Column, Ints, code_points
 from mbsp.word_lists import WORD_LISTS
 
@@ -93,8 +93,7 @@ def tokenize_stream(
 def tokenize_in_parts(text: str, tokenized: bool) -> Iterator[tuple[int, Batch]]:
     """Batches of a bounded size, each with the place in the text that its offsets count from."""
     _check(text)
-    blocks = (text[start : start + READ_SIZE] for start in range(0, len(text), READ_SIZE))
-    return tokenize_stream(blocks, tokenized=tokenized)
+    return tokenize_stream(blocks_of(text), tokenized=tokenized)
 
 
 def _far_from_the_end(starts: Ints, ends: Ints, bounds: Ints) -> int:

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
-from mbsp.documents import Document, documents_of, is_json_lines
+from mbsp.documents import Document, Id, documents_of, is_json_lines
 from mbsp.errors import InputError
 from mbsp.files import FilePath, input_name, read_blocks
-
-Id = str | int | float
 
 
 class Span(NamedTuple):

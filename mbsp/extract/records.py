@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from mbsp.documents import is_json_lines
+from mbsp.documents import Id, is_json_lines
 from mbsp.errors import InputError
-from mbsp.extract.documents import Id, Labelled, Span
+from mbsp.extract.documents import Labelled, Span
 from mbsp.extract.terms import PHRASE_BREAKS
 from mbsp.files import FilePath, input_name, read_text
 from mbsp.tabular.spreadsheet import Sheet

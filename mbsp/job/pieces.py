@@ -132,8 +132,7 @@ class Cutter:
                 yield self._together([(path, texts)], whole=False)
 
     def of_string(self, text: str, path: str = "", id: Id | None = None) -> Iterator[Piece]:
-        size = files.READ_SIZE
-        return self._of_long_text(path, (text[i : i + size] for i in range(0, len(text), size)), id)
+        return self._of_long_text(path, files.blocks_of(text), id)
 
     def _of_long_text(self, path: str, blocks: Iterable[str], id: Id | None = None) -> Iterator[Piece]:
         runs = tokenize_stream(blocks, tokenized=self._reading.tokenized, least=self._reading.context)

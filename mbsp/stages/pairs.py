@@ -83,6 +83,7 @@ def competition(units: Units, heads: Ints, focuses: Ints, guesses: Guesses) -> d
         band = sum((strength[other] > edge).astype(np.int32) for edge in STRENGTH_EDGES) * (other >= 0)
         columns[name] = Column(np.maximum(2 * band - 1 + (reach[other] > reach), 0), RIVALS)
         columns[f"{name}_guess"] = Column(guesses.best[other] * (band > 0), guesses.labels)
+    # The loop ends with `best` as the strongest pair on each side of each head.
     leaders = np.full(2 * len(units.symbols), -1, dtype=np.int32)
     leaders[sides] = np.where(strength[best] > 0.5, best, -1)
     across = leaders[sides ^ 1]

@@ -3,6 +3,7 @@
 import random
 import warnings
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class Int8Linear(torch.nn.Module):
         return torch.addcmul(self.bias, self.layer(rows / scale), scale)
 
 
+@cache
 def load_labeller(name: str) -> Language:
     nlp = spacy.load(name)
     # Keep hyphenated words and and/or whole, as mbsp's tokenizer does.
@@ -89,9 +91,8 @@ def label_shard(nlp: Language, passages: list[str], path: Path) -> None:
 def label(folder: Path, labeller: str) -> None:
     """Write the shards that are missing from `folder` as SOURCE-NUMBER.conllu."""
     folder.mkdir(parents=True, exist_ok=True)
-    nlp = load_labeller(labeller)
     for name, source in SOURCES.items():
         for number, passages in enumerate(islice(shards(name), source.shards)):
             if not (path := folder / f"{name}-{number:02}.conllu").exists():
-                label_shard(nlp, passages, path)
+                label_shard(load_labeller(labeller), passages, path)
                 print(path, flush=True)
