@@ -1,6 +1,7 @@
-"""Compile the kernels in cext/ into the mbsp package and ship models/ as mbsp.models."""
+"""Compile the kernels in cext/ into mbsp.kernels, and ship models/ as mbsp.models."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -20,25 +21,24 @@ DIRECTIVES = {
     "cdivision": True,
 }
 
+# Cython finds what a kernel cimports by its module path, so the sources are copied to that path.
+BUILD = Path(f"build/cython{'-checked' * CHECKED}")
+shutil.copytree("cext", BUILD / "mbsp" / "kernels", dirs_exist_ok=True)
+
 # Every kernel has a stub, so a source missing from an sdist fails the build.
 kernels = [
     Extension(
-        f"mbsp.{stub.stem}",
-        [f"cext/{stub.stem}.pyx"],
+        ".".join(stub.with_suffix("").parts),
+        [(BUILD / stub.with_suffix(".pyx")).as_posix()],
         extra_compile_args=FLAGS + SANITIZER,
         extra_link_args=SANITIZER,
     )
-    for stub in sorted(Path("mbsp").glob("_*.pyi"))
+    for stub in sorted(Path("mbsp/kernels").glob("*/*.pyi"))
 ]
 setup(
-    ext_modules=cythonize(
-        kernels,
-        include_path=["cext"],
-        build_dir=f"build/cython{'-checked' * CHECKED}",
-        compiler_directives=DIRECTIVES,
-    ),
+    ext_modules=cythonize(kernels, include_path=[str(BUILD)], compiler_directives=DIRECTIVES),
     options={"build_ext": {"parallel": True}},
     packages=[*find_packages(include=["mbsp", "mbsp.*"]), "mbsp.models"],
     package_dir={"mbsp.models": "models"},
-    package_data={"": ["*.mbsp", "*.md", "*.toml", "*.tsv", "*.html", "*.css", "*.js"]},
+    package_data={"": ["*.mbsp", "*.md", "*.toml", "*.tsv", "*.html", "*.css", "*.js", "english/*.toml"]},
 )

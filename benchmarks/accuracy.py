@@ -15,8 +15,8 @@ from analyses import Analyser, Analysis, Link, Span, by_mbsp, by_spacy
 from common import data_option, print_table, spacy_option
 
 import mbsp
-from mbsp.corpus.gold import Corpus
-from mbsp.stages.spans import read_spans
+from mbsp.data.corpus import Corpus
+from mbsp.data.spans import read_spans
 
 Outcomes = list[tuple[float, bool]]  # each answer's confidence, and whether it was right
 

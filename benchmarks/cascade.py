@@ -18,7 +18,7 @@ from texts import prose
 
 import mbsp
 from mbsp import formats
-from mbsp.corpus.gold import Example
+from mbsp.data.corpus import Example
 from mbsp.tokenizer import tokenize, tokenize_in_parts
 
 PEER_SHARE = 8  # The peers get every eighth paragraph.

@@ -11,8 +11,8 @@ import click
 from common import data_option, print_table, run_mbsp
 
 import mbsp
-from mbsp.corpus.gold import Example
-from mbsp.lessons import write_lessons
+from mbsp.data.corpus import Example
+from mbsp.io.lessons import write_lessons
 
 MEASURES = ("tag_accuracy", "lemma_accuracy", "chunk_f1", "relation_f1")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from common import read_jsonl
 
-from mbsp.extract import Labelled, Span, label_from_records, read_labelled
-from mbsp.stages.spans import read_spans
-from mbsp.strings import Column
+from mbsp.data.spans import read_spans
+from mbsp.data.strings import Column
+from mbsp.extract import FieldSpan, Labelled, label_from_records, read_labelled
 from mbsp.tokenizer import from_words
 
 FIRE_LABELS = {"Person": "Per", "Designation": "Pos"}
@@ -18,7 +18,9 @@ FIRE_LABELS = {"Person": "Per", "Designation": "Pos"}
 def joined(id: str, words: Sequence[str], entities: Iterable[tuple[str, int, int]]) -> Labelled:
     text, starts = " ".join(words), [0, *accumulate(len(word) + 1 for word in words)]
     offsets = ((label, starts[first], starts[stop] - 1) for label, first, stop in entities)
-    return Labelled(id, text, [Span(label, start, end, text[start:end]) for label, start, end in offsets])
+    return Labelled(
+        id, text, [FieldSpan(label, start, end, text[start:end]) for label, start, end in offsets]
+    )
 
 
 def seminars(data: Path, split: str) -> list[Labelled]:

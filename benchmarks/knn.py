@@ -173,7 +173,7 @@ class Benchmark:
         from sklearn.neighbors import KNeighborsClassifier
         from threadpoolctl import threadpool_limits
 
-        from mbsp.estimators import MemoryBasedClassifier
+        from mbsp.classify.estimator import MemoryBasedClassifier
 
         train, test = np.array(self.numeric[0]), np.array(self.numeric[1][: 2000 * self.effort])
         known, queries = train[:, :-1].astype(float), test[:, :-1].astype(float)

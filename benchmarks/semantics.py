@@ -12,15 +12,15 @@ from mbsp.models.recipe import framenet, propbank, semantic, semcor
 from nltk.corpus import ppattach, treebank
 
 import mbsp
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus, Example
-from mbsp.estimators import MemoryBasedClassifier
-from mbsp.evaluation.scores import Item, item_scores
-from mbsp.labeling.features import Feature, Frame
-from mbsp.labeling.settings import LabelerSettings, Pass
-from mbsp.labeling.training import train_labeler
+from mbsp.classify.estimator import MemoryBasedClassifier
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus, Example
+from mbsp.data.strings import Column
+from mbsp.learn.labeling.features import Feature, Frame
+from mbsp.learn.labeling.settings import LabelerSettings, Pass
+from mbsp.learn.labeling.training import train_labeler
 from mbsp.stages.units import Units
-from mbsp.strings import Column
+from mbsp.training.evaluation.scores import Item, item_scores
 
 RETRAINED = ("functions", "senses", "roles")
 QUADRUPLE = {"verb": 1, "object": 3, "preposition": 4, "noun": 6}  # places in "They ate the X with the Y"

@@ -19,11 +19,11 @@ from common import MBSP, data_option, print_table
 from training_peers import Labels, Tagger
 
 import mbsp
-from mbsp.corpus.gold import Corpus, Example
-from mbsp.evaluation.scores import agreement, item_scores, span_items
-from mbsp.stages.spans import read_spans
-from mbsp.strings import Column
+from mbsp.data.corpus import Corpus, Example
+from mbsp.data.spans import read_spans
+from mbsp.data.strings import Column
 from mbsp.tokenizer import from_words
+from mbsp.training.evaluation.scores import agreement, item_scores, span_items
 
 Sentences = Sequence[Example]
 Row = list[object]

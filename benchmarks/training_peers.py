@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mbsp.corpus.gold import Example
+from mbsp.data.corpus import Example
 
 Labels = list[list[str]]
 Tagger = Callable[[Sequence[Example]], Labels]

@@ -14,13 +14,13 @@ from semantics import every_fifth
 from sklearn.model_selection import KFold, cross_val_predict
 
 import mbsp
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus, Example
-from mbsp.estimators import MemoryBasedClassifier
-from mbsp.evaluation.scores import Item, Scores, item_scores, span_items
+from mbsp.classify.estimator import MemoryBasedClassifier
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus, Example
+from mbsp.data.spans import read_spans
 from mbsp.stages.phrases import prepositional_phrases
-from mbsp.stages.spans import read_spans
-from mbsp.training import impose_tags
+from mbsp.training.cascade import impose_tags
+from mbsp.training.evaluation.scores import Item, Scores, item_scores, span_items
 
 CHUNK_WINDOW = "tag[-2] label[-2] form[-2] tag[-1] label[-1] form[-1] tag form tag[1] form[1] tag[2] form[2]"
 # The tutorial's name for each type, ours, and its F1. Its Prep is a preposition, and its PP a whole phrase.

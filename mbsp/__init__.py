@@ -6,41 +6,41 @@ from typing import TYPE_CHECKING, Any
 from mbsp.errors import InputError, MbspError, ModelError, SettingsError
 
 if TYPE_CHECKING:
-    from mbsp.adapting import adapt as adapt
+    from mbsp.apps.shortcuts import chunk as chunk
+    from mbsp.apps.shortcuts import lemmatize as lemmatize
+    from mbsp.apps.shortcuts import tag as tag
+    from mbsp.apps.shortcuts import tokenize as tokenize
+    from mbsp.classify.estimator import MemoryBasedClassifier as MemoryBasedClassifier
     from mbsp.corpus.reading import read_corpus as read_corpus
-    from mbsp.doc import Doc as Doc
-    from mbsp.estimators import MemoryBasedClassifier as MemoryBasedClassifier
-    from mbsp.evaluation.run import evaluate as evaluate
-    from mbsp.explaining import explain as explain
-    from mbsp.frames import to_pandas as to_pandas
+    from mbsp.correct.adapting import adapt as adapt
+    from mbsp.correct.explaining import explain as explain
+    from mbsp.correct.teaching import Teacher as Teacher
+    from mbsp.correct.teaching import teach as teach
+    from mbsp.doc.document import Doc as Doc
+    from mbsp.pandas import to_pandas as to_pandas
     from mbsp.pipeline import Pipeline as Pipeline
     from mbsp.pipeline import Stage as Stage
     from mbsp.pipeline import load as load
     from mbsp.pipeline import parse as parse
     from mbsp.pipeline import parse_many as parse_many
-    from mbsp.shortcuts import chunk as chunk
-    from mbsp.shortcuts import lemmatize as lemmatize
-    from mbsp.shortcuts import tag as tag
-    from mbsp.shortcuts import tokenize as tokenize
     from mbsp.tags import taginfo as taginfo
-    from mbsp.teaching import Teacher as Teacher
-    from mbsp.teaching import teach as teach
-    from mbsp.training import train as train
+    from mbsp.training.cascade import train as train
+    from mbsp.training.evaluation.run import evaluate as evaluate
 
 # Imported on first use, so that no command waits for libraries that it does not need.
 _NAMES = {
-    "adapting": "adapt",
+    "correct.adapting": "adapt",
     "corpus.reading": "read_corpus",
-    "doc": "Doc",
-    "estimators": "MemoryBasedClassifier",
-    "evaluation.run": "evaluate",
-    "explaining": "explain",
-    "frames": "to_pandas",
+    "doc.document": "Doc",
+    "classify.estimator": "MemoryBasedClassifier",
+    "training.evaluation.run": "evaluate",
+    "correct.explaining": "explain",
+    "pandas": "to_pandas",
     "pipeline": "Pipeline Stage load parse parse_many",
-    "shortcuts": "chunk lemmatize tag tokenize",
+    "apps.shortcuts": "chunk lemmatize tag tokenize",
     "tags": "taginfo",
-    "teaching": "Teacher teach",
-    "training": "train",
+    "correct.teaching": "Teacher teach",
+    "training.cascade": "train",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 

@@ -8,10 +8,10 @@ from nltk import Tree
 from nltk.chunk.api import ChunkParserI
 from nltk.tag.api import TaggerI
 
-from mbsp.doc import Doc
+from mbsp.apps.shortcuts import Model, up_to
+from mbsp.data.strings import Column
+from mbsp.doc.document import Doc
 from mbsp.errors import InputError
-from mbsp.shortcuts import Model, up_to
-from mbsp.strings import Column
 from mbsp.tokenizer import from_words, join_words
 
 TaggedWord = tuple[str, str]

@@ -7,18 +7,18 @@ from functools import lru_cache
 from importlib import resources
 from typing import Any, Protocol, Self
 
-from mbsp import modelfile
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Example
-from mbsp.doc import Doc
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Example
+from mbsp.data.rows import concatenated
+from mbsp.doc.document import Doc
+from mbsp.doc.store import Store
 from mbsp.errors import InputError, ModelError, SettingsError
-from mbsp.files import FilePath
-from mbsp.lessons import lessons_path, read_lessons
-from mbsp.parallel import ordered_map, thread_count
-from mbsp.rows import concatenated
+from mbsp.io import modelfile
+from mbsp.io.files import FilePath
+from mbsp.io.lessons import lessons_path, read_lessons
 from mbsp.stages import stage_class
-from mbsp.stages.taught import taught
-from mbsp.store import Store
+from mbsp.stages.overlays.taught import taught
+from mbsp.support.parallel import ordered_map, thread_count
 from mbsp.tokenizer import from_words, join_words, tokenize, tokenize_in_parts, tokenize_many
 
 MODEL_KIND = "pipeline"

@@ -3,6 +3,7 @@ import signal
 
 import pytest
 from click.testing import CliRunner
+from toy_stages import CLASSES, TOY
 
 from mbsp.cli import main
 
@@ -33,3 +34,14 @@ def run(tmp_path, monkeypatch):
         return CliRunner().invoke(main, list(map(str, arguments)), input=text, catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture
+def parse(tmp_path, monkeypatch):
+    """Runs `mbsp parse` with the toy model, in an empty folder."""
+    monkeypatch.setattr("mbsp.pipeline.stage_class", CLASSES.__getitem__)
+    monkeypatch.chdir(tmp_path)
+    TOY.save("toy.mbsp")
+    return lambda *arguments, input=None: CliRunner().invoke(
+        main, ["parse", "--model", "toy.mbsp", *arguments], input
+    )

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mbsp.batch import Batch, Table
+from mbsp.data.batch import Batch, Table
+from mbsp.data.strings import Column, Ints
 from mbsp.stages.tokens import is_one_of
 from mbsp.stages.units import VERBS, Units
-from mbsp.strings import Column, Ints
 
 SUBJECT, OBJECT, COMPLEMENT, TIME, PLACE = "SBJ", "OBJ", "PRD", "TMP", "LOC"
 RECIPIENT = "to"  # with or without the preposition

@@ -10,7 +10,7 @@ from mbsp.cli._progress import Progress
 from mbsp.errors import ModelError
 from mbsp.extract.documents import Labelled, read_texts
 from mbsp.extract.running import extractor_of
-from mbsp.files import write_all
+from mbsp.io.files import write_all
 from mbsp.pipeline import Pipeline, load
 
 files_argument = click.argument("files", metavar="[FILE]...", nargs=-1, callback=lambda _, __, v: v or ("-",))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from mbsp.errors import SettingsError
-from mbsp.files import atomic_write, is_gzip
+from mbsp.io.files import atomic_write, is_gzip
 
 
 def check_files(files: Sequence[str], output: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mbsp.cli._files import open_output
-from mbsp.files import write_all
+from mbsp.io.files import write_all
 
 output_option = click.option(
     "-o", "--output", metavar="FILE", default="-", help="Write here, once all has gone well."

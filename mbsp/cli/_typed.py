@@ -3,7 +3,7 @@
 import os
 import re
 
-from mbsp.files import read_text
+from mbsp.io.files import read_text
 
 FILE_NAME = re.compile(r"\S+\.(txt|gz|jsonl|json|conllu?|md|tsv)", re.I)
 

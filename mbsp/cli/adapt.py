@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from mbsp.adapting import adapt
 from mbsp.cli._corpus import check_output, corpus_options
+from mbsp.correct.adapting import adapt
 
 
 @click.command()

@@ -16,7 +16,7 @@ from mbsp.cli._files import check_files
 from mbsp.cli._progress import Progress
 from mbsp.cli._texts import output_option, text_options, write_result
 from mbsp.errors import InputError, SettingsError
-from mbsp.files import input_name, read_lines, read_text
+from mbsp.io.files import input_name, read_lines, read_text
 from mbsp.pipeline import load
 
 SOURCES_SHOWN = 3

@@ -9,7 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from mbsp.learn.settings import ALGORITHMS, DECAYS, METRICS, WEIGHTINGS, Settings
+from mbsp.learn.knn.settings import ALGORITHMS, DECAYS, METRICS, WEIGHTINGS, Settings
 
 LEARNER_OPTIONS = (
     "algorithm",
@@ -64,16 +64,16 @@ def command(context: click.Context, /, **options: Any) -> None:
 
     With DATA alone, it cross-validates. Rows that come without a class are printed with their predictions.
     """
-    from mbsp.files import atomic_write
-    from mbsp.parallel import thread_count
-    from mbsp.tabular import report
-    from mbsp.tabular.model import Examples, Model, classes_in, cross_validate
-    from mbsp.tabular.spreadsheet import Sheet, csv_bytes
+    from mbsp.classify.tabular import report
+    from mbsp.classify.tabular.model import Examples, Model, classes_in, cross_validate
+    from mbsp.classify.tabular.spreadsheet import Spreadsheet, csv_bytes
+    from mbsp.io.files import atomic_write
+    from mbsp.support.parallel import thread_count
 
     _check(context, options)
     threads, output = thread_count(options["threads"]), options["output"]
     reading = options["encoding"], options["header"], options["separator"], options["decimal"]
-    sheet = Sheet.read(options["data"], *reading)
+    sheet = Spreadsheet.read(options["data"], *reading)
     if options["model"]:
         model = Model.load(options["model"])
     else:
@@ -88,7 +88,7 @@ def command(context: click.Context, /, **options: Any) -> None:
 
     results, predictions = report.describe(model), None
     if options["model"] or options["test"]:
-        sheet = Sheet.read(options["test"], *reading) if options["test"] else sheet
+        sheet = Spreadsheet.read(options["test"], *reading) if options["test"] else sheet
         predictions = model.predict(model.columns_in(sheet), threads)
         target = sheet.find(model.target)
         if target is not None and any(sheet.columns[target]):

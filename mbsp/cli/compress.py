@@ -17,7 +17,7 @@ from mbsp.apps.compress import (
 from mbsp.apps.compress.subtitles import looks_like_srt
 from mbsp.cli._files import check_files
 from mbsp.cli._texts import output_option, text_options, write_result
-from mbsp.files import input_name, read_text
+from mbsp.io.files import input_name, read_text
 from mbsp.pipeline import load
 
 WARNINGS_SHOWN = 20

@@ -7,8 +7,8 @@ import click
 
 from mbsp.cli._corpus import corpus_options
 from mbsp.cli._model import ModelChoice, model_options
-from mbsp.evaluation.report import report
-from mbsp.evaluation.run import evaluate
+from mbsp.training.evaluation.report import report
+from mbsp.training.evaluation.run import evaluate
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 
 from mbsp.cli._model import ModelChoice, model_options
 from mbsp.cli._typed import text_or_file
-from mbsp.explaining import decisions
+from mbsp.correct.explaining import decisions
 
 
 @click.command()

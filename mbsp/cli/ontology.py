@@ -11,7 +11,7 @@ from mbsp.apps.ontology.output import check_format
 from mbsp.cli._files import check_files, input_size
 from mbsp.cli._progress import Progress
 from mbsp.cli._texts import output_option, text_options, write_result
-from mbsp.files import read_blocks
+from mbsp.io.files import read_blocks
 from mbsp.pipeline import load
 from mbsp.tokenizer import tokenize_stream
 

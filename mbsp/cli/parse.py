@@ -16,15 +16,15 @@ from mbsp.cli._files import check_files, input_size, protect_inputs
 from mbsp.cli._model import ModelChoice, model_options
 from mbsp.cli._progress import Progress
 from mbsp.errors import InputError
-from mbsp.extras import require
-from mbsp.files import atomic_write, is_gzip
-from mbsp.job.folder import FolderOutput, output_names
-from mbsp.job.inputs import Identity, Source, expand, identity
-from mbsp.job.pieces import Cutter, Piece, Reading
-from mbsp.job.stream import StreamOutput
-from mbsp.job.work import Work, Writing
-from mbsp.lessons import lessons_path
-from mbsp.parallel import deliver_in_order, thread_count
+from mbsp.io.files import atomic_write, is_gzip
+from mbsp.io.lessons import lessons_path
+from mbsp.jobs.folder import FolderOutput, output_names
+from mbsp.jobs.inputs import Identity, Source, expand, identity
+from mbsp.jobs.pieces import Cutter, Piece, Reading
+from mbsp.jobs.stream import StreamOutput
+from mbsp.jobs.work import Work, Writing
+from mbsp.support.extras import require
+from mbsp.support.parallel import deliver_in_order, thread_count
 
 
 @click.command()
@@ -117,7 +117,7 @@ def _run(
     scheduler: str | None,
 ) -> None:
     if scheduler:
-        from mbsp.job import cluster
+        from mbsp.jobs import cluster
 
         with closing(cluster.results(scheduler, work, pieces, _warn)) as results:
             for result in results:

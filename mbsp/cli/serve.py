@@ -6,8 +6,8 @@ import click
 
 from mbsp.cli._model import ModelChoice, model_options
 from mbsp.errors import SettingsError
-from mbsp.extras import require
 from mbsp.pipeline import load
+from mbsp.support.extras import require
 
 MOST_CONNECTIONS = 512
 

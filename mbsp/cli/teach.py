@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import click
 
 from mbsp.cli._typed import text_or_file
-from mbsp.corpus.gold import Example
-from mbsp.teaching import Teacher
+from mbsp.correct.teaching import Teacher
+from mbsp.data.corpus import Example
 
 
 def _pairs(context: click.Context, option: click.Parameter, values: Sequence[str]) -> dict[str, str]:

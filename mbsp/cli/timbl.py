@@ -44,8 +44,8 @@ def command(context: click.Context, arguments: tuple[str, ...]) -> None:
 
     For a CSV or TSV file with a header, use mbsp classify.
     """
-    from mbsp.timbl.experiment import Experiment
-    from mbsp.timbl.flags import Flags
+    from mbsp.classify.timbl.experiment import Experiment
+    from mbsp.classify.timbl.flags import Flags
 
     def warn(message: str) -> None:
         click.echo(f"mbsp: warning: {message}", err=True)

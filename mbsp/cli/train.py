@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from mbsp import mbt
 from mbsp.cli._corpus import check_output, corpus_options
 from mbsp.pipeline import load
-from mbsp.stage_settings import StageSettings, default_text
-from mbsp.training import TRAINABLE, train
+from mbsp.training import mbt
+from mbsp.training.cascade import TRAINABLE, train
+from mbsp.training.settings import StageSettings, default_text
 
 ENGLISH = "english"
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from mbsp.corpus.gold import Example
+from mbsp.data.corpus import Example
 from mbsp.errors import InputError
 
 OPENING = re.compile(r"\s*\(\s*(\(|[^\s()]+\s*\(|[^\s()]*\s*$)")

@@ -9,9 +9,9 @@ from itertools import compress, islice
 
 import numpy as np
 
-from mbsp.corpus.gold import Example
 from mbsp.corpus.roles import by_role, is_header, recognised_roles
 from mbsp.corpus.sheet import EMPTY_ELEMENT, SPAN_ROLES, Sheet, span_tag
+from mbsp.data.corpus import Example
 from mbsp.errors import InputError
 
 Splitter = Callable[[str], list[str]]
@@ -67,7 +67,7 @@ def holds_token(line: str) -> bool:
 
 
 @dataclass
-class Layout:
+class ColumnRoles:
     """What the regular lines of a file look like, to judge the others by."""
 
     roles: Sequence[str]
@@ -124,7 +124,7 @@ def read_columns(name: str, lines: Sequence[str], roles: Sequence[str] | None) -
     columns = by_role(regular, roles)
     if not odd and "sentence" not in roles:
         return regular.examples(columns)
-    layout = Layout(roles, set(columns.get("tag", ())), set(columns["word"]))
+    layout = ColumnRoles(roles, set(columns.get("tag", ())), set(columns["word"]))
 
     def checked(number: int, cells: list[str]) -> list[str] | None:
         if cells[0] == "#" and split is split_spaces:

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from mbsp.corpus import dependencies
 from mbsp.corpus.columns import choose_splitter, split_spaces
-from mbsp.corpus.gold import Example
 from mbsp.corpus.sheet import BLANKS, Sheet
+from mbsp.data.corpus import Example
 from mbsp.errors import InputError
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)

@@ -6,9 +6,9 @@ from typing import Any
 
 from mbsp.corpus import links
 from mbsp.corpus.bracketed import tree_example
-from mbsp.corpus.gold import Example, Link
 from mbsp.corpus.roles import role_named, span_role
 from mbsp.corpus.sheet import LABEL_ROLES, Sheet
+from mbsp.data.corpus import Example, Link
 from mbsp.errors import InputError
 
 Record = dict[str, Any]

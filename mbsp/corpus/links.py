@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from mbsp.corpus.gold import Example, Link
+from mbsp.data.corpus import Example, Link
 from mbsp.errors import InputError
 
 Layers = dict[str, list[Link]]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from mbsp.corpus.gold import Example
 from mbsp.corpus.roles import by_role, recognised_roles
 from mbsp.corpus.sheet import Sheet
+from mbsp.data.corpus import Example
 from mbsp.errors import InputError
 
 VIEWS = ("parsed_sents", "iob_sents", "chunked_sents", "tagged_sents")  # the richest first

@@ -10,10 +10,10 @@ from typing import Any
 
 from mbsp.corpus import bracketed, conllu, jsonl, objects, tagged
 from mbsp.corpus.columns import read_columns
-from mbsp.corpus.gold import Example
 from mbsp.corpus.roles import given_roles
+from mbsp.data.corpus import Example
 from mbsp.errors import InputError, SettingsError
-from mbsp.files import FilePath, input_name, is_gzip, read_lines
+from mbsp.io.files import FilePath, input_name, is_gzip, read_lines
 
 FORMATS = ("conllu", "conll", "mbt", "tagged", "slash", "trees", "jsonl")
 SAMPLE_LINES = 500

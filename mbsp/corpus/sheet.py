@@ -8,13 +8,13 @@ from operator import itemgetter
 
 import numpy as np
 
-from mbsp.batch import Batch, Table
 from mbsp.corpus import links
-from mbsp.corpus.gold import Example
+from mbsp.data.batch import Batch, Table
+from mbsp.data.corpus import Example
+from mbsp.data.spans import read_spans, write_spans
+from mbsp.data.strings import Column
 from mbsp.errors import InputError
 from mbsp.stages.phrases import heads_of
-from mbsp.stages.spans import read_spans, write_spans
-from mbsp.strings import Column
 
 LABEL_ROLES = ("tag", "lemma", "chunk", "entity", "sense")
 SPAN_ROLES = ("chunk", "entity")

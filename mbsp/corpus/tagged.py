@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mbsp.corpus.columns import BREAK, split_spaces
-from mbsp.corpus.gold import Example
 from mbsp.corpus.roles import SKIP, by_role, recognised_roles
 from mbsp.corpus.sheet import Sheet
+from mbsp.data.corpus import Example
 from mbsp.errors import InputError
 
 SEPARATORS = "/_|"

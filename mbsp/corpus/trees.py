@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mbsp.corpus.constituents import NOMINALS, PUNCTUATION, Node, unescaped
 from mbsp.corpus.dependencies import ADDRESSING_VERBS
-from mbsp.corpus.gold import Example, Link
+from mbsp.data.corpus import Example, Link
 
 if TYPE_CHECKING:
     import nltk

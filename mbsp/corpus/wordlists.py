@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mbsp.errors import InputError
-from mbsp.files import FilePath, input_name, read_lines
+from mbsp.io.files import FilePath, input_name, read_lines
 
 SEPARATORS = "\t;,"
 HEADINGS = (

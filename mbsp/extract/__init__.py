@@ -4,14 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mbsp.extract.documents import Labelled, Span, read_labelled
+    from mbsp.extract.documents import FieldSpan, Labelled, read_labelled
     from mbsp.extract.records import label_from_records, read_records
     from mbsp.extract.running import class_scores, extract_many, find_spans, is_extractor
     from mbsp.extract.training import train
 
 __all__ = [
     "Labelled",
-    "Span",
+    "FieldSpan",
     "class_scores",
     "extract_many",
     "find_spans",
@@ -24,7 +24,7 @@ __all__ = [
 
 # Imported on first use, so that loading a model needs only its stages.
 _MODULES = {"label_from_records": "records", "read_records": "records", "train": "training"}
-_MODULES |= dict.fromkeys(("Labelled", "Span", "read_labelled"), "documents")
+_MODULES |= dict.fromkeys(("Labelled", "FieldSpan", "read_labelled"), "documents")
 _MODULES |= dict.fromkeys(("class_scores", "extract_many", "find_spans", "is_extractor"), "running")
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mbsp.data.strings import Floats, Ints
 from mbsp.errors import SettingsError
 from mbsp.extract.grammar import IRRELEVANT, Grammar
-from mbsp.strings import Floats, Ints
 
 MOST_STATES = 1500
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from mbsp import _hashtable
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.spans import span_of_each
+from mbsp.data.strings import Column, Ints, Strings
 from mbsp.extract.layout import LINE, bounds_at
-from mbsp.labeling.features import respell, sequence_of
-from mbsp.labeling.labeler import Guesses
-from mbsp.labeling.vocabulary import distinct
-from mbsp.stages.spans import span_of_each
+from mbsp.kernels.text import _hashtable
+from mbsp.learn.labeling.features import respell, sequence_of
+from mbsp.learn.labeling.labeler import Guesses
+from mbsp.learn.labeling.vocabulary import distinct
 from mbsp.stages.tokens import token_columns
-from mbsp.strings import Column, Ints, Strings
 
 COUNTS = Strings.of(["1", "2", "3", "4", "5-6", "7-9", "10+"])
 _COUNT_CODES = np.array([0, 0, 1, 2, 3, 4, 4, 5, 5, 5, 6], dtype=np.int32)

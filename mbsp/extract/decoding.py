@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _viterbi
-from mbsp.batch import Batch, Table
+from mbsp.data import spans
+from mbsp.data.batch import Batch, Table
+from mbsp.data.strings import Column, Floats, Ints, Strings, ranges
 from mbsp.extract.automaton import MARKED, PLAIN, Automaton
 from mbsp.extract.grammar import Grammar
-from mbsp.modelfile import array
-from mbsp.stages import spans
-from mbsp.strings import Column, Floats, Ints, Strings, ranges
+from mbsp.io.modelfile import array
+from mbsp.kernels.cascade import _viterbi
 
 Doubles = NDArray[np.float64]
 

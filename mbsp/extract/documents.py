@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
-from mbsp.documents import Document, Id, documents_of, is_json_lines
 from mbsp.errors import InputError
-from mbsp.files import FilePath, input_name, read_blocks
+from mbsp.io.documents import Document, Id, documents_of, is_json_lines
+from mbsp.io.files import FilePath, input_name, read_blocks
 
 
-class Span(NamedTuple):
+class FieldSpan(NamedTuple):
     label: str
     start: int
     end: int
@@ -21,7 +21,7 @@ class Span(NamedTuple):
 class Labelled(NamedTuple):
     id: Id
     text: str
-    spans: list[Span] | None = None  # None if they are unknown
+    spans: list[FieldSpan] | None = None  # None if they are unknown
     label: str | None = None  # the document's class
 
     @classmethod
@@ -48,7 +48,7 @@ class Labelled(NamedTuple):
             record["label"] = self.label
         if self.spans is not None:
             record["spans"] = [
-                {key: value for key, value in zip(Span._fields, span, strict=True) if value is not None}
+                {key: value for key, value in zip(FieldSpan._fields, span, strict=True) if value is not None}
                 for span in self.spans
             ]
         return record
@@ -73,8 +73,8 @@ def _offset(value: Any) -> int:
     return int(value)
 
 
-def _span(item: Any, text: str) -> Span:
-    if isinstance(item, Span):
+def _span(item: Any, text: str) -> FieldSpan:
+    if isinstance(item, FieldSpan):
         item = item._asdict()
     elif isinstance(item, list | tuple) and len(item) == 3:
         item = dict(zip(("start", "end", "label"), item, strict=True))
@@ -91,10 +91,10 @@ def _span(item: Any, text: str) -> Span:
             f"{named} should be {item['text']!r:.60} but is {text[start:end]!r:.60}. "
             "Offsets count code points, with the end excluded"
         )
-    return Span(label, start, end, text[start:end])
+    return FieldSpan(label, start, end, text[start:end])
 
 
-def _spans(items: Any, text: str) -> list[Span]:
+def _spans(items: Any, text: str) -> list[FieldSpan]:
     if not isinstance(items, list | tuple):
         raise InputError('"spans" must be a list')
     spans = sorted((_span(item, text) for item in items), key=lambda span: span[1:3])

@@ -9,14 +9,14 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.mixture import GaussianMixture
 from sklearn.neural_network import MLPClassifier
 
-from mbsp._windows import RARE
-from mbsp.extract.lessons import Lessons
+from mbsp.data.strings import Floats, Ints, Strings
+from mbsp.extract.examples import TrainingSet
 from mbsp.extract.options import Options
 from mbsp.extract.representation import Step, learn_representation
 from mbsp.extract.scorers import Mixtures, Network, Scorer, VectorScorer, Windows, WordScorer, apply
 from mbsp.extract.terms import TermTable, number_terms, tally, without_each
-from mbsp.labeling.training import N_FOLDS
-from mbsp.strings import Floats, Ints, Strings
+from mbsp.kernels.text._windows import RARE
+from mbsp.learn.labeling.training import N_FOLDS
 
 UNSEEN = -1e4  # the score of a label that has no examples
 REFITS = 3  # for cross-validation
@@ -31,19 +31,19 @@ def word_scores(counts: Floats, estimate: str) -> Floats:
     return np.log(counts / counts.sum(axis=-1 if estimate == "as-printed" else -2, keepdims=True))
 
 
-def fit_words(lessons: Lessons, options: Options) -> tuple[WordScorer, Floats]:
-    vocabulary, terms, n_terms = number_terms(lessons, "stem")
+def fit_words(examples: TrainingSet, options: Options) -> tuple[WordScorer, Floats]:
+    vocabulary, terms, n_terms = number_terms(examples, "stem")
     stop_stems = Strings.of(Stemmer.Stemmer("english").stemWords(sorted(ENGLISH_STOP_WORDS)))
     stops = np.setdiff1d(vocabulary.ids(stop_stems), [RARE])
-    counts = tally((N_FOLDS, n_terms, len(lessons.fields) + 1), lessons.folds, terms, lessons.targets)
+    counts = tally((N_FOLDS, n_terms, len(examples.fields) + 1), examples.folds, terms, examples.targets)
     counts[:, stops] = 0
-    scores = word_scores(without_each(counts, lessons.folds), options.estimate)
+    scores = word_scores(without_each(counts, examples.folds), options.estimate)
     scores[:, stops] = 0
-    if lessons.by_class:  # A class with few words would claim every unknown one.
+    if examples.by_class:  # A class with few words would claim every unknown one.
         scores[:, RARE] = 0
-    rows = lessons.sample()[0]
+    rows = examples.sample()[0]
     return WordScorer(TermTable("stem", vocabulary, scores[-1].copy())), scores[
-        lessons.folds[rows], terms[rows]
+        examples.folds[rows], terms[rows]
     ]
 
 
@@ -94,11 +94,11 @@ def examples(rows: Ints, targets: Ints) -> Ints:
     return rows[np.argsort(ranks, kind="stable")[:MOST_EXAMPLES]]
 
 
-def fit_vectors(lessons: Lessons, options: Options) -> tuple[VectorScorer, Floats, list[Step]]:
-    representation, vectors, steps = learn_representation(lessons, options)
-    reach, n_labels = options.window if options.method == "u-mlp" else 0, len(lessons.fields) + 1
-    windows, targets = Windows(vectors, lessons.bounds, reach), lessons.targets
-    priors = np.ones(n_labels, np.float32) if lessons.by_class else tally((n_labels,), targets)
+def fit_vectors(examples: TrainingSet, options: Options) -> tuple[VectorScorer, Floats, list[Step]]:
+    representation, vectors, steps = learn_representation(examples, options)
+    reach, n_labels = options.window if options.method == "u-mlp" else 0, len(examples.fields) + 1
+    windows, targets = Windows(vectors, examples.bounds, reach), examples.targets
+    priors = np.ones(n_labels, np.float32) if examples.by_class else tally((n_labels,), targets)
 
     def fit(rows: np.ndarray) -> Mixtures | Network:
         rows = examples(rows, targets)
@@ -107,7 +107,7 @@ def fit_vectors(lessons: Lessons, options: Options) -> tuple[VectorScorer, Float
                 return fit_mixtures(windows[rows], targets[rows], n_labels)
             return fit_network(windows[rows], targets[rows], priors, reach)
 
-    model, sample, folds = fit(np.arange(len(targets))), lessons.sample()[0], lessons.folds % REFITS
+    model, sample, folds = fit(np.arange(len(targets))), examples.sample()[0], examples.folds % REFITS
     held_out = np.empty((len(sample), n_labels), dtype=np.float32)
     for fold in np.unique(folds[sample]):
         others, own = np.flatnonzero(folds != fold), folds[sample] == fold
@@ -115,6 +115,8 @@ def fit_vectors(lessons: Lessons, options: Options) -> tuple[VectorScorer, Float
     return VectorScorer(representation, model), held_out, steps
 
 
-def fit_scorer(lessons: Lessons, options: Options) -> tuple[Scorer, Floats, list[Step]]:
-    """Also returns held-out scores for `lessons.sample()`, and the steps of variable selection."""
-    return (*fit_words(lessons, options), []) if options.method == "w-hmm" else fit_vectors(lessons, options)
+def fit_scorer(examples: TrainingSet, options: Options) -> tuple[Scorer, Floats, list[Step]]:
+    """Also returns held-out scores for `examples.sample()`, and the steps of variable selection."""
+    return (
+        (*fit_words(examples, options), []) if options.method == "w-hmm" else fit_vectors(examples, options)
+    )

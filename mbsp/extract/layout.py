@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _windows
-from mbsp.batch import Batch, Table
-from mbsp.modelfile import array
-from mbsp.strings import CodePoints, Column, Ints, Strings, ranges
+from mbsp.data.batch import Batch, Table
+from mbsp.data.strings import CodePoints, Column, Ints, Strings, ranges
+from mbsp.io.modelfile import array
+from mbsp.kernels.text import _windows
 
 GAPS = Strings.of(["none", "space", "wide", "line", "indent", "paragraph", "text"])
 NONE, SPACE, WIDE, LINE, INDENT, PARAGRAPH, TEXT = range(len(GAPS))

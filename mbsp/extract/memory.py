@@ -9,20 +9,20 @@ from typing import Any, Self
 
 import numpy as np
 
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Floats, Strings
 from mbsp.errors import SettingsError
 from mbsp.extract import columns
 from mbsp.extract.automaton import MARKED
 from mbsp.extract.decoding import FLOOR, Decoder, label_names, set_entities
+from mbsp.extract.examples import TrainingSet
 from mbsp.extract.layout import TEXT, bounds_at
-from mbsp.extract.lessons import Lessons
-from mbsp.labeling.features import Feature, Frame, sequence_of
-from mbsp.labeling.labeler import Guesses, Labeler
-from mbsp.labeling.settings import LabelerSettings
-from mbsp.labeling.training import train_labeler
+from mbsp.learn.labeling.features import Feature, Frame, sequence_of
+from mbsp.learn.labeling.labeler import Guesses, Labeler
+from mbsp.learn.labeling.settings import LabelerSettings
+from mbsp.learn.labeling.training import train_labeler
 from mbsp.stages.learned import PROVIDED_COLUMNS, Answers, LearnedStage
-from mbsp.strings import Column, Floats, Strings
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +96,10 @@ def default_settings(available: Collection[str]) -> LabelerSettings:
     return LabelerSettings.read(table, "windows.toml")
 
 
-def fit_labeler(lessons: Lessons, settings: LabelerSettings) -> tuple[Labeler, Floats]:
+def fit_labeler(examples: TrainingSet, settings: LabelerSettings) -> tuple[Labeler, Floats]:
     """Also returns each token's scores from the folds that it is not in."""
-    frame = replace(MemoryExtractor.frame(lessons.batch), sequence=sequence_of(lessons.parts))
-    answers = Column(lessons.labels(MARKED), label_names(tuple(lessons.fields), MARKED))
-    sources = np.zeros(len(lessons.parts) - 1, dtype=np.int32)
+    frame = replace(MemoryExtractor.frame(examples.batch), sequence=sequence_of(examples.parts))
+    answers = Column(examples.labels(MARKED), label_names(tuple(examples.fields), MARKED))
+    sources = np.zeros(len(examples.parts) - 1, dtype=np.int32)
     labeler, guesses = train_labeler(settings, frame, answers, np.ones(len(frame), np.bool_), sources)
     return labeler, widened(guesses, answers.names)

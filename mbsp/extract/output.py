@@ -27,7 +27,7 @@ def jsonl(documents: Iterable[Labelled], labels: Sequence[str]) -> Iterator[byte
 
 def csv(documents: Iterable[Labelled], labels: Sequence[str]) -> Iterator[bytes]:
     """A row for each document, and in each label's cell its different values with `; ` between them."""
-    from mbsp.tabular.spreadsheet import csv_bytes
+    from mbsp.classify.tabular.spreadsheet import csv_bytes
 
     yield csv_bytes([["document" if "id" in labels else "id", *labels]], ",")
     for document in documents:

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from mbsp.documents import Id, is_json_lines
+from mbsp.classify.tabular.spreadsheet import Spreadsheet
 from mbsp.errors import InputError
-from mbsp.extract.documents import Labelled, Span
+from mbsp.extract.documents import FieldSpan, Labelled
 from mbsp.extract.terms import PHRASE_BREAKS
-from mbsp.files import FilePath, input_name, read_text
-from mbsp.tabular.spreadsheet import Sheet
+from mbsp.io.documents import Id, is_json_lines
+from mbsp.io.files import FilePath, input_name, read_text
 
 Record = Mapping[str, Sequence[str]]  # each field's values
 Words = tuple[str, ...]
@@ -61,7 +61,7 @@ def _plain_id(id: Id) -> str:
 
 
 def _sheet_rows(path: FilePath, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    sheet = Sheet.read(path, encoding)
+    sheet = Spreadsheet.read(path, encoding)
     for line, *cells in zip(sheet.lines, *sheet.columns, strict=True):
         row = defaultdict(list)  # Columns may share a name.
         for name, cell in zip(sheet.names, cells, strict=True):
@@ -166,7 +166,7 @@ class _Text:
         least = min(2, sum(map(bool, record.values())))
         return {paragraph for paragraph, found in fields.items() if len(found) >= least}
 
-    def spans(self, records: Sequence[Record], phrases: bool) -> list[Span]:
+    def spans(self, records: Sequence[Record], phrases: bool) -> list[FieldSpan]:
         matches = []
         for record in records:
             relevant = self.relevant(record) if phrases else set(self.paragraphs)
@@ -184,7 +184,7 @@ class _Text:
             if phrases:
                 first, last = self.phrase_edge(first, -1, taken), self.phrase_edge(last, 1, taken)
             start, end = self.tokens[first].start(), self.tokens[last].end()
-            spans.append(Span(field, start, end, self.text[start:end]))
+            spans.append(FieldSpan(field, start, end, self.text[start:end]))
         return spans
 
     def phrase_edge(self, place: int, step: int, taken: set[int]) -> int:

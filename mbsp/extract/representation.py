@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _hashtable
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Floats, Ints
+from mbsp.extract.examples import TrainingSet
 from mbsp.extract.layout import LINE, bounds_at
-from mbsp.extract.lessons import Lessons
 from mbsp.extract.options import Options
 from mbsp.extract.terms import TermTable, measures, number_terms, spelled
-from mbsp.strings import Floats, Ints
+from mbsp.kernels.text import _hashtable
 
 # By the start of the tag; the first that fits counts, and the last takes the rest.
 WORD_CLASSES = {
@@ -115,24 +115,26 @@ def banded(measured: Floats) -> Ints:
     return (measured.argmax(axis=1) * U_BANDS + np.searchsorted(edges, highest)).astype(np.int32)
 
 
-def learn_representation(lessons: Lessons, options: Options) -> tuple[Representation, Floats, list[Step]]:
+def learn_representation(
+    examples: TrainingSet, options: Options
+) -> tuple[Representation, Floats, list[Step]]:
     """Also returns the tokens' vectors, each measured without its own fold as a new text's would be."""
-    labels, rich = lessons.batch.tokens.labels, options.features == "rich"
+    labels, rich = examples.batch.tokens.labels, options.features == "rich"
     sources = ["stem", *("shape", "suffix", "opener") * rich, *["name"] * (rich and "entity" in labels)]
     tables, measured = [], list[Floats]()
     for source in sources:
-        vocabulary, terms, n_terms = number_terms(lessons, source)
+        vocabulary, terms, n_terms = number_terms(examples, source)
         # A few terms score in the hundreds, and would leave the others no room.
-        scores: Floats = np.arcsinh(measures(lessons, terms, n_terms, options.contexts, options.measure))
+        scores: Floats = np.arcsinh(measures(examples, terms, n_terms, options.contexts, options.measure))
         scores /= 2
         tables.append(TermTable(source, vocabulary, scores[-1].copy()))
-        measured.append(scores[lessons.folds, terms])
+        measured.append(scores[examples.folds, terms])
     steps = []
     if options.features != "u" and "tag" in labels:
-        rows = lessons.sample()[0]
+        rows = examples.sample()[0]
         classes = {
-            name: flag[rows].astype(np.int32) for name, flag in flags(lessons.batch, WORD_CLASSES).items()
+            name: flag[rows].astype(np.int32) for name, flag in flags(examples.batch, WORD_CLASSES).items()
         }
-        steps = select({"U": banded(measured[0][rows]), **classes}, lessons.targets[rows])
+        steps = select({"U": banded(measured[0][rows]), **classes}, examples.targets[rows])
     names = (*(step.variable for step in steps if step.selected and step.variable != "U"), *LOOKS * rich)
-    return Representation(tuple(tables), names), joined(measured, flags(lessons.batch, names)), steps
+    return Representation(tuple(tables), names), joined(measured, flags(examples.batch, names)), steps

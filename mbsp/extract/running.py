@@ -7,14 +7,14 @@ from itertools import chain
 
 import numpy as np
 
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
 from mbsp.errors import ModelError, SettingsError
 from mbsp.extract.decoding import Doubles
-from mbsp.extract.documents import Labelled, Span
+from mbsp.extract.documents import FieldSpan, Labelled
 from mbsp.extract.layout import TEXT, bounds_at
 from mbsp.extract.stages import FinalStage, Highlighter
-from mbsp.parallel import ordered_map, thread_count
 from mbsp.pipeline import BATCH_CHARACTERS, Pipeline
+from mbsp.support.parallel import ordered_map, thread_count
 from mbsp.tokenizer import tokenize_many
 
 Texts = Iterable[str | Labelled]
@@ -49,7 +49,7 @@ def focused(pipeline: Pipeline, label: str) -> Pipeline:
     )
 
 
-def find_spans(pipeline: Pipeline, text: str) -> list[Span]:
+def find_spans(pipeline: Pipeline, text: str) -> list[FieldSpan]:
     return next(extract_many(pipeline, [text], threads=1)).spans or []
 
 
@@ -94,7 +94,7 @@ def _parsed(pipeline: Pipeline, group: Sequence[Labelled]) -> tuple[Batch, np.nd
 
 def _extract(pipeline: Pipeline, group: Sequence[Labelled]) -> list[Labelled]:
     batch, bounds = _parsed(pipeline, group)
-    spans: list[list[Span]] = [[] for _ in group]
+    spans: list[list[FieldSpan]] = [[] for _ in group]
     if len(batch):
         found, offsets = batch.entities, batch.tokens.ints
         opens = found.ints["continues"] == 0
@@ -107,7 +107,7 @@ def _extract(pipeline: Pipeline, group: Sequence[Labelled]) -> list[Labelled]:
             found.scores["confidence"][opens].astype(np.float64).round(4).tolist(),
             strict=True,
         ):
-            spans[owner].append(Span(label, start, end, group[owner].text[start:end], confidence))
+            spans[owner].append(FieldSpan(label, start, end, group[owner].text[start:end], confidence))
     classes = batch.tokens.labels.get("class")
     return [
         Labelled(document.id, document.text, own, classes[first] if classes and first < stop else None)

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Floats, Ints
 from mbsp.extract.representation import Representation
 from mbsp.extract.terms import TermTable, finite
-from mbsp.labeling.features import sequence_of
-from mbsp.strings import Floats, Ints
+from mbsp.learn.labeling.features import sequence_of
 
 BLOCK = 2048  # rows at a time, so that what lies between the layers stays in the cache
 

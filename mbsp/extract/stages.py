@@ -5,14 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Column, Floats, Ints, Strings
 from mbsp.extract.decoding import Decoder, Doubles, normalized, set_entities
 from mbsp.extract.layout import TEXT, Layout, bounds_at
 from mbsp.extract.memory import MemoryExtractor
 from mbsp.extract.scorers import Scorer, scorer_from
 from mbsp.extract.terms import finite
-from mbsp.labeling.features import sequence_of
-from mbsp.strings import Column, Floats, Ints, Strings
+from mbsp.learn.labeling.features import sequence_of
 
 LEAST_SHARE = 1e-5  # that a word leaves to any class
 

@@ -8,17 +8,17 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from mbsp import _hashtable
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Column, Floats, Ints, Strings
 from mbsp.extract.columns import cascade_columns, line_columns
+from mbsp.extract.examples import TrainingSet
 from mbsp.extract.layout import PARAGRAPH, bounds_at
-from mbsp.extract.lessons import Lessons
-from mbsp.labeling.features import respell, sequence_of
-from mbsp.labeling.training import N_FOLDS
-from mbsp.labeling.vocabulary import Vocabulary, learn_values
-from mbsp.modelfile import array
+from mbsp.io.modelfile import array
+from mbsp.kernels.text import _hashtable
+from mbsp.learn.labeling.features import respell, sequence_of
+from mbsp.learn.labeling.training import N_FOLDS
+from mbsp.learn.labeling.vocabulary import Vocabulary, learn_values
 from mbsp.stages.tokens import is_one_of, token_columns
-from mbsp.strings import Column, Floats, Ints, Strings
 
 PHRASE_BREAKS = (*",;:.!?()[]“”", "--", "—", "...", "and", "or", "but", "nor")
 FEW_TOKENS = 200_000  # In fewer, even a word seen once helps to tell the classes of documents apart.
@@ -80,11 +80,11 @@ def finite(state: dict[str, Any], key: str, ndim: int) -> Floats:
     return values
 
 
-def number_terms(lessons: Lessons, source: str) -> tuple[Vocabulary, Ints, int]:
+def number_terms(examples: TrainingSet, source: str) -> tuple[Vocabulary, Ints, int]:
     """A vocabulary, each token's number in it, and its size."""
-    terms = SOURCES[source](lessons.batch)
-    least_count = 1 if lessons.by_class and len(terms) < FEW_TOKENS else 2
-    vocabulary = learn_values(terms, lessons.folds, least_count)
+    terms = SOURCES[source](examples.batch)
+    least_count = 1 if examples.by_class and len(terms) < FEW_TOKENS else 2
+    vocabulary = learn_values(terms, examples.folds, least_count)
     return vocabulary, vocabulary.ids(terms.names)[terms.codes], len(vocabulary.names)
 
 
@@ -106,12 +106,12 @@ def phrase_bounds(batch: Batch) -> Ints:
     return np.unique(np.concatenate(edges)).astype(np.int32)
 
 
-def context_bounds(lessons: Lessons, contexts: str) -> Ints:
+def context_bounds(examples: TrainingSet, contexts: str) -> Ints:
     """Phrases also end where spans do, so that each has one label."""
-    if lessons.by_class or contexts == "documents":
-        return lessons.bounds
+    if examples.by_class or contexts == "documents":
+        return examples.bounds
     return np.union1d(
-        phrase_bounds(lessons.batch), np.append(lessons.spans.ints["start"], lessons.spans.ints["end"])
+        phrase_bounds(examples.batch), np.append(examples.spans.ints["start"], examples.spans.ints["end"])
     )
 
 
@@ -124,12 +124,12 @@ def u_measure(n: Floats, holding: Floats, relevant: Floats, total: Floats) -> Fl
     return np.sqrt(total) * (n * total - holding * relevant) / np.maximum(spread, 1)
 
 
-def measures(lessons: Lessons, terms: Ints, n_terms: int, contexts: str, measure: str) -> Floats:
+def measures(examples: TrainingSet, terms: Ints, n_terms: int, contexts: str, measure: str) -> Floats:
     """[fold left out or -1, term, field]"""
-    bounds, n_fields = context_bounds(lessons, contexts), len(lessons.fields)
-    owners, folds = sequence_of(bounds), lessons.folds[bounds[:-1]]
+    bounds, n_fields = context_bounds(examples, contexts), len(examples.fields)
+    owners, folds = sequence_of(bounds), examples.folds[bounds[:-1]]
     is_relevant = np.zeros((len(folds), n_fields + 1), dtype=np.bool_)
-    is_relevant[owners, lessons.targets] = True
+    is_relevant[owners, examples.targets] = True
     is_relevant = is_relevant[:, 1:]
     firsts = _hashtable.number_pairs(owners, terms)[1]
     owners, terms = owners[firsts], terms[firsts]

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from mbsp.batch import Batch, Table
+from mbsp.data.batch import Batch, Table
+from mbsp.data.strings import Column, Ints, Strings
 from mbsp.errors import InputError, SettingsError
 from mbsp.extract.automaton import MARKED, PLAIN, Automaton
 from mbsp.extract.decoding import normalized
-from mbsp.extract.documents import Labelled, Span, read_labelled
+from mbsp.extract.documents import FieldSpan, Labelled, read_labelled
+from mbsp.extract.examples import TrainingSet
 from mbsp.extract.grammar import Grammar
 from mbsp.extract.layout import Layout, joined_starts
-from mbsp.extract.lessons import Lessons
 from mbsp.extract.memory import MemoryExtractor, default_settings, fit_labeler, needs_of
 from mbsp.extract.options import Options
 from mbsp.extract.representation import Step
 from mbsp.extract.stages import STAGES, Extractor, FinalStage
 from mbsp.extract.tuning import tuned_decoder, tuned_highlighter
-from mbsp.files import FilePath
+from mbsp.io.files import FilePath
 from mbsp.pipeline import Pipeline, Stage, load
-from mbsp.strings import Column, Ints, Strings
 from mbsp.tokenizer import tokenize_many
 
 MOST_LABELS = 200
@@ -51,7 +51,7 @@ def train(
     examples = _with_class_spans(examples) if by_class else examples
     fields = _fields(examples, options, by_class)
 
-    base = base if isinstance(base, Pipeline) else load(base, lessons=False)
+    base = base if isinstance(base, Pipeline) else load(base, examples=False)
     cascade = [stage for stage in base.active if not isinstance(stage, STAGES)]
     cascade = needed(cascade, _wanted(options, {column for stage in cascade for column in stage.provides}))
     batch, _ = tokenize_many([example.text for example in examples])
@@ -65,7 +65,7 @@ def train(
         stage(batch)
     batch.memo.clear()
 
-    final, steps = fit(Lessons(batch, spans, by_class), options, cascade)
+    final, steps = fit(TrainingSet(batch, spans, by_class), options, cascade)
     card = {
         "options": asdict(options),
         "documents": len(examples),
@@ -77,20 +77,20 @@ def train(
     return Pipeline([layout, *kept, final], {"extractor": card} | ({"base": base.card} if kept else {}))
 
 
-def fit(lessons: Lessons, options: Options, cascade: Sequence[Stage]) -> tuple[FinalStage, list[Step]]:
+def fit(examples: TrainingSet, options: Options, cascade: Sequence[Stage]) -> tuple[FinalStage, list[Step]]:
     """The final stage, and the steps of variable selection."""
     if options.method == "mbl":
         settings = default_settings({column for stage in cascade for column in stage.provides})
-        labeler, held_out = fit_labeler(lessons, settings)
-        decoder = tuned_decoder(lessons, held_out[lessons.sample()[0]], MARKED, options)
+        labeler, held_out = fit_labeler(examples, settings)
+        decoder = tuned_decoder(examples, held_out[examples.sample()[0]], MARKED, options)
         return MemoryExtractor(labeler, ("training documents",), decoder=decoder), []
 
     from mbsp.extract import fitting  # scikit-learn takes a second to import
 
-    scorer, held_out, steps = fitting.fit_scorer(lessons, options)
-    if lessons.by_class:
-        return tuned_highlighter(lessons, scorer, held_out, options), steps
-    decoder = tuned_decoder(lessons, normalized(held_out), PLAIN, options)
+    scorer, held_out, steps = fitting.fit_scorer(examples, options)
+    if examples.by_class:
+        return tuned_highlighter(examples, scorer, held_out, options), steps
+    decoder = tuned_decoder(examples, normalized(held_out), PLAIN, options)
     return Extractor(scorer, decoder), steps
 
 
@@ -130,7 +130,7 @@ def _with_class_spans(examples: Sequence[Labelled]) -> list[Labelled]:
         if example.label is None:
             raise InputError(f'document {example.id!r} has no "label", unlike others. Give it its class.')
     return [
-        example._replace(spans=[Span(example.label or "", 0, len(example.text), example.text)])
+        example._replace(spans=[FieldSpan(example.label or "", 0, len(example.text), example.text)])
         for example in examples
         if example.text.strip()
     ]

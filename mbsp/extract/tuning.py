@@ -6,15 +6,15 @@ from typing import SupportsInt
 
 import numpy as np
 
+from mbsp.data.spans import read_spans
+from mbsp.data.strings import Column, Floats, Ints
 from mbsp.extract.automaton import PLAIN
 from mbsp.extract.decoding import Decoder, label_names
-from mbsp.extract.lessons import Lessons
+from mbsp.extract.examples import TrainingSet
 from mbsp.extract.options import Options
 from mbsp.extract.scorers import Scorer
 from mbsp.extract.stages import Highlighter, class_evidence, class_odds, log_softmax
 from mbsp.extract.terms import tally
-from mbsp.stages.spans import read_spans
-from mbsp.strings import Column, Floats, Ints
 
 # Of equally good values, the first is taken.
 WEIGHTS = (0.5, 0.25, 1.0, 0.0, 2.0, 4.0, 8.0)
@@ -38,18 +38,18 @@ def f1(right: SupportsInt, found: SupportsInt, wanted: SupportsInt) -> float:
     return 2 * int(right) / max(int(found) + int(wanted), 1)
 
 
-def tuned_decoder(lessons: Lessons, held_out: Floats, prefixes: str, options: Options) -> Decoder:
-    """The decoder with the best sum of span and token F1 on `lessons.sample()`."""
-    fields, labels, (rows, bounds) = tuple(lessons.fields), lessons.labels(prefixes), lessons.sample()
+def tuned_decoder(examples: TrainingSet, held_out: Floats, prefixes: str, options: Options) -> Decoder:
+    """The decoder with the best sum of span and token F1 on `examples.sample()`."""
+    fields, labels, (rows, bounds) = tuple(examples.fields), examples.labels(prefixes), examples.sample()
     names = label_names(fields, prefixes)
-    first = Decoder(fields, prefixes, options.grammar, pair_scores(labels, lessons.bounds, len(names)))
+    first = Decoder(fields, prefixes, options.grammar, pair_scores(labels, examples.bounds, len(names)))
 
     def span_keys(path: Ints) -> np.ndarray:
         found = read_spans(Column(path, names), bounds)
         starts, ends = found.ints["start"].astype(np.int64), found.ints["end"]
         return (starts * (len(path) + 1) + ends) * len(names) + path[starts]
 
-    wanted, targets = span_keys(labels[rows]), lessons.targets[rows]
+    wanted, targets = span_keys(labels[rows]), examples.targets[rows]
 
     def assess(decoder: Decoder) -> float:
         path = decoder.path(held_out, bounds)
@@ -63,11 +63,13 @@ def tuned_decoder(lessons: Lessons, held_out: Floats, prefixes: str, options: Op
     return max(tried, key=assess)
 
 
-def tuned_highlighter(lessons: Lessons, scorer: Scorer, held_out: Floats, options: Options) -> Highlighter:
-    """The stage under which the classes of `lessons.sample()` are likeliest."""
-    (rows, bounds), odds = lessons.sample(), class_odds(held_out)
-    counts = tally((len(odds),), lessons.spans.labels["type"].codes)
-    priors, answers = np.log(counts / counts.sum()), lessons.targets[rows[bounds[:-1]]] - 1
+def tuned_highlighter(
+    examples: TrainingSet, scorer: Scorer, held_out: Floats, options: Options
+) -> Highlighter:
+    """The stage under which the classes of `examples.sample()` are likeliest."""
+    (rows, bounds), odds = examples.sample(), class_odds(held_out)
+    counts = tally((len(odds),), examples.spans.labels["type"].codes)
+    priors, answers = np.log(counts / counts.sum()), examples.targets[rows[bounds[:-1]]] - 1
     grammar = PASSAGE_GRAMMAR if options.grammar is None else options.grammar
     tried = []
     for weight in PASSAGE_WEIGHTS if options.transition_weight is None else (options.transition_weight,):
@@ -77,6 +79,6 @@ def tuned_highlighter(lessons: Lessons, scorer: Scorer, held_out: Floats, option
             beliefs = log_softmax(evidence * scale / np.diff(bounds)[:, None] ** damping + priors)
             # The second term keeps a handful of documents from deciding on an extreme scale.
             loss = -beliefs[np.arange(len(answers)), answers].sum() + np.log(scale) ** 2
-            stage = Highlighter(scorer, decoder, tuple(lessons.fields), priors, scale, damping)
+            stage = Highlighter(scorer, decoder, tuple(examples.fields), priors, scale, damping)
             tried.append((loss, stage))
     return min(tried, key=lambda trial: trial[0])[1]

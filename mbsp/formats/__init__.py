@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _render
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
 from mbsp.errors import SettingsError
 from mbsp.formats import html, xml
 from mbsp.formats.brackets import brackets
@@ -15,6 +14,7 @@ from mbsp.formats.classic import slash, table
 from mbsp.formats.conll import conll, conllu
 from mbsp.formats.fields import Origin, Passage, each_row, escapes
 from mbsp.formats.jsonl import jsonl
+from mbsp.kernels.io import _render
 
 __all__ = ["FORMATS", "Origin", "Passage", "Rendered", "format_named", "render"]
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mbsp import _render
-from mbsp._render import Field, Section
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.rows import pnp_ends
+from mbsp.data.strings import Column, Ints
 from mbsp.formats.fields import AS_IS, Origin, at_tokens, choice, escapes, lengths, pick
-from mbsp.rows import pnp_ends
-from mbsp.strings import Column, Ints
+from mbsp.kernels.io import _render
+from mbsp.kernels.io._render import Field, Section
 
 _ESCAPES = escapes(named={"[": "\\[", "]": "\\]", "\\": "\\\\"})
 

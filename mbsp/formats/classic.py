@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mbsp import _render
-from mbsp._render import Section
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.rows import places, sentence_bounds, spread
+from mbsp.data.strings import Column, Ints
 from mbsp.formats.fields import AS_IS, Origin, choice, each_row, escapes, joined_by_owner, lengths, pick
-from mbsp.rows import places, sentence_bounds, spread
-from mbsp.strings import Column, Ints
+from mbsp.kernels.io import _render
+from mbsp.kernels.io._render import Section
 
 _IN_SLASHES = escapes(" ", {"/": "&slash;"})
 _ALONE = escapes(" ")

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mbsp import _render
-from mbsp._render import Section
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.rows import places
 from mbsp.formats.classic import link_columns
 from mbsp.formats.fields import AS_IS, Origin, choice, each_row, escapes, joined
 from mbsp.formats.upos import universal_tags
-from mbsp.rows import places
+from mbsp.kernels.io import _render
+from mbsp.kernels.io._render import Section
 
 _IN_COLUMN = escapes(" ")
 _IN_CONLLU = escapes()

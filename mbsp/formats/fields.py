@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _render
-from mbsp.batch import Batch
-from mbsp.rows import places, spread
-from mbsp.strings import Column, Ints, Strings, code_points
+from mbsp.data.batch import Batch
+from mbsp.data.rows import places, spread
+from mbsp.data.strings import Column, Ints, Strings, code_points
+from mbsp.kernels.io import _render
 
 CONTROLS = [chr(code) for code in (*range(32), *range(127, 160), 0x2028, 0x2029)]
 AS_IS = _render.Escapes({})

@@ -9,12 +9,12 @@ from importlib import resources
 
 import numpy as np
 
-from mbsp import _render
-from mbsp._render import Field, Section
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.rows import places, sentence_bounds
+from mbsp.data.strings import Column, Ints, ranges
 from mbsp.formats.fields import AS_IS, MARKUP, Origin, choice, constant, each_row, lengths
-from mbsp.rows import places, sentence_bounds
-from mbsp.strings import Column, Ints, ranges
+from mbsp.kernels.io import _render
+from mbsp.kernels.io._render import Field, Section
 
 FOOTER = "</div>\n</body>\n</html>\n"
 

@@ -2,13 +2,13 @@
 
 import json
 
-from mbsp import _render
-from mbsp._render import Field, Section
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.rows import TABLES, sentence_bounds
+from mbsp.data.strings import Column
 from mbsp.formats.fields import AS_IS, CONTROLS_AS_IN_JSON, Origin, constant, each_row
 from mbsp.formats.records import Value, values_of
-from mbsp.rows import TABLES, sentence_bounds
-from mbsp.strings import Column
+from mbsp.kernels.io import _render
+from mbsp.kernels.io._render import Field, Section
 
 _ESCAPES = _render.Escapes(CONTROLS_AS_IN_JSON | {'"': '\\"', "\\": "\\\\"})
 

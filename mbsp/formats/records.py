@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _render
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.rows import POINTERS, renumbered, sentence_bounds, spread
+from mbsp.data.strings import Column, Ints
 from mbsp.formats.fields import choice, pick
-from mbsp.rows import POINTERS, renumbered, sentence_bounds, spread
-from mbsp.strings import Column, Ints
+from mbsp.kernels.io import _render
 
 
 class Value(NamedTuple):

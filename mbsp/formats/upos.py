@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from mbsp.data.strings import Column, Strings
 from mbsp.formats.fields import is_among
-from mbsp.strings import Column, Strings
 
 _PENN_TAGS = {
     "ADJ": "JJ JJR JJS AFX",

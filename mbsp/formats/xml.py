@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mbsp import _render
-from mbsp._render import Field, Section
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.rows import places, sentence_bounds
 from mbsp.formats.fields import AS_IS, MARKUP, Origin, at_tokens, choice, constant, each_row
 from mbsp.formats.records import Value, values_of
-from mbsp.rows import places, sentence_bounds
+from mbsp.kernels.io import _render
+from mbsp.kernels.io._render import Field, Section
 
 FOOTER = "</text>\n"
 _ELEMENTS = {"relations": "relation", "entities": "entity", "triples": "triple"}

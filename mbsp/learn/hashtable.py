@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _hashtable
-from mbsp.modelfile import array
+from mbsp.io.modelfile import array
+from mbsp.kernels.text import _hashtable
 
 
 def chained(keys: NDArray[np.uint64], more: NDArray[np.uint64]) -> NDArray[np.uint64]:

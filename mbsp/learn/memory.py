@@ -16,15 +16,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _neighbors
+from mbsp.data.strings import Strings
 from mbsp.errors import InputError, ModelError, SettingsError
-from mbsp.learn.rows import Rows, joined_weights
-from mbsp.learn.settings import ALGORITHMS, DECAYS, Settings
-from mbsp.learn.statistics import Meanings, Statistics, check_instances
-from mbsp.learn.tables import Doubles, Integers
-from mbsp.strings import Strings
+from mbsp.kernels.knn import _neighbors
+from mbsp.learn.knn.counts import Doubles, Integers
+from mbsp.learn.knn.rows import Rows, joined_weights
+from mbsp.learn.knn.settings import ALGORITHMS, DECAYS, Settings
+from mbsp.learn.knn.statistics import Meanings, Statistics, check_instances
 
-__all__ = ["Answers", "Memory", "Neighbor", "Queries", "Settings", "Statistics"]
+__all__ = ["Answers", "Memory", "NearVector", "Queries", "Settings", "Statistics"]
 
 # What `Memory.with_settings` may change: the others shape the stored base.
 SEARCH_SETTINGS = frozenset({"k", "decay", "alpha", "beta", "exact_match", "tie_seed", "prune", "max_visits"})
@@ -38,7 +38,7 @@ class Queries(NamedTuple):
     texts: Strings | None = None  # one per value, row by row
 
 
-class Neighbor(NamedTuple):
+class NearVector(NamedTuple):
     vector: tuple[int, ...]  # value ids in the caller's order; -1 for an ignored feature
     distance: float
     class_counts: dict[int, int]
@@ -72,7 +72,7 @@ class Memory:
     def __init__(
         self, settings: Settings, statistics: Statistics, rows: Rows, class_counts: NDArray[np.int64]
     ) -> None:
-        """Index finished parts; `build` and `from_state` make them."""
+        """SearchIndex finished parts; `build` and `from_state` make them."""
         self.settings, self.statistics, self.rows, self.class_counts = (
             settings,
             statistics,
@@ -84,7 +84,7 @@ class Memory:
                 f"TRIBL cannot match {settings.tribl_depth} features; there are {len(statistics.levels)}."
             )
         self._voting = _voting(settings)
-        self._index = _neighbors.Index(
+        self._index = _neighbors.SearchIndex(
             rows,
             statistics.levels,
             class_counts,
@@ -149,10 +149,10 @@ class Memory:
     def n_classes(self) -> int:
         return len(self.class_counts)
 
-    def _batch(self, queries: Integers | Queries) -> _neighbors.Batch:
+    def _batch(self, queries: Integers | Queries) -> _neighbors.Searcher:
         values, numbers, texts = queries if isinstance(queries, Queries) else (queries, None, None)
         _check_width(values, self.statistics)
-        return _neighbors.Batch(self._index, self._voting, np.asarray(values, np.int32), numbers, texts)
+        return _neighbors.Searcher(self._index, self._voting, np.asarray(values, np.int32), numbers, texts)
 
     def votes(self, queries: Integers | Queries) -> Doubles:
         """Return the (queries, classes) votes. They are not normalised, and some class always has one."""
@@ -179,22 +179,22 @@ class Memory:
         flags = found["tied"] != 0, found["at_leaf"] != 0
         return Answers(found["winner"], found["distance"], found["depth"], *flags, *details)  # type: ignore[arg-type]
 
-    def neighbors(self, queries: Integers | Queries) -> list[list[Neighbor]]:
+    def neighbors(self, queries: Integers | Queries) -> list[list[NearVector]]:
         """Return the stored vectors that vote on each query, nearest first; none where a tree decides."""
         return list(self.neighbors_in(self.classify(queries, neighbors=True)))
 
-    def neighbors_in(self, answers: Answers) -> Iterator[list[Neighbor]]:
+    def neighbors_in(self, answers: Answers) -> Iterator[list[NearVector]]:
         """Spell out the neighbours that `classify` found."""
         for start, end in zip(answers.starts[:-1], answers.starts[1:], strict=True):
             found = np.sort(answers.neighbors[start:end], order=["shell", "row"])
-            merged: dict[tuple[int, tuple[int, ...]], Neighbor] = {}
+            merged: dict[tuple[int, tuple[int, ...]], NearVector] = {}
             columns = (
                 found.tolist(),
                 self.vectors(found["row"]).tolist(),
                 self.rows.classes[found["row"]].tolist(),
             )
             for (_, shell, count, distance, _), values, class_id in zip(*columns, strict=True):
-                neighbor = Neighbor(tuple(values), distance, {}, shell)
+                neighbor = NearVector(tuple(values), distance, {}, shell)
                 merged.setdefault((shell, neighbor.vector), neighbor).class_counts[class_id] = count
             yield list(merged.values())
 

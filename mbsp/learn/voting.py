@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _backoff
 from mbsp.errors import SettingsError
+from mbsp.io.modelfile import array
+from mbsp.kernels.cascade import _backoff
 from mbsp.learn import pooling
-from mbsp.learn.backoff import NO_SOURCE, Floats, Ints, Node
 from mbsp.learn.memory import Memory, Settings
-from mbsp.modelfile import array
+from mbsp.learn.tries.backoff import NO_SOURCE, Floats, Ints, Node
 
 UNSEEN_SHARE = 0.05  # what a class is credited with when no neighbour has it
 

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from mbsp.errors import InputError, SettingsError
-from mbsp.files import FilePath, atomic_write
+from mbsp.io.files import FilePath, atomic_write
 
 KIND = "mbsp optimize checkpoint 1"
 SAVE_SECONDS = 2.0

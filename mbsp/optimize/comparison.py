@@ -6,13 +6,13 @@ from itertools import product
 import numpy as np
 
 from mbsp.errors import SettingsError
-from mbsp.files import FilePath
+from mbsp.io.files import FilePath
 from mbsp.optimize.dataset import Dataset, Rows, all_but, dealt
 from mbsp.optimize.instances import classify
 from mbsp.optimize.problem import Outcomes
 from mbsp.optimize.search import Report
 from mbsp.optimize.significance import mcnemar, paired_t
-from mbsp.parallel import ordered_map, thread_count
+from mbsp.support.parallel import ordered_map, thread_count
 
 CURVE_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
 FEWEST_ON_CURVE = 10

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mbsp.classify.timbl.flags import Flags
+from mbsp.classify.timbl.formats import Instances, Reader
 from mbsp.errors import InputError, SettingsError
-from mbsp.files import FilePath, input_name
-from mbsp.timbl.flags import Flags
-from mbsp.timbl.formats import Instances, Reader
+from mbsp.io.files import FilePath, input_name
 
 Rows = NDArray[np.intp]
 

@@ -8,8 +8,8 @@ import numpy as np
 import xxhash
 
 from mbsp.errors import SettingsError
-from mbsp.files import FilePath
-from mbsp.learn.tables import Doubles, Integers
+from mbsp.io.files import FilePath
+from mbsp.learn.knn.counts import Doubles, Integers
 from mbsp.optimize.dataset import Dataset, Rows, all_but, dealt
 from mbsp.optimize.problem import Candidate, Genome, HeldOut, soft_errors
 from mbsp.optimize.search import HELD_OUT_SHARE, Report, Search

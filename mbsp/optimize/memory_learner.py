@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from mbsp.classify.timbl.learner import Learner
+from mbsp.classify.timbl.options import settings_of
 from mbsp.errors import SettingsError
+from mbsp.learn.knn.counts import Doubles, Integers
 from mbsp.learn.memory import Settings, Statistics
-from mbsp.learn.tables import Doubles, Integers
 from mbsp.optimize.dataset import Dataset, Rows, flags_of
 from mbsp.optimize.problem import Candidate, Gene, Genome, scale
-from mbsp.timbl.learner import Learner
-from mbsp.timbl.options import settings_of
 
 LEARNER_FLAGS = "-a -b -B -d -k -L -m -q -R -w +x -x --Diversify --Treeorder --timbl-formulas".split()
 GRID_K = (1, 3, 5, 7, 9, 11, 15, 25, 35, 45)

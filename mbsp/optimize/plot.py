@@ -4,9 +4,9 @@ from pathlib import Path
 from textwrap import shorten
 
 from mbsp.errors import SettingsError
-from mbsp.extras import require
-from mbsp.files import FilePath, atomic_write
+from mbsp.io.files import FilePath, atomic_write
 from mbsp.optimize.search import Report
+from mbsp.support.extras import require
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from mbsp.errors import SettingsError
-from mbsp.files import FilePath
+from mbsp.io.files import FilePath
 from mbsp.optimize import baselines, genetic
 from mbsp.optimize.checkpoint import Checkpoint
 from mbsp.optimize.problem import Problem, default_genome
 from mbsp.optimize.significance import mcnemar
 from mbsp.optimize.trials import Budget, BudgetSpent, Status, Trials
-from mbsp.parallel import thread_count
+from mbsp.support.parallel import thread_count
 
 METHODS = {"genetic": genetic.evolve, "grid": baselines.grid, "forward": baselines.forward}
 DEFAULT_SECONDS = 60.0

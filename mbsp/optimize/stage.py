@@ -8,12 +8,11 @@ import numpy as np
 import tomli_w
 import xxhash
 
-from mbsp.corpus.gold import Example
 from mbsp.corpus.reading import read_corpus
+from mbsp.data.corpus import Example
 from mbsp.errors import InputError
-from mbsp.evaluation.run import evaluate
-from mbsp.files import FilePath
-from mbsp.labeling.settings import LabelerSettings
+from mbsp.io.files import FilePath
+from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.optimize.comparison import check_folds, cross_validate
 from mbsp.optimize.dataset import Rows
 from mbsp.optimize.problem import Candidate, Gene, Genome, HeldOut, Outcomes
@@ -21,8 +20,9 @@ from mbsp.optimize.search import HELD_OUT_SHARE, Report, Search
 from mbsp.optimize.stage_space import StageSpace
 from mbsp.optimize.workbench import Workbench, stage_type_of
 from mbsp.pipeline import Pipeline, as_pipeline
-from mbsp.stage_settings import StageSettings, read_tables
 from mbsp.stages.sequence import SequenceStage
+from mbsp.training.evaluation.run import evaluate
+from mbsp.training.settings import StageSettings, read_tables
 
 WORDS_PER_SECOND, LEAST_WORDS = 500, 5000
 FEWEST_SENTENCES, LONGEST_RUN = 20, 40

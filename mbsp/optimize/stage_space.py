@@ -6,9 +6,9 @@ from typing import Any
 
 import tomli_w
 
-from mbsp.labeling.features import Feature
-from mbsp.labeling.settings import LabelerSettings, Pass
-from mbsp.learn.settings import DECAYS, WEIGHTINGS, Settings
+from mbsp.learn.knn.settings import DECAYS, WEIGHTINGS, Settings
+from mbsp.learn.labeling.features import Feature
+from mbsp.learn.labeling.settings import LabelerSettings, Pass
 from mbsp.optimize.problem import Candidate, Gene, Genome, scale
 
 SPARE_DESCENTS = 4  # that the search may add to a pass

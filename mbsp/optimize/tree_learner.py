@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
+from mbsp.classify.timbl.options import settings_of
 from mbsp.errors import SettingsError
-from mbsp.learn.tables import Doubles, Integers
+from mbsp.learn.knn.counts import Doubles, Integers
 from mbsp.optimize.dataset import Dataset, Rows, flags_of
 from mbsp.optimize.memory_learner import FOLLOW, IGNORE, SHARES_KEPT, ranks_of, spans
 from mbsp.optimize.problem import Candidate, Gene, Genome, scale
-from mbsp.timbl.options import settings_of
 
 PARAMETERS = (
     Gene("criterion", ("gini", "entropy"), "gini", grid=("gini", "entropy")),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mbsp.errors import SettingsError
 from mbsp.optimize.checkpoint import Checkpoint
 from mbsp.optimize.problem import Candidate, Genome, Problem, default_genome
-from mbsp.parallel import ordered_map
+from mbsp.support.parallel import ordered_map
 
 # A candidate is dropped once it is behind by this times the root of its rival's errors, which is about one
 # standard deviation of the difference between two similar learners.

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus, Example
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus, Example
 from mbsp.errors import InputError, SettingsError
-from mbsp.evaluation.scores import agreement
-from mbsp.labeling.settings import LabelerSettings
-from mbsp.labeling.training import classes_of
+from mbsp.learn.labeling.settings import LabelerSettings
+from mbsp.learn.labeling.training import classes_of
 from mbsp.optimize.problem import Outcomes, soft_errors
 from mbsp.pipeline import Pipeline
-from mbsp.stage_settings import StageSettings
 from mbsp.stages import STAGES
 from mbsp.stages.learned import LearnedStage
-from mbsp.training import train_stages
+from mbsp.training.cascade import train_stages
+from mbsp.training.evaluation.scores import agreement
+from mbsp.training.settings import StageSettings
 
 TUNABLE = {stage.kind: stage for stage in STAGES if issubclass(stage, LearnedStage)}
 CLOSE_VOTE = 0.5

@@ -11,15 +11,15 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import StreamingResponse
 
+from mbsp.correct.explaining import explain
 from mbsp.errors import InputError, MbspError, SettingsError
-from mbsp.explaining import explain
 from mbsp.extract import find_spans, is_extractor
 from mbsp.formats import FORMATS, html
-from mbsp.parallel import thread_count
 from mbsp.pipeline import BATCH_CHARACTERS, Pipeline
 from mbsp.server import schemas
 from mbsp.server.guard import Guard
 from mbsp.server.parsing import SharedParser
+from mbsp.support.parallel import thread_count
 
 MAX_BYTES = 2_000_000
 

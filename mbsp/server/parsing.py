@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
-from mbsp.job.pieces import Cutter, Reading
-from mbsp.job.work import Work, Writing
+from mbsp.jobs.pieces import Cutter, Reading
+from mbsp.jobs.work import Work, Writing
 from mbsp.pipeline import BATCH_CHARACTERS, Pipeline
 
 

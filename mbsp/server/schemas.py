@@ -89,7 +89,7 @@ class Explanation(BaseModel):
     decisions: list[Decision]
 
 
-class Span(BaseModel):
+class FoundField(BaseModel):
     label: str
     start: int
     end: int
@@ -98,7 +98,7 @@ class Span(BaseModel):
 
 
 class Extraction(BaseModel):
-    spans: list[Span]
+    spans: list[FoundField]
 
 
 class Status(BaseModel):

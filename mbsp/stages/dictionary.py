@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus
-from mbsp.labeling.features import Frame, respell
-from mbsp.labeling.settings import LabelerSettings
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Strings
 from mbsp.learn.hashtable import HashTable, chained
+from mbsp.learn.labeling.features import Frame, respell
+from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.stages.learned import LearnedStage
-from mbsp.strings import Column, Strings
 
 
 def pair_keys(first: Column, second: Column) -> NDArray[np.uint64]:

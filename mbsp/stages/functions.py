@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.batch import Batch, Table
-from mbsp.corpus.gold import Corpus
-from mbsp.labeling.features import Frame
-from mbsp.labeling.labeler import Guesses
+from mbsp.data.batch import Batch, Table
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Ints, Strings
+from mbsp.learn.labeling.features import Frame
+from mbsp.learn.labeling.labeler import Guesses
 from mbsp.stages import pairs
 from mbsp.stages.dictionary import at
 from mbsp.stages.learned import Answers
 from mbsp.stages.relations import PairStage, add_relations, pointers
 from mbsp.stages.tokens import is_one_of
 from mbsp.stages.units import VERBS, Units
-from mbsp.strings import Column, Ints, Strings
 
 BONDS = Strings.of(["adverbial", "nominal"])
 # "built a mill in 1850" says when it was built, even if the PNP was attached to the mill.

@@ -7,17 +7,17 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp._backoff import MOST_CLASSES
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus
-from mbsp.labeling.evidence import Trace
-from mbsp.labeling.features import Frame
-from mbsp.labeling.labeler import Guesses, Labeler
-from mbsp.labeling.settings import LabelerSettings
-from mbsp.labeling.training import train_labeler
-from mbsp.revisions import Revision, revision_from_state
-from mbsp.revisions.recall import Recall
-from mbsp.strings import Column, Strings
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Strings
+from mbsp.kernels.cascade._backoff import MOST_CLASSES
+from mbsp.learn.labeling.evidence import Trace
+from mbsp.learn.labeling.features import Frame
+from mbsp.learn.labeling.labeler import Guesses, Labeler
+from mbsp.learn.labeling.settings import LabelerSettings
+from mbsp.learn.labeling.training import train_labeler
+from mbsp.stages.overlays import Revision, revision_from_state
+from mbsp.stages.overlays.recall import Recall
 
 # The columns that a window can name only if an earlier stage provides them.
 PROVIDED_COLUMNS = ("tag", "lemma", "chunk", "entity", "wordnet", "supersense", "gazetteer")

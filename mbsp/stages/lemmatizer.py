@@ -9,17 +9,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _hashtable
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus
-from mbsp.labeling.features import Frame, respell
-from mbsp.labeling.labeler import Guesses
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import CodePoints, Column, Ints, Strings, ranges
+from mbsp.io.modelfile import array
+from mbsp.kernels.text import _hashtable
 from mbsp.learn.hashtable import HashTable
+from mbsp.learn.labeling.features import Frame, respell
+from mbsp.learn.labeling.labeler import Guesses
 from mbsp.learn.memory import Memory, Settings
-from mbsp.modelfile import array
-from mbsp.revisions.recall import Recall
+from mbsp.stages.overlays.recall import Recall
 from mbsp.stages.tokens import token_columns
-from mbsp.strings import CodePoints, Column, Ints, Strings, ranges
 
 ENDING = 5  # letters that the analogy looks at
 ANALOGY = Settings(algorithm="igtree", weighting="none")  # the tag first, then the letters from the end

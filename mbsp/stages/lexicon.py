@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from mbsp.batch import Batch
-from mbsp.labeling.features import respell
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Column, Strings
+from mbsp.io.modelfile import array
 from mbsp.learn.hashtable import HashTable
-from mbsp.modelfile import array
+from mbsp.learn.labeling.features import respell
 from mbsp.stages.tokens import token_columns
-from mbsp.strings import Column, Strings
 
 
 @dataclass(frozen=True, eq=False)

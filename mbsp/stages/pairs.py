@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.batch import Table
-from mbsp.labeling.features import Frame
-from mbsp.labeling.labeler import Guesses
+from mbsp.data.batch import Table
+from mbsp.data.strings import Column, Floats, Ints, Strings, ranges
+from mbsp.learn.labeling.features import Frame
+from mbsp.learn.labeling.labeler import Guesses
 from mbsp.stages.units import VERBS, Units
-from mbsp.strings import Column, Floats, Ints, Strings, ranges
 
 FARTHEST = 9
 DISTANCES = Strings.of(f"{distance:+}" for distance in range(-FARTHEST, FARTHEST + 1))

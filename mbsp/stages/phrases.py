@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Ints
 from mbsp.stages.tokens import VERB_TAGS, is_one_of, with_prefix
-from mbsp.strings import Ints
 
 NEVER_HEAD_A_NOUN = ("POS", "RB", "PUNCT", "CC", ",", ".", ":", "''", "``", "-RRB-", ")", "NFP", "UH")
 

@@ -5,15 +5,15 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.batch import Batch, Table
-from mbsp.corpus.gold import Corpus
-from mbsp.labeling.features import Frame
-from mbsp.labeling.labeler import Guesses
+from mbsp.data.batch import Batch, Table
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Ints, Strings
+from mbsp.learn.labeling.features import Frame
+from mbsp.learn.labeling.labeler import Guesses
 from mbsp.stages import pairs
 from mbsp.stages.learned import Answers, LearnedStage
 from mbsp.stages.tokens import is_one_of
 from mbsp.stages.units import VERBS, Units
-from mbsp.strings import Column, Ints, Strings
 
 LEAST_PROBABILITY = 0.42  # F1 is best a little below even odds.
 ATTACHMENTS = Strings.of(["", "PP", "REL"])

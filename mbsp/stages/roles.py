@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from mbsp.batch import Batch, Table
-from mbsp.corpus.gold import Corpus
-from mbsp.labeling.features import Frame
-from mbsp.labeling.labeler import Guesses
+from mbsp.data.batch import Batch, Table
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Ints, Strings
+from mbsp.learn.labeling.features import Frame
+from mbsp.learn.labeling.labeler import Guesses
 from mbsp.stages import pairs
 from mbsp.stages.dictionary import NO_ENTRIES, Dictionary, DictionaryStage, at, constant, either, lower
 from mbsp.stages.learned import Answers
 from mbsp.stages.relations import add_relations
 from mbsp.stages.tokens import is_one_of
 from mbsp.stages.units import VERBS, Units
-from mbsp.strings import Column, Ints, Strings
 
 SUBJECT, PASSIVE_SUBJECT, OBJECT, ALL_LABELS = "<subject>", "<passive subject>", "<object>", "<labels>"
 SLOTS = Strings.of([SUBJECT, PASSIVE_SUBJECT, OBJECT])

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus
-from mbsp.labeling.features import Frame, sequence_of
-from mbsp.labeling.labeler import Guesses
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Ints
+from mbsp.learn.labeling.features import Frame, sequence_of
+from mbsp.learn.labeling.labeler import Guesses
 from mbsp.stages.dictionary import NO_ENTRIES, Dictionary, DictionaryStage, at, constant, lower
 from mbsp.stages.learned import Answers
 from mbsp.stages.relations import pointers
 from mbsp.stages.tokens import NOUN_TAGS, is_one_of, token_columns, with_prefix
-from mbsp.strings import Column, Ints
 
 
 def noun_chunks(batch: Batch) -> Ints:

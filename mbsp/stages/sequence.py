@@ -7,18 +7,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp import _viterbi
-from mbsp.batch import Batch, Table
-from mbsp.corpus.gold import Corpus
-from mbsp.labeling.features import Frame
-from mbsp.labeling.labeler import Guesses, Labeler
-from mbsp.labeling.training import classes_of
-from mbsp.modelfile import array
-from mbsp.stages import spans
+from mbsp.data import spans
+from mbsp.data.batch import Batch, Table
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Floats, Ints, Strings
+from mbsp.io.modelfile import array
+from mbsp.kernels.cascade import _viterbi
+from mbsp.learn.labeling.features import Frame
+from mbsp.learn.labeling.labeler import Guesses, Labeler
+from mbsp.learn.labeling.training import classes_of
 from mbsp.stages.learned import Answers, LearnedStage
 from mbsp.stages.phrases import heads_of, prepositional_phrases
 from mbsp.stages.tokens import VERB_TAGS, token_columns, with_prefix
-from mbsp.strings import Column, Floats, Ints, Strings
 
 BEAM = 8.5  # Viterbi skips labels less probable than e to the minus this; the best of 4,096 never is.
 SETTLED = 0.995  # A label this probable is not reconsidered.

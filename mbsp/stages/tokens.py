@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.batch import Batch
-from mbsp.labeling.features import sequence_of
-from mbsp.strings import Column, Strings
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Column, Strings
+from mbsp.learn.labeling.features import sequence_of
 
 # Penn and Universal Dependencies tags. With other tag sets, stages fall back on position.
 VERB_TAGS = ("VB", "MD", "VERB", "AUX")

@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.batch import Batch, Table
+from mbsp.data.batch import Batch, Table
+from mbsp.data.spans import span_of_each
+from mbsp.data.strings import Ints, ranges
 from mbsp.stages.phrases import last_in
 from mbsp.stages.relations import pointers
-from mbsp.stages.spans import span_of_each
 from mbsp.stages.tokens import NOUN_TAGS, VERB_TAGS, is_one_of, with_prefix
 from mbsp.stages.units import VERBS, Units
-from mbsp.strings import Ints, ranges
 
 NEGATIONS = ("not", "n't", "nt", "never", "Not", "N'T", "NOT", "Never", "NEVER")
 NEGATIVE_OPENERS = tuple(

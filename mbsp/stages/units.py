@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.batch import Batch
-from mbsp.labeling.features import sequence_of
+from mbsp.data.batch import Batch
+from mbsp.data.spans import span_of_each
+from mbsp.data.strings import CodePoints, Column, Ints, Strings
+from mbsp.learn.labeling.features import sequence_of
 from mbsp.stages.phrases import adjoining, possessed
-from mbsp.stages.spans import span_of_each
 from mbsp.stages.tokens import is_one_of, token_columns
-from mbsp.strings import CodePoints, Column, Ints, Strings
 
 # Each unit has a one-letter symbol, so that what lies between two units reads as a word like "P,W".
 PHRASE_SYMBOLS = {

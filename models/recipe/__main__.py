@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from mbsp.corpus.gold import Corpus, Example
-from mbsp.labeling.settings import LabelerSettings
+from mbsp.data.corpus import Corpus, Example
+from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.pipeline import Pipeline
 from mbsp.stages import STAGES, Lemmatizer, Lexicon, TripleFinder
 from mbsp.stages.lemmatizer import commonest_lemmas
-from mbsp.training import train_stages
+from mbsp.training.cascade import train_stages
 
 from .corpus import training_examples
 from .semantic import train_semantic_stages

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from nltk.corpus import gazetteers
 
-from mbsp.corpus.gold import Example, Link
+from mbsp.data.corpus import Example, Link
 
 from .generated import TIMES, Grammar, Word
 

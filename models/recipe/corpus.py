@@ -10,7 +10,7 @@ from pathlib import Path
 from nltk.corpus import conll2000
 
 from mbsp.corpus import dependencies
-from mbsp.corpus.gold import Example, Link
+from mbsp.data.corpus import Example, Link
 
 from .generated import Grammar
 

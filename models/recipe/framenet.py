@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nltk
 
-from mbsp.corpus.gold import Example, Link
+from mbsp.data.corpus import Example, Link
 
 ELEMENTS = {
     "TMP": "Time Duration Frequency Period_of_iterations Event_time Landmark_event Duration_of_final_state",

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from nltk.corpus import propbank, treebank
 
 from mbsp.corpus.constituents import CLAUSES, Node, unescaped
-from mbsp.corpus.gold import Example, Link
+from mbsp.data.corpus import Example, Link
 from mbsp.stages.roles import ALL_LABELS, OBJECT, PASSIVE_SUBJECT, SUBJECT, USES
 
 # For adjuncts, and for the numbered roles of verbs that have no frame file.

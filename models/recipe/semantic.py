@@ -8,10 +8,10 @@ from typing import Any
 
 from nltk.corpus import treebank
 
-from mbsp.batch import Batch
-from mbsp.corpus.gold import Corpus, Example
 from mbsp.corpus.trees import example_of
-from mbsp.labeling.settings import LabelerSettings
+from mbsp.data.batch import Batch
+from mbsp.data.corpus import Corpus, Example
+from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.stages import FunctionTagger, RoleLabeler, SenseTagger
 from mbsp.stages.dictionary import Dictionary
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nltk
 
-from mbsp.corpus.gold import Example
+from mbsp.data.corpus import Example
 
 TOPS = 3  # WordNet files its most general nouns, "person" and "food" among them, under this number.
 MOST_SENSES = 3

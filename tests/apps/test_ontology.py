@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import mbsp
-from mbsp.apps.ontology import Cluster, Link, Ontology, Term, extract_ontology, render
+from mbsp.apps.ontology import Cluster, IsA, Ontology, Term, extract_ontology, render
 from mbsp.apps.slots import find_slots
 
 FOODS, VEHICLES, PEOPLE = ("apple", "cake", "sandwich"), ("car", "truck", "bus"), ("woman", "man", "teacher")
@@ -17,7 +17,7 @@ CORPUS = " ".join(
 )
 ODD = 'a <b> & "c" \\N'
 ODD_ONTOLOGY = Ontology(
-    9, (Term(ODD, "N", 2),), (Cluster((ODD, "café"), (ODD,), 0.5),), (Link(ODD, "café", 1, "is a", ""),)
+    9, (Term(ODD, "N", 2),), (Cluster((ODD, "café"), (ODD,), 0.5),), (IsA(ODD, "café", 1, "is a", ""),)
 )
 
 

@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from mbsp import _backoff
-from mbsp.learn.backoff_training import Smoothing, Tries, train_backoff
+from mbsp.kernels.cascade import _backoff
 from mbsp.learn.hashtable import HashTable
+from mbsp.learn.tries.counting import Smoothing, Tries, train_backoff
 
 ORDERS = [[0, 1, 2], [0, 3], [2, 1]]
 

@@ -10,13 +10,15 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from mbsp import MemoryBasedClassifier, estimators, modelfile
+from mbsp import MemoryBasedClassifier
+from mbsp.classify import estimator as estimators
+from mbsp.classify.tabular import model
+from mbsp.classify.timbl import learner
 from mbsp.cli import main
+from mbsp.data.strings import Strings
 from mbsp.errors import InputError, MbspError, ModelError
+from mbsp.io import modelfile
 from mbsp.learn.memory import Memory, Settings
-from mbsp.strings import Strings
-from mbsp.tabular import model
-from mbsp.timbl import learner
 
 ROUNDS = 30 * int(os.environ.get("MBSP_FUZZ_ROUNDS", "1"))
 RNG = np.random.default_rng(0)

@@ -5,10 +5,10 @@ import pickle
 import numpy as np
 import pytest
 
-from mbsp import modelfile
+from mbsp.data.strings import Strings
 from mbsp.errors import InputError, SettingsError
+from mbsp.io import modelfile
 from mbsp.learn.memory import Memory, Neighbor, Settings
-from mbsp.strings import Strings
 
 RNG = np.random.default_rng(0)
 FEATURES = RNG.integers([3, 8, 90, 90], size=(900, 4)).astype(np.int32)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from mbsp import _neighbors
+from mbsp.kernels.knn import _neighbors
 from mbsp.learn.memory import Memory, Queries, Settings, Statistics
 
 EPSILON = 2.0**-52
@@ -99,7 +99,7 @@ def test_numeric_search_finds_what_brute_force_finds(seed):
 def test_the_portable_sieve_agrees_with_the_vector_one(seed):
     features, classes, queries, _ = skewed_data(seed)
     memory = Memory.build(features, classes, Settings(feature_metrics=((0, "mvdm"),), k=3))
-    portable = _neighbors.Batch(memory._index, memory._voting, queries, vectorized=False)
+    portable = _neighbors.Searcher(memory._index, memory._voting, queries, vectorized=False)
     np.testing.assert_array_equal(portable.classify(True, False)[1], memory.votes(queries))
 
 

@@ -8,7 +8,7 @@ import tomli_w
 
 from mbsp.optimize.problem import default_genome
 from mbsp.optimize.stage_space import StageSpace
-from mbsp.stage_settings import StageSettings
+from mbsp.training.settings import StageSettings
 
 NEIGHBORS = {"neighbors": "form form[-1] form[1]", "learner": {"k": 2, "feature_metrics": [[1, "mvdm"]]}}
 # The word before decides the tag of "w", and this start does not look at it.

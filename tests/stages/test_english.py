@@ -11,7 +11,7 @@ from mbsp.pipeline import BATCH_CHARACTERS
 from mbsp.tokenizer import tokenize
 
 TESTS = Path(__file__).parents[1]
-CASES = [json.loads(line) for line in (TESTS / "text" / "hard-cases.jsonl").read_bytes().splitlines()]
+CASES = [json.loads(line) for line in (TESTS / "tokenizer" / "hard-cases.jsonl").read_bytes().splitlines()]
 MORE = [line.split("\t") for line in (TESTS / "data" / "triples.tsv").read_text("utf-8").splitlines()]
 MISSED = {
     "unicode-space-01": 'the object of "called" is taken for a predicate',

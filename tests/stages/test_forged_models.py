@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mbsp
-from mbsp import modelfile
+from mbsp.io import modelfile
 from mbsp.pipeline import MODEL_KIND
 
 ROUNDS = int(os.environ.get("MBSP_FUZZ_ROUNDS", "1")) * 150

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 import mbsp
-from mbsp.corpus.gold import Corpus, Example, Link
+from mbsp.data.corpus import Corpus, Example, Link
+from mbsp.data.strings import Column
 from mbsp.stages import FunctionTagger
 from mbsp.stages.dictionary import Dictionary
-from mbsp.strings import Column
 
 GIVING = "The woman will give Mary a book."
 TEXTS = [GIVING, "Yes", "in", "Because", "Give up", "!", "By the sea.", "Prices rose in March", "up the hill"]

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 import mbsp
 from mbsp.cli import main
-from mbsp.corpus.gold import Example, Link
-from mbsp.strings import Column
+from mbsp.data.corpus import Example, Link
+from mbsp.data.strings import Column
 
 TRAIN, TEST = toy.sentences(150), toy.sentences(30, seed=1)
 

@@ -6,9 +6,10 @@ import toy_treebank as toy
 from click.testing import CliRunner
 
 import mbsp
-from mbsp import InputError, SettingsError, mbt
+from mbsp import InputError, SettingsError
 from mbsp.cli import main
-from mbsp.stage_settings import StageSettings
+from mbsp.training import mbt
+from mbsp.training.settings import StageSettings
 
 TRAIN, TEST = toy.sentences(150), toy.sentences(30, seed=1)
 WORD_ALONE = {"tagger": {"transition_weight": 0, "passes": [{"descents": ["form"]}]}}

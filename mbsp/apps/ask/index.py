@@ -18,12 +18,12 @@ from mbsp.apps.ask.question import Question, parse_question
 from mbsp.apps.ask.reading import readings
 from mbsp.apps.ask.store import Hit, Reader, Row, Store
 from mbsp.apps.parsing import CLAUSES, parser_with
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Ints
 from mbsp.errors import InputError, SettingsError
-from mbsp.files import FilePath, read_text
-from mbsp.parallel import ordered_map, thread_count
+from mbsp.io.files import FilePath, read_text
 from mbsp.pipeline import Pipeline
-from mbsp.strings import Ints
+from mbsp.support.parallel import ordered_map, thread_count
 from mbsp.tokenizer import from_words, tokenize_in_parts
 
 ANSWERS, SENTENCES, MAX_SENTENCES = 5, 40, 10_000

@@ -9,7 +9,7 @@ import numpy as np
 from mbsp.apps.ask.keys import keys_of
 from mbsp.apps.ask.kinds import KIND_OF_ENTITY, NAME
 from mbsp.apps.slots import find_slots
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
 from mbsp.stages.tokens import is_one_of
 
 # What may stand between two noun chunks that mean the same thing.

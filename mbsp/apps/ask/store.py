@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from mbsp.errors import InputError
-from mbsp.files import FilePath
+from mbsp.io.files import FilePath
 
 APPLICATION_ID = int.from_bytes(b"mbsp")
 VERSION = 1  # Raise it when the tables or the keys change.

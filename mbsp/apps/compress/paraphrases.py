@@ -9,7 +9,7 @@ from mbsp.apps.compress.edits import Edit
 from mbsp.apps.compress.structure import Structure
 from mbsp.apps.compress.words import CLITICS, is_negation, plain
 from mbsp.errors import InputError, SettingsError
-from mbsp.files import FilePath
+from mbsp.io.files import FilePath
 from mbsp.tokenizer import tokenize, tokenize_many
 
 COST = 0.1  # below that of deleting any word, since nothing is lost
@@ -59,7 +59,7 @@ class Paraphrases:
 
 def read_paraphrases(path: FilePath, encoding: str = "utf-8") -> dict[str, str]:
     """Read CSV or TSV whose first columns are a phrase and what may stand for it. A header is optional."""
-    from mbsp.tabular.spreadsheet import Sheet
+    from mbsp.classify.tabular.spreadsheet import Sheet
 
     sheet = Sheet.read(path, encoding, has_header=False)
     table: dict[str, str] = {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mbsp.apps.compress.words import CLITICS, is_negation, plain
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
 from mbsp.stages.tokens import token_columns
 from mbsp.stages.units import VERBS, Units
 

@@ -2,14 +2,14 @@
 
 from mbsp.apps.ontology.evidence import Evidence, gather_evidence
 from mbsp.apps.ontology.extraction import build_ontology, extract_ontology
-from mbsp.apps.ontology.model import Cluster, Link, Ontology, Term
+from mbsp.apps.ontology.model import Cluster, IsA, Ontology, Term
 from mbsp.apps.ontology.output import FORMATS, render
 
 __all__ = [
     "FORMATS",
     "Cluster",
     "Evidence",
-    "Link",
+    "IsA",
     "Ontology",
     "Term",
     "build_ontology",

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mbsp.apps.ontology.model import Link
+from mbsp.apps.ontology.model import IsA
 from mbsp.apps.ontology.patterns import find_links
 from mbsp.apps.ontology.terms import Mentions, head_of
 from mbsp.apps.parsing import CLAUSES, parser_with
 from mbsp.apps.slots import OBJECT, SUBJECT, find_slots
-from mbsp.batch import Batch
-from mbsp.labeling.features import sequence_of
-from mbsp.parallel import ordered_map, thread_count
+from mbsp.data.batch import Batch
+from mbsp.data.rows import pnp_ends
+from mbsp.learn.labeling.features import sequence_of
 from mbsp.pipeline import Pipeline
-from mbsp.rows import pnp_ends
+from mbsp.support.parallel import ordered_map, thread_count
 
 ROLE_NAMES = {SUBJECT: "subject of", OBJECT: "object of"}
 
@@ -26,7 +26,7 @@ Contexts = Counter[tuple[str, str]]  # by noun and context
 class Evidence:
     tokens: int = 0
     terms: Counter[str] = field(default_factory=Counter)
-    links: list[Link] = field(default_factory=list)
+    links: list[IsA] = field(default_factory=list)
     verbs: Contexts = field(default_factory=Counter)
     phrases: Contexts = field(default_factory=Counter)  # modifiers, lists and prepositions
     windows: dict[int, Contexts] = field(default_factory=dict)  # by the words that they reach to each side

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
 from mbsp.apps.ontology.evidence import Evidence, gather_evidence
-from mbsp.apps.ontology.model import Link, Ontology, Term
+from mbsp.apps.ontology.model import IsA, Ontology, Term
 from mbsp.apps.ontology.terms import head_of
 from mbsp.errors import SettingsError
 from mbsp.pipeline import Pipeline
@@ -74,7 +74,7 @@ def _check(terms: int, nouns: int, clusters: int | None, min_count: int | None) 
         raise SettingsError(f"at most {MAX_NOUNS:,} nouns can be clustered, not {nouns:,}.")
 
 
-def _merged(evidence: Evidence) -> list[Link]:
+def _merged(evidence: Evidence) -> list[IsA]:
     """Each link once, with its count and first example, unless its reverse is as common."""
     counts = Counter((link.narrower, link.broader) for link in evidence.links)
     examples = {(link.narrower, link.broader): link for link in reversed(evidence.links)}

@@ -18,7 +18,7 @@ class Cluster:
 
 
 @dataclass(frozen=True)
-class Link:
+class IsA:
     """`narrower` is a `broader`."""
 
     narrower: str
@@ -35,4 +35,4 @@ class Ontology:
     tokens: int
     terms: tuple[Term, ...]
     clusters: tuple[Cluster, ...]
-    links: tuple[Link, ...]
+    links: tuple[IsA, ...]

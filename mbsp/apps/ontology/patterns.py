@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mbsp.apps.ontology.model import Link
+from mbsp.apps.ontology.model import IsA
 from mbsp.apps.ontology.terms import Mentions, head_of
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.strings import ranges
 from mbsp.stages.tokens import is_one_of
-from mbsp.strings import ranges
 
 # A batch is spelled with one letter for each term (T, or P if it is plural) and for each other word that
 # matters, so that a pattern is a regular expression. Any other word of a noun chunk is left out.
@@ -34,7 +34,7 @@ PATTERNS = {
 KINDS = frozenset("kind type sort form variety species class thing example way lot number".split())
 
 
-def find_links(batch: Batch, mentions: Mentions) -> Iterator[Link]:
+def find_links(batch: Batch, mentions: Mentions) -> Iterator[IsA]:
     labels = batch.tokens.labels
     letters = labels["word"].map(lambda word: ord(CUES.get(word.lower(), "x")), np.uint8)
     shown = (letters != ord("x")) | ~is_one_of(labels["chunk"], "B-NP", "I-NP")
@@ -60,4 +60,4 @@ def find_links(batch: Batch, mentions: Mentions) -> Iterator[Link]:
             example = " ".join(labels["word"].take(np.arange(first, last + 1)).tolist())
             for place in range(*match.span("narrower")):
                 if spelling[place] in "TP" and (narrower := term_at[token_at[place]]) != broader:
-                    yield Link(narrower, broader, 1, name, example)
+                    yield IsA(narrower, broader, 1, name, example)

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from mbsp.batch import Batch
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Ints
 from mbsp.stages.tokens import is_one_of, with_prefix
-from mbsp.strings import Ints
 
 LONGEST_TERM = 5  # words
 LONGEST_WORD = 60  # characters

@@ -1,0 +1,1 @@
+"""The k-NN learner on its own: as an estimator, on tables, and in the place of TiMBL."""

@@ -1,0 +1,164 @@
+"""A classifier for spreadsheets: it knows its columns and classes by name."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from mbsp.classify.tabular.classifier import Classifier, choose_metrics
+from mbsp.classify.tabular.columns import Column, Symbols, holds_numbers
+from mbsp.classify.tabular.spreadsheet import Spreadsheet
+from mbsp.errors import InputError, ModelError
+from mbsp.io import modelfile
+from mbsp.io.files import FilePath
+from mbsp.learn.knn.counts import Doubles, Integers
+from mbsp.learn.knn.settings import Settings
+
+KIND = "spreadsheet classifier"
+MOST_CATEGORIES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    classes: Column
+    confidences: Doubles  # the winner's share of the votes
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The columns of a sheet to learn from."""
+
+    target: str
+    classes: Column
+    names: list[str]
+    columns: list[Column]
+
+    @classmethod
+    def of(
+        cls,
+        sheet: Spreadsheet,
+        target: str | None,
+        ignored: Sequence[str],
+        symbolic: Sequence[str],
+        warn: Callable[[str], None],
+    ) -> Self:
+        """The class is in the last column that is not ignored, unless `target` names another."""
+        left_out = set(map(sheet.require, ignored))
+        goal = sheet.require(target) if target else max(set(range(len(sheet.names))) - left_out, default=0)
+        classes, name = classes_in(sheet, goal), sheet.names[goal]
+        distinct = set(classes)
+        if name in distinct:
+            raise InputError(
+                f"{sheet.source}: the first row seems to be data, since its {name!r} is also a class. "
+                "Add a header, or pass --no-header."
+            )
+        if len(distinct) > max(len(sheet) / 2, MOST_CATEGORIES):
+            warn(f"{name!r} has {len(distinct)} values in {len(sheet)} rows. Is it the class? See --target.")
+        skipped, texts = {goal, *left_out}, set(map(sheet.require, symbolic))
+        names, columns = [], []
+        for number in sorted(set(range(len(sheet.names))) - skipped):
+            numeric = number not in texts and sheet.looks_numeric(number)
+            column = sheet.numbers(number) if numeric else sheet.columns[number]
+            if numeric and len(column) >= 10 and column[0] in (0, 1) and (np.diff(column) == 1).all():
+                warn(f"{sheet.names[number]!r} only numbers the rows, and is left out.")
+            else:
+                names.append(sheet.names[number])
+                columns.append(column)
+        for title, column in zip([name, *names], [classes, *columns], strict=True):
+            if not holds_numbers(column) and (twins := _twins(set(column))):
+                warn(f"{title!r} has both {twins[0]!r} and {twins[1]!r}, which count as different values.")
+        if not columns:
+            raise InputError(f"{sheet.source}: no column is left to learn from.")
+        return cls(name, classes, names, columns)
+
+    def select(self, rows: Integers) -> Self:
+        return replace(self, classes=self.classes[rows], columns=[column[rows] for column in self.columns])
+
+    def settings(self, metric: str, base: Settings) -> Settings:
+        metrics = choose_metrics(self.columns, metric, {})
+        return replace(base, metric=metrics[0][1], feature_metrics=metrics)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    target: str
+    names: list[str]
+    numeric: list[bool]
+    classes: list[str]
+    classifier: Classifier
+
+    @classmethod
+    def train(cls, examples: Examples, settings: Settings) -> Self:
+        classes = Symbols([]).extended(examples.classes)
+        classifier = Classifier.train(examples.columns, classes.ids(examples.classes), settings)
+        numeric = list(map(holds_numbers, examples.columns))
+        return cls(examples.target, examples.names, numeric, classes.values, classifier)
+
+    def columns_in(self, sheet: Spreadsheet) -> list[Column]:
+        """The model's features, which may stand in any order among other columns."""
+        found = zip(map(sheet.require, self.names), self.numeric, strict=True)
+        return [sheet.numbers(number) if numeric else sheet.columns[number] for number, numeric in found]
+
+    def predict(self, columns: Sequence[Column], threads: int) -> Predictions:
+        shares = self.classifier.shares(columns, threads)
+        return Predictions(np.array(self.classes, dtype=object)[shares.argmax(axis=1)], shares.max(axis=1))
+
+    def save(self, path: FilePath) -> None:
+        modelfile.save(path, KIND, vars(self) | {"classifier": self.classifier.state()})
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        state = modelfile.load(path, KIND)
+        try:
+            state["classifier"] = Classifier.from_state(state["classifier"])
+            model = cls(**state)
+            memory, texts = model.classifier.memory, [model.target, *model.names, *model.classes]
+            if not (
+                len(model.classes) == memory.n_classes
+                and len(model.names) == len(model.numeric) == memory.statistics.n_features
+                and all(isinstance(text, str) for text in texts)
+                and all(isinstance(flag, bool) for flag in model.numeric)
+            ):
+                raise ValueError("names are missing")
+        except modelfile.MALFORMED as error:
+            raise ModelError(f"{path}: the classifier is damaged ({error}).") from None
+        return model
+
+
+def _twins(values: set[str]) -> tuple[str, str] | None:
+    """Two of a column's few values that are probably one, typed in two ways."""
+    seen: dict[str, str] = {}
+    for value in sorted(values) if len(values) <= MOST_CATEGORIES else ():
+        plain = unicodedata.normalize("NFKC", value).casefold().rstrip(".") or value
+        if seen.setdefault(plain, value) != value:
+            return seen[plain], value
+    return None
+
+
+def classes_in(sheet: Spreadsheet, number: int) -> Column:
+    classes = sheet.columns[number]
+    if not all(classes):
+        line = sheet.lines[classes.tolist().index("")]
+        raise InputError(
+            f"{sheet.source}:{line}: this row has no {sheet.names[number]!r}. Fill it in or remove it."
+        )
+    return classes
+
+
+def cross_validate(
+    examples: Examples, settings: Settings, n_folds: int, seed: int, threads: int
+) -> Predictions:
+    """Predict each row from the other folds. Every fold gets its share of each class, at random."""
+    n = len(examples.classes)
+    ids = Symbols([]).extended(examples.classes).ids(examples.classes)
+    folds = np.empty(n, dtype=np.int64)
+    folds[np.lexsort((np.random.default_rng(seed).random(n), ids))] = np.arange(n) % n_folds
+    result = Predictions(np.empty(n, dtype=object), np.empty(n))
+    for fold in range(n_folds):
+        rows = np.flatnonzero(folds == fold)
+        model = Model.train(examples.select(np.flatnonzero(folds != fold)), settings)
+        predictions = model.predict(examples.select(rows).columns, threads)
+        result.classes[rows], result.confidences[rows] = predictions.classes, predictions.confidences
+    return result

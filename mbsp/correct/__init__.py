@@ -1,0 +1,1 @@
+"""See why a model decides as it does, and correct it."""

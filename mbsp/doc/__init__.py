@@ -1,0 +1,1 @@
+"""A parsed text as Python objects."""

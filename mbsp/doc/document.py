@@ -1,0 +1,156 @@
+"""A parsed text and its sentences."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+
+from mbsp import formats
+from mbsp.data.batch import Batch
+from mbsp.data.rows import extract
+from mbsp.doc.store import Part, Store
+from mbsp.doc.views import PNP, Chunk, Entity, Relation, Span, Token, Triple, View
+from mbsp.kernels.io._views import each_view, views
+
+if TYPE_CHECKING:
+    from nltk import Tree
+    from pandas import DataFrame
+
+Viewed = TypeVar("Viewed", bound=View)
+
+_LONGEST_REPR = 60
+_MOST_DRAWN = 50  # sentences in a notebook
+
+
+class _Sentences(ABC):
+    """What can be asked of any run of sentences."""
+
+    __slots__ = ()
+    _part: Part
+
+    @abstractmethod
+    def _sentence_rows(self) -> range: ...
+
+    def _rows(self, table: str) -> range:
+        bounds, sentences = self._part.store.bounds[table], self._sentence_rows()
+        return range(bounds[sentences.start], bounds[sentences.stop])
+
+    def _views(self, view: type[Viewed]) -> list[Viewed]:
+        rows = self._rows(view.table)
+        return views(view, self._part, rows.start, rows.stop)
+
+    @property
+    def tokens(self) -> list[Token]:
+        return self._views(Token)
+
+    @property
+    def chunks(self) -> list[Chunk]:
+        return self._views(Chunk)
+
+    @property
+    def pnps(self) -> list[PNP]:
+        openers = self._part.store["chunks ints pnp"]
+        return [PNP(self._part, row) for row in self._rows("chunks") if openers and openers[row] == row]
+
+    @property
+    def relations(self) -> list[Relation]:
+        return self._views(Relation)
+
+    @property
+    def entities(self) -> list[Entity]:
+        return self._views(Entity)
+
+    @property
+    def triples(self) -> list[Triple]:
+        return self._views(Triple)
+
+    @property
+    def batch(self) -> Batch:
+        """The columns of these sentences alone, as arrays."""
+        store, rows = self._part.store, self._sentence_rows()
+        if len(rows) == len(store.batch.sentence_bounds) - 1:
+            return store.batch
+        return extract(store.batch, store.bounds, rows.start, rows.stop)
+
+    def format(self, name: str = "slash") -> str:
+        """The text that `mbsp parse --format NAME` writes."""
+        rows = self._sentence_rows()
+        return formats.format_named(name).whole(self._part.store.formatted(name, rows.start, rows.stop))
+
+    def _repr_html_(self) -> str:
+        store, rows = self._part.store, self._sentence_rows()
+        shown = extract(store.batch, store.bounds, rows.start, min(rows.stop, rows.start + _MOST_DRAWN))
+        rest = f"<p>and {len(rows) - _MOST_DRAWN:,} more</p>\n" if len(rows) > _MOST_DRAWN else ""
+        return formats.html.fragment(formats.render(shown, "html").data.decode() + rest)
+
+    def __iter__(self) -> Iterator[Token]:
+        rows = self._rows("tokens")
+        return each_view(Token, self._part, rows.start, rows.stop)
+
+    def __len__(self) -> int:
+        return len(self._rows("tokens"))
+
+    @overload
+    def __getitem__(self, index: int) -> Token: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Token]: ...
+    def __getitem__(self, index: int | slice) -> Token | list[Token]:
+        rows = self._rows("tokens")[index]
+        return Token(self._part, rows) if isinstance(rows, int) else [Token(self._part, row) for row in rows]
+
+
+class Sentence(_Sentences, Span):
+    __slots__ = ()
+    table = "sentences"
+
+    def _sentence_rows(self) -> range:
+        return range(self._row, self._row + 1)
+
+    def to_tree(self) -> "Tree":
+        """An NLTK chunk tree, with (word, tag) leaves."""
+        from nltk import Tree
+
+        nodes: list[Any] = [(token.text, token.tag) for token in self]
+        for chunk in reversed(self.chunks):
+            inside = slice(chunk._first_token - self._first_token, chunk._end_token - self._first_token)
+            nodes[inside] = [Tree(chunk.type, nodes[inside])]
+        return Tree("S", nodes)
+
+
+class Doc(_Sentences):
+    """A text and its analysis. It is a sequence of tokens, and prints in the slash format."""
+
+    __slots__ = ("_part",)
+
+    def __init__(self, text: str, batch: Batch) -> None:
+        self._part = Part.whole(text, batch)
+
+    @classmethod
+    def of_part(cls, text: str, store: Store, first: int, last: int) -> Self:
+        """The Doc for sentences `first:last` of a batch that holds several texts."""
+        doc = cls.__new__(cls)
+        doc._part = Part(text, store, first, last)
+        return doc
+
+    def _sentence_rows(self) -> range:
+        return range(self._part.first, self._part.last)
+
+    @property
+    def text(self) -> str:
+        return self._part.text
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return views(Sentence, self._part, self._part.first, self._part.last)
+
+    def to_pandas(self, table: str = "tokens") -> "DataFrame":
+        """One of the tables of `mbsp.to_pandas`."""
+        from mbsp.pandas import to_pandas
+
+        return to_pandas(self, table)
+
+    def __str__(self) -> str:
+        return self.format().removesuffix("\n")
+
+    def __repr__(self) -> str:
+        text = self.text if len(self.text) <= _LONGEST_REPR else self.text[: _LONGEST_REPR - 3] + "..."
+        return f"Doc({text!r}, sentences={len(self._sentence_rows())}, tokens={len(self)})"

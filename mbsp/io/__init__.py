@@ -1,0 +1,1 @@
+"""Files: safe writing, models, lessons, documents and tables."""

@@ -1,0 +1,194 @@
+"""An output for each input, and a journal from which a killed job goes on.
+
+An output grows as a hidden draft and gets its name when it is whole. The journal has a line for each piece
+in a draft, written after the piece; and one for each whole output, written before the renaming.
+"""
+
+import json
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import xxhash
+
+from mbsp.errors import InputError, MbspError, SettingsError
+from mbsp.io.files import atomic_write, is_gzip
+from mbsp.jobs.inputs import Source, identity
+from mbsp.jobs.pieces import Share
+from mbsp.jobs.work import Data, Result, Writing
+
+JOURNAL = ".mbsp-journal"
+_DRAFT = ".mbsp-{}.part"
+
+
+class Entry(NamedTuple):
+    output: str
+    signature: str  # of the input and the settings
+    size: int
+    pieces: int
+    is_whole: bool
+
+
+class FolderOutput:
+    def __init__(
+        self, stack: ExitStack, folder: Path, writing: Writing, report: Callable[[InputError], None]
+    ) -> None:
+        """`stack` closes the files, and frees the folder for another job."""
+        self._folder, self._writing, self._report = folder, writing, report
+        folder.mkdir(parents=True, exist_ok=True)
+        _lock(stack, folder)
+        self._journal = stack.enter_context((folder / JOURNAL).open("a+b"))
+        self._entries = {entry.output: entry for entry in _read_journal(self._journal)}
+        self._journal.write(b"\n")  # ends a line that a kill has cut short
+        self._planned: dict[str, Entry] = {}
+        self._draft: BinaryIO | None = None
+        stack.callback(self._close_draft)
+
+    def unfinished(self, outputs: dict[str, str], settings: str) -> list[Source]:
+        """What is left to do, given each input's output name and all else that decides the output."""
+        sources = []
+        for path, output in outputs.items():
+            entry = Entry(output, _signature(path, output, settings), 0, 0, False)
+            old = self._entries.get(output)
+            if old and old.signature == entry.signature:
+                if old.is_whole and _size(self._draft_path(old)) == old.size:
+                    self._draft_path(old).replace(self._folder / output)
+                if old.is_whole and _size(self._folder / output) == old.size:
+                    continue
+                if not old.is_whole and _size(self._draft_path(old)) >= old.size:
+                    entry = old
+            self._planned[path] = entry
+            sources.append(Source(path, entry.pieces))
+        return sources
+
+    def deliver(self, result: Result) -> None:
+        for share, data in zip(result.shares, result.data, strict=True):
+            if share.error:
+                self._close_draft()
+                self._report(share.error)
+            else:
+                self._append(share, data)
+
+    def finish(self) -> None:
+        """Leave only whole outputs, and a line for each."""
+        self._journal.close()
+        with atomic_write(self._folder / JOURNAL) as file:
+            file.writelines(_line(entry) for entry in sorted(self._entries.values()) if entry.is_whole)
+        for draft in (*self._folder.glob(_DRAFT.format("*")), *self._folder.glob(f".{JOURNAL}.*.tmp")):
+            draft.unlink()
+
+    def _append(self, share: Share, data: Data) -> None:
+        entry = self._planned[share.path]
+        draft = self._draft = self._draft or self._open_draft(entry)
+        draft.write(data)
+        if share.is_last:
+            draft.write(self._writing.footer(is_empty=not draft.tell()))
+        draft.flush()
+        entry = self._planned[share.path] = entry._replace(size=draft.tell(), pieces=entry.pieces + 1)
+        if not share.is_last:
+            self._record(entry)
+            return
+        self._close_draft()
+        output = self._folder / entry.output
+        try:
+            if not output.parent.is_dir():
+                output.parent.mkdir(parents=True)
+            output.unlink(missing_ok=True)  # so that the journal never vouches for an older one
+        except OSError as error:
+            self._report(InputError(f"{share.path}: cannot write {output}: {error.strerror}."))
+            return
+        self._record(entry._replace(pieces=0, is_whole=True))
+        self._draft_path(entry).replace(output)
+
+    def _open_draft(self, entry: Entry) -> BinaryIO:
+        draft = self._draft_path(entry).open("r+b" if entry.size else "wb")
+        if entry.size:
+            draft.seek(draft.truncate(entry.size))
+        else:
+            draft.write(self._writing.header())
+        return draft
+
+    def _close_draft(self) -> None:
+        draft, self._draft = self._draft, None
+        if draft:
+            draft.close()
+
+    def _draft_path(self, entry: Entry) -> Path:
+        return self._folder / _DRAFT.format(entry.signature)
+
+    def _record(self, entry: Entry) -> None:
+        self._entries[entry.output] = entry
+        self._journal.write(_line(entry))
+        self._journal.flush()
+
+
+def output_names(arguments: Sequence[str], paths: Sequence[str], folder: Path, suffix: str) -> dict[str, str]:
+    """Each input's place below the folder that the arguments have in common, with `suffix` added."""
+    if "-" in arguments:
+        raise SettingsError(f"{folder}: standard input has no name for an output. Give -o a file.")
+    if identity(folder) in {identity(argument) for argument in arguments} - {None}:
+        raise SettingsError(
+            f"{folder}: the next run would read these outputs as inputs. Give -o another folder."
+        )
+    folders = (argument if Path(argument).is_dir() else Path(argument).parent for argument in arguments)
+    root = os.path.commonpath([_absolute(path) for path in folders])
+    inputs, owners = set(map(identity, paths)) - {None}, dict[str, str]()
+    for path in paths:
+        relative = _absolute(path).removeprefix(root).lstrip(os.sep)
+        name = (relative[:-3] if is_gzip(relative) else relative) + suffix
+        if _absolute(other := owners.setdefault(name, path)) != _absolute(path):
+            raise SettingsError(f"{other} and {path} would both be written to {folder / name}. Rename one.")
+        if identity(folder / name) in inputs:
+            raise SettingsError(
+                f"{folder / name}: the output would replace an input. Give -o another folder."
+            )
+    return {path: name for name, path in owners.items()}
+
+
+def _absolute(path: str | Path) -> str:
+    return os.path.abspath(path)  # noqa: PTH100  (A link keeps its own name.)
+
+
+def _signature(path: str, output: str, settings: str) -> str:
+    version: object = os.urandom(8).hex()  # What comes from a pipe is new each time.
+    with suppress(OSError):  # Reading will report it.
+        if stat.S_ISREG((status := Path(path).stat()).st_mode):
+            version = status.st_size, status.st_mtime_ns
+    return xxhash.xxh3_128_hexdigest(json.dumps([_absolute(path), version, output, settings]).encode())
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return -1
+
+
+def _line(entry: Entry) -> bytes:
+    return json.dumps(entry).encode() + b"\n"
+
+
+def _read_journal(file: BinaryIO) -> Iterator[Entry]:
+    """A damaged line is skipped, and its work done again."""
+    file.seek(0)
+    for line in file:
+        with suppress(ValueError, TypeError):
+            entry = Entry(*json.loads(line))
+            if list(map(type, entry)) == [str, str, int, int, bool]:
+                yield entry
+
+
+def _lock(stack: ExitStack, folder: Path) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise MbspError(f"{folder}: another mbsp parse is writing to this folder.") from None

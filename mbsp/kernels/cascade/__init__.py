@@ -1,0 +1,1 @@
+"""The stages, and the instance bases that they consult."""

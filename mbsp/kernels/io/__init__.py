@@ -1,0 +1,1 @@
+"""Output formats, and the views of a Doc."""

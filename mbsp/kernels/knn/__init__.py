@@ -1,0 +1,1 @@
+"""The k-NN engine."""

@@ -1,0 +1,1 @@
+"""Strings, hash tables and the tokenizer."""

@@ -1,0 +1,17 @@
+"""A language profile: the word lists, tag classes and limits that the rules read."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from importlib import resources
+from typing import Any
+
+# Sections of JSON values by name, such as "grammar" or "tokens". A rule whose entry is absent has no answer.
+Profile = Mapping[str, Mapping[str, Any]]
+
+
+@cache
+def english_profile() -> Profile:
+    """One section for each TOML file in the folder `english`."""
+    files = sorted((resources.files("mbsp.lang") / "english").iterdir(), key=lambda file: file.name)
+    return {file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8")) for file in files}

@@ -1,0 +1,1 @@
+"""The parts of the k-NN engine behind `mbsp.learn.memory`."""

@@ -1,0 +1,1 @@
+"""Back-off tries, the fast kind of instance base."""

@@ -1,0 +1,127 @@
+"""Back-off tries: several IGTree descents through one instance base, whose votes are pooled.
+
+A node stands for all stored instances that share the values on its path, and holds their class
+counts. It votes for a class by how much likelier those instances make it than its parent's do.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mbsp.io.modelfile import array
+from mbsp.kernels.cascade import _backoff
+from mbsp.learn.hashtable import HashTable
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+EXACT_COUNTS = 1024  # Larger counts are kept to within half a percent.
+COUNT_STEP = 1.01
+NO_SOURCE = 255
+
+
+def encode_counts(counts: NDArray[np.integer]) -> NDArray[np.uint32]:
+    steps = np.rint(np.log(np.maximum(counts / EXACT_COUNTS, 1)) / np.log(COUNT_STEP))
+    return (np.minimum(counts, EXACT_COUNTS) + np.minimum(steps, EXACT_COUNTS - 1)).astype(np.uint32)
+
+
+def decode_count(code: int) -> int:
+    return code if code <= EXACT_COUNTS else round(EXACT_COUNTS * COUNT_STEP ** (code - EXACT_COUNTS))
+
+
+def levels_of(orders: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
+    """Merge feature orders into one tree of levels; return each level's parent and feature."""
+    levels: dict[tuple[int, int], int] = {}
+    for order in orders:
+        parent = -1
+        for feature in order:
+            parent = levels.setdefault((parent, feature), len(levels))
+    parents, features = np.array(list(levels), dtype=np.int32).reshape(-1, 2).T
+    return parents.copy(), features.copy()
+
+
+class Node(NamedTuple):
+    """The stored instances that have these values, and their say on a query."""
+
+    values: tuple[tuple[int, int], ...]  # (feature, value)
+    distance: float
+    counts: dict[int, int]
+    votes: dict[int, float]
+    source: int  # where most of them came from
+
+
+@dataclass(frozen=True, eq=False)
+class Backoff:
+    parents: Ints
+    features: Ints
+    nodes: HashTable
+    entries: NDArray[np.uint32]
+    carry: float  # the weight of the scores that a query arrives with
+    bias: Floats
+    n_features: int
+
+    def __post_init__(self) -> None:
+        classes = self.entries & np.uint32(_backoff.MOST_CLASSES - 1 << _backoff.CLASS_SHIFT)
+        if not (
+            self.parents.shape == self.features.shape
+            and np.all((self.parents >= -1) & (self.parents < np.arange(len(self.parents))))
+            and np.all((self.features >= 0) & (self.features < self.n_features))
+            and self.nodes.largest(_backoff.OFFSET_BITS) + len(self.bias) <= len(self.entries)
+            and len(self.bias)
+            and self.entries[-1] & _backoff.LAST_ENTRY
+            and classes.max() >> _backoff.CLASS_SHIFT < len(self.bias)
+            and np.all(np.abs([self.carry, *self.bias]) < 1e6)
+        ):
+            raise ValueError("a back-off trie points outside itself")
+
+    def vote(self, values: Ints, rows: Ints, scores: Floats) -> None:
+        """Update `scores[rows]` for the queries in the columns of `values` (n_features, len(rows))."""
+        table = self.nodes
+        _backoff.descend(
+            table.pilots, table.slots, self.entries, self.parents, self.features,
+            self.carry, self.bias, values, rows, scores,
+        )  # fmt: skip
+
+    def reached(self, query: Ints) -> Iterator[Node]:
+        """The prior and the nodes that vote on a query. Distance is the share of features left open."""
+        yield Node((), 1.0, {}, dict(enumerate(self.bias.tolist())), NO_SOURCE)
+        paths: dict[int, tuple[NDArray[np.uint64], tuple[int, ...]]] = {-1: (np.zeros(1, np.uint64), ())}
+        for level, (parent, feature) in enumerate(zip(self.parents, self.features.tolist(), strict=True)):
+            if parent not in paths:
+                continue
+            key = _backoff.child_keys(paths[parent][0], level, query[feature : feature + 1])
+            if (found := int(self.nodes.find(key, -1)[0])) != -1:
+                paths[level] = key, (*paths[parent][1], feature)
+                node = self._node(tuple((f, int(query[f])) for f in paths[level][1]), found & 0xFFFFFFFF)
+                if node.votes:
+                    yield node
+
+    def _node(self, values: tuple[tuple[int, int], ...], found: int) -> Node:
+        source, offset = found >> _backoff.SOURCE_SHIFT, found % (1 << _backoff.OFFSET_BITS)
+        node = Node(values, 1 - len(values) / self.n_features, {}, {}, source)
+        for entry in self.entries[offset : offset + len(self.bias)].tolist():
+            label = entry >> _backoff.CLASS_SHIFT & _backoff.MOST_CLASSES - 1
+            if count := decode_count(entry >> _backoff.COUNT_SHIFT):
+                node.counts[label] = count
+                node.votes[label] = ((entry & 0xFF ^ 0x80) - 0x80) / _backoff.VOTES_PER_NAT
+            if entry & _backoff.LAST_ENTRY:
+                break
+        return node
+
+    def state(self) -> dict[str, Any]:
+        return vars(self) | {"nodes": self.nodes.state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        return cls(
+            array(state, "parents", np.int32, 1),
+            array(state, "features", np.int32, 1),
+            HashTable.from_state(state["nodes"]),
+            array(state, "entries", np.uint32, 1),
+            float(state["carry"]),
+            array(state, "bias", np.float32, 1),
+            int(state["n_features"]),
+        )

@@ -1,0 +1,1 @@
+"""Threads and optional packages, for any layer to use."""
