@@ -51,7 +51,7 @@ def train(
     examples = _with_class_spans(examples) if by_class else examples
     fields = _fields(examples, options, by_class)
 
-    base = base if isinstance(base, Pipeline) else load(base, examples=False)
+    base = base if isinstance(base, Pipeline) else load(base, training_set=False)
     cascade = [stage for stage in base.active if not isinstance(stage, STAGES)]
     cascade = needed(cascade, _wanted(options, {column for stage in cascade for column in stage.provides}))
     batch, _ = tokenize_many([example.text for example in examples])
@@ -77,20 +77,22 @@ def train(
     return Pipeline([layout, *kept, final], {"extractor": card} | ({"base": base.card} if kept else {}))
 
 
-def fit(examples: TrainingSet, options: Options, cascade: Sequence[Stage]) -> tuple[FinalStage, list[Step]]:
+def fit(
+    training_set: TrainingSet, options: Options, cascade: Sequence[Stage]
+) -> tuple[FinalStage, list[Step]]:
     """The final stage, and the steps of variable selection."""
     if options.method == "mbl":
         settings = default_settings({column for stage in cascade for column in stage.provides})
-        labeler, held_out = fit_labeler(examples, settings)
-        decoder = tuned_decoder(examples, held_out[examples.sample()[0]], MARKED, options)
+        labeler, held_out = fit_labeler(training_set, settings)
+        decoder = tuned_decoder(training_set, held_out[training_set.sample()[0]], MARKED, options)
         return MemoryExtractor(labeler, ("training documents",), decoder=decoder), []
 
     from mbsp.extract import fitting  # scikit-learn takes a second to import
 
-    scorer, held_out, steps = fitting.fit_scorer(examples, options)
-    if examples.by_class:
-        return tuned_highlighter(examples, scorer, held_out, options), steps
-    decoder = tuned_decoder(examples, normalized(held_out), PLAIN, options)
+    scorer, held_out, steps = fitting.fit_scorer(training_set, options)
+    if training_set.by_class:
+        return tuned_highlighter(training_set, scorer, held_out, options), steps
+    decoder = tuned_decoder(training_set, normalized(held_out), PLAIN, options)
     return Extractor(scorer, decoder), steps
 
 

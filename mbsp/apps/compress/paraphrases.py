@@ -59,9 +59,9 @@ class Paraphrases:
 
 def read_paraphrases(path: FilePath, encoding: str = "utf-8") -> dict[str, str]:
     """Read CSV or TSV whose first columns are a phrase and what may stand for it. A header is optional."""
-    from mbsp.classify.tabular.spreadsheet import Sheet
+    from mbsp.classify.tabular.spreadsheet import Spreadsheet
 
-    sheet = Sheet.read(path, encoding, has_header=False)
+    sheet = Spreadsheet.read(path, encoding, has_header=False)
     table: dict[str, str] = {}
     for line, phrase, shorter in zip(sheet.lines, *sheet.columns[:2], strict=True):
         if {phrase.lower(), shorter.lower()} <= HEADERS:
