@@ -83,7 +83,7 @@ def seconds(work: Callable[[], Iterator[Any]]) -> float:
 
 
 def f1(model: Pipeline, test: Documents) -> str:
-    return f"{span_scores(test, extract_many(model, test, threads=1))['']['f1']:.1f}"
+    return f"{span_scores(test, extract_many(model, test, threads=1))['f1']:.1f}"
 
 
 def curve(answers: np.ndarray, scores: np.ndarray) -> np.ndarray:

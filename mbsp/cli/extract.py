@@ -25,7 +25,7 @@ from mbsp.extract.documents import Labelled, read_labelled
 from mbsp.extract.options import CHOICES, Options
 from mbsp.extract.output import FORMATS
 from mbsp.extract.running import extract_many, focused, labels_of
-from mbsp.extract.scoring import span_scores
+from mbsp.extract.scoring import evaluation, report
 from mbsp.pipeline import load
 
 format_option = click.option(
@@ -155,19 +155,13 @@ def label(
 @threads_option
 @encoding_option
 def evaluate(files: tuple[str, ...], model: str, as_json: bool, threads: int | None, encoding: str) -> None:
-    """Score a model's exact spans against those of documents."""
+    """Score a model against labelled documents: its exact spans, or its classes."""
     pipeline, documents = load_extractor(model, files, "-"), read_labelled(files, encoding)
-    if not any(document.spans for document in documents):
-        raise InputError(f'{", ".join(files)}: no document has "spans" to compare with.')
-    scores = span_scores(documents, extract_many(pipeline, documents, threads=threads))
-    overall = scores.pop("")
-    if as_json:
-        click.echo(json.dumps(overall | {"labels": scores}))
-        return
-    width = max(map(len, ["label", *scores]))
-    click.echo(f"{'label':{width}}  precision  recall     F1  spans")
-    for name, row in [*scores.items(), ("all", overall)]:
-        click.echo(f"{name:{width}}" + "{precision:11.1f}{recall:8.1f}{f1:7.1f}{spans:7}".format(**row))
+    try:
+        scores = evaluation(pipeline, documents, threads=threads)
+    except InputError as error:
+        raise InputError(f"{', '.join(files)}: {error}") from None
+    click.echo(json.dumps(scores) if as_json else "\n".join(report(scores)))
 
 
 def _format(name: str | None, output: str) -> str:

@@ -41,6 +41,12 @@ class Labelled(NamedTuple):
         except InputError as error:
             raise InputError(f"{place}document {id!r}: {error}.") from None
 
+    def required_label(self) -> str:
+        """Its class, where other documents have one and so it must."""
+        if self.label is None:
+            raise InputError(f'document {self.id!r} has no "label", unlike others. Give it its class.')
+        return self.label
+
     def record(self) -> dict[str, Any]:
         """The document as its line of JSON has it."""
         record: dict[str, Any] = {"id": self.id, "text": self.text}

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import SupportsInt
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from mbsp.extract.options import Options
 from mbsp.extract.scorers import Scorer
 from mbsp.extract.stages import Highlighter, class_evidence, class_odds, log_softmax
 from mbsp.extract.terms import tally
+from mbsp.training.evaluation.scores import f1
 
 # Of equally good values, the first is taken.
 WEIGHTS = (0.5, 0.25, 1.0, 0.0, 2.0, 4.0, 8.0)
@@ -32,10 +32,6 @@ def pair_scores(labels: Ints, bounds: Ints, n_labels: int) -> Floats:
     chain = np.append(np.insert(labels, bounds[:-1], n_labels), n_labels)
     counts = tally((n_labels + 1,) * 2, chain[:-1], chain[1:]) + np.float32(0.5)
     return np.log(counts / counts.sum(axis=1, keepdims=True))
-
-
-def f1(right: SupportsInt, found: SupportsInt, wanted: SupportsInt) -> float:
-    return 2 * int(right) / max(int(found) + int(wanted), 1)
 
 
 def tuned_decoder(examples: TrainingSet, held_out: Floats, prefixes: str, options: Options) -> Decoder:

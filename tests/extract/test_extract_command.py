@@ -66,7 +66,7 @@ def models(tmp_path_factory):
 def test_each_method_finds_the_fields_in_new_documents(models, method):
     test = [Labelled.of(record, record["id"]) for record in announcements(30, 1)]
     found = list(extract.extract_many(mbsp.load(models / method), test))
-    assert span_scores(test, found)[""]["f1"] > 90
+    assert span_scores(test, found)["f1"] > 90
     assert all(0 < span.confidence <= 1 for document in found for span in document.spans)
     assert found[3].spans == extract.find_spans(mbsp.load(models / method), test[3].text)
 
