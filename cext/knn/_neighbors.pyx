@@ -3,6 +3,7 @@
 import numpy as np
 
 cimport cython
+from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
 from mbsp.kernels.text.hashing cimport mix
 from mbsp.kernels.knn.base cimport (
     BLOCK, DICE, DOT_PRODUCT, EUCLIDEAN, GROUPS, IGTREE, LEVENSHTEIN, MVDM, NUMERIC, OVERLAP, PROFILE, TRIBL,
@@ -19,7 +20,7 @@ from mbsp.kernels.knn.votes cimport Tally
 from libc.math cimport NAN
 from libc.stdint cimport INT64_MAX, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 NEIGHBOR = np.dtype([("row", np.int32), ("shell", np.int32), ("count", np.int64), ("distance", np.float64),
                      ("vote", np.float64)])
@@ -31,6 +32,14 @@ cdef int require(bint condition, str problem) except -1:
     if not condition:
         raise ValueError(problem)
     return 0
+
+
+cdef void* address(array) except? NULL:
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
+    cdef void* start = view.buf
+    PyBuffer_Release(&view)
+    return start
 
 
 @cython.final
@@ -62,10 +71,12 @@ cdef class Arena:
         """Point at an array of this shape, converted to this type if it has another."""
         if array is None:
             return NULL
-        array = np.require(np.asarray(array).astype(dtype, casting="same_kind", copy=False), None, "CA")
+        array = np.asarray(array).astype(dtype, order="C", casting="same_kind", copy=False)
+        if not array.flags.aligned:
+            array = array.copy()
         require(array.shape == shape, f"{name} have the shape {array.shape}, not {shape}")
         self.arrays.append(array)
-        return <const void*><size_t>array.ctypes.data
+        return address(array)
 
     cdef const int32_t* borrow_offsets(self, array, Py_ssize_t count, Py_ssize_t end, str name) except NULL:
         cdef const int32_t* offsets = <const int32_t*>self.borrow(array, np.int32, (count + 1,), name)
@@ -213,38 +224,114 @@ cdef class SearchIndex:
         return 0
 
 
-@cython.final
-cdef class Searcher:
-    cdef SearchIndex index
-    cdef Arena arena
-    cdef Search search
-    cdef Rules rules
-    cdef Ballot ballot
-    cdef Buffer edit_rows, neighbors
-    cdef const int32_t[:, :] values
-    cdef const double* numbers
-    cdef const uint32_t* chars
-    cdef const int32_t* text_starts
-    cdef uint64_t tie_seed
+cdef struct Workspace:
+    Search search
+    Rules rules
+    Ballot ballot
+    Buffer edit_rows, neighbors
+    uint64_t tie_seed
 
-    def __cinit__(self, SearchIndex index not None, voting, const int32_t[:, :] values not None, numbers=None,
-                  texts=None, bint vectorized=True):
+cdef struct Query:  # all but `values` may be NULL, and are indexed by column
+    const int32_t* values
+    Py_ssize_t stride
+    const double* weights
+    const double* numbers
+    const uint32_t* chars
+    const int32_t* text_starts
+
+
+cdef int load(Workspace* work, const Query* query) except -1 nogil:
+    """Point the probes at a query."""
+    cdef const Base* base = work.search.base
+    cdef const Feature* feature
+    cdef Probe* probe
+    cdef Py_ssize_t column, longest = 0
+    cdef int level
+    work.ballot.ties.draw = work.tie_seed
+    for level in range(base.n_levels):
+        feature, probe = &base.features[level], &work.search.probes[level]
+        column = feature.column
+        probe.value = query.values[column * query.stride]
+        if not 0 <= probe.value < feature.size:
+            probe.value = -1
+        if work.rules.algorithm == IGTREE:
+            continue
+        probe.weight = feature.weight if query.weights == NULL else query.weights[column]
+        probe.stored = work.ballot.ties.left_out >= 0
+        probe.left_out = work.ballot.ties.left_out if query.weights != NULL else -1
+        if work.tie_seed:
+            work.ballot.ties.draw = mix(work.ballot.ties.draw, probe.value) | 1
+        if feature.numbers != NULL and probe.value >= 0:
+            probe.number = feature.numbers[probe.value]
+        elif feature.numbers != NULL:
+            probe.number = NAN if query.numbers == NULL else query.numbers[column]
+        elif feature.text_starts != NULL:
+            probe.length = 0
+            if probe.value >= 0:
+                probe.text = feature.chars + feature.text_starts[probe.value]
+                probe.length = feature.text_starts[probe.value + 1] - feature.text_starts[probe.value]
+            elif query.text_starts != NULL:
+                probe.text = query.chars + query.text_starts[column]
+                probe.length = query.text_starts[column + 1] - query.text_starts[column]
+            longest = max(longest, probe.length + <Py_ssize_t>1)
+        aim(feature, probe)
+    if longest:
+        reserve(&work.edit_rows, 3 * longest, sizeof(int32_t))
+        for level in range(base.n_levels):
+            work.search.probes[level].edit_rows = <int32_t*>work.edit_rows.data
+    return 0
+
+
+cdef void copy_votes(const Tally* tally, double* votes) noexcept nogil:
+    cdef int32_t i
+    for i in range(tally.size):
+        votes[tally.classes[i]] = tally.votes[tally.classes[i]]
+
+
+@cython.final
+cdef class QueryTable:
+    """Queries whose shapes have been checked."""
+
+    cdef Arena arena
+    cdef Query first
+    cdef Py_ssize_t size, n_columns
+
+    def __cinit__(self, SearchIndex index not None, values, numbers, texts, weights):
+        cdef Arena arena = Arena()
+        self.arena, self.size, self.n_columns = arena, len(values), index.n_columns
+        cdef tuple shape = (self.size, self.n_columns)
+        self.first.values, self.first.stride = <int32_t*>arena.borrow(values, np.int32, shape, "queries"), 1
+        self.first.weights = <double*>arena.borrow(weights, np.float64, shape, "weights")
+        if index.needs_numbers:
+            self.first.numbers = <double*>arena.borrow(numbers, np.float64, shape, "numbers")
+        if index.needs_texts and texts is not None:
+            self.first.chars = <uint32_t*>arena.borrow(
+                texts.chars, np.uint32, (len(texts.chars),), "characters")
+            self.first.text_starts = arena.borrow_offsets(
+                texts.offsets, self.size * self.n_columns, len(texts.chars), "texts")
+
+    cdef Query at(self, Py_ssize_t row) noexcept nogil:
+        cdef Query query = self.first
+        cdef Py_ssize_t start = row * self.n_columns
+        query.values += start
+        query.weights += start if query.weights != NULL else 0
+        query.numbers += start if query.numbers != NULL else 0
+        query.text_starts += start if query.text_starts != NULL else 0
+        return query
+
+
+@cython.no_gc_clear  # the workspace lies in the arena
+cdef class Searcher:
+    def __cinit__(self, SearchIndex index not None, voting, bint vectorized=True):
         cdef Arena arena = Arena()
         cdef const Base* base = &index.base
-        cdef Search* search = &self.search
-        cdef Rules* rules = &self.rules
-        cdef Py_ssize_t n = values.shape[0], level
-        self.index, self.arena, self.values, self.rules = index, arena, values, index.rules
-        if values.shape[1] != index.n_columns:
-            raise ValueError(f"the queries have {values.shape[1]} features, not {index.n_columns}")
-        if index.needs_numbers:
-            self.numbers = <double*>arena.borrow(numbers, np.float64, (n, index.n_columns), "numbers")
-        if index.needs_texts and texts is not None:
-            self.chars = <uint32_t*>arena.borrow(texts.chars, np.uint32, (len(texts.chars),), "characters")
-            self.text_starts = arena.borrow_offsets(
-                texts.offsets, n * index.n_columns, len(texts.chars), "texts")
+        cdef Workspace* work = <Workspace*>arena.zeros(1, sizeof(Workspace))
+        cdef Search* search = &work.search
+        cdef Rules* rules = &work.rules
+        cdef Py_ssize_t level
+        self.index, self.arena, self.workspace, work.rules = index, arena, work, index.rules
         (k, rules.decay, rules.alpha, rules.beta, rules.shortcut, rules.shortcut_is_final, search.prune,
-         search.max_visits, self.tie_seed) = voting
+         search.max_visits, work.tie_seed) = voting
         rules.k = max(1, min(k, base.n_rows + 1))
         search.base, search.branches, search.rooted = base, <Branch*>index.branches.data, index.rooted
         search.vectorized = vectorized and has_avx2()
@@ -257,114 +344,97 @@ cdef class Searcher:
         for level in range(base.n_levels):
             if MVDM < base.features[level].metric < NUMERIC or base.features[level].chars != NULL:
                 search.probes[level].memo = <Memo*>arena.zeros(MEMO_SLOTS, sizeof(Memo))
-        arena.make_tally(&self.ballot.votes, base.n_classes)
-        arena.make_tally(&self.ballot.retry, base.n_classes)
-        arena.make_tally(&self.ballot.shell, base.n_classes)
-        self.ballot.ties.class_counts, self.ballot.ties.left_out = base.class_counts, -1
+        arena.make_tally(&work.ballot.votes, base.n_classes)
+        arena.make_tally(&work.ballot.retry, base.n_classes)
+        arena.make_tally(&work.ballot.shell, base.n_classes)
+        work.ballot.ties.class_counts, work.ballot.ties.left_out = base.class_counts, -1
 
     def __dealloc__(self):
-        free(self.search.pending.data)
-        free(self.search.found.data)
-        free(self.edit_rows.data)
-        free(self.neighbors.data)
+        cdef Workspace* work = <Workspace*>self.workspace
+        if work != NULL:
+            free(work.search.pending.data)
+            free(work.search.found.data)
+            free(work.edit_rows.data)
+            free(work.neighbors.data)
 
-    cdef int load(self, Py_ssize_t query, const double* weights) except -1 nogil:
-        """Point the probes at a query."""
-        cdef const Base* base = self.search.base
-        cdef const Feature* feature
-        cdef Probe* probe
-        cdef Py_ssize_t place, longest = 0
-        cdef int level
-        self.ballot.ties.draw = self.tie_seed
-        for level in range(base.n_levels):
-            feature, probe = &base.features[level], &self.search.probes[level]
-            place = query * self.values.shape[1] + feature.column
-            probe.value = self.values[query, feature.column]
-            if not 0 <= probe.value < feature.size:
-                probe.value = -1
-            if self.rules.algorithm == IGTREE:
-                continue
-            probe.weight = feature.weight if weights == NULL else weights[place]
-            probe.stored = self.ballot.ties.left_out >= 0
-            probe.left_out = self.ballot.ties.left_out if weights != NULL else -1
-            if self.tie_seed:
-                self.ballot.ties.draw = mix(self.ballot.ties.draw, probe.value) | 1
-            if feature.numbers != NULL and probe.value >= 0:
-                probe.number = feature.numbers[probe.value]
-            elif feature.numbers != NULL:
-                probe.number = NAN if self.numbers == NULL else self.numbers[place]
-            elif feature.text_starts != NULL:
-                probe.length = 0
-                if probe.value >= 0:
-                    probe.text = feature.chars + feature.text_starts[probe.value]
-                    probe.length = feature.text_starts[probe.value + 1] - feature.text_starts[probe.value]
-                elif self.text_starts != NULL:
-                    probe.text = self.chars + self.text_starts[place]
-                    probe.length = self.text_starts[place + 1] - self.text_starts[place]
-                longest = max(longest, probe.length + <Py_ssize_t>1)
-            aim(feature, probe)
-        if longest:
-            reserve(&self.edit_rows, 3 * longest, sizeof(int32_t))
-            for level in range(base.n_levels):
-                self.search.probes[level].edit_rows = <int32_t*>self.edit_rows.data
-        return 0
+    cdef int answer(self, const int32_t* values, Py_ssize_t stride, double* votes) except -1 nogil:
+        cdef Workspace* work = <Workspace*>self.workspace
+        cdef Query query = Query(values, stride, NULL, NULL, NULL, NULL)
+        cdef Answer answer
+        work.ballot.ties.left_out = -1
+        load(work, &query)
+        classify(&work.search, &work.rules, &work.ballot, votes != NULL, &answer)
+        if votes != NULL:
+            memset(votes, 0, work.search.base.n_classes * sizeof(double))
+            copy_votes(&work.ballot.votes, votes)
+        return answer.winner
 
-    def classify(self, bint with_votes, bint with_neighbors, own_classes=None, weights=None):
-        cdef Py_ssize_t n = self.values.shape[0], query, i
-        cdef const int32_t* own = <int32_t*>self.arena.borrow(own_classes, np.int32, (n,), "classes")
-        cdef const double* own_weights = <double*>self.arena.borrow(
-            weights, np.float64, (n, self.index.n_columns), "weights")
+    def classify(self, values, numbers=None, texts=None, bint with_votes=False, bint with_neighbors=False,
+                 own_classes=None, weights=None):
+        cdef Workspace* work = <Workspace*>self.workspace
+        cdef QueryTable queries = QueryTable(self.index, values, numbers, texts, weights)
+        cdef Py_ssize_t n = queries.size, n_classes = work.search.base.n_classes, row
+        cdef const int32_t* own = <int32_t*>queries.arena.borrow(own_classes, np.int32, (n,), "classes")
         answers_array = np.empty(n, dtype=ANSWER)
-        votes_array = np.zeros((n if with_votes else 0, self.search.base.n_classes))
+        votes_array = np.zeros((n if with_votes else 0, n_classes))
         starts_array = np.zeros(n + 1 if with_neighbors else 1, dtype=np.int64)
-        cdef uint8_t[::1] answers = answers_array.view(np.uint8), neighbors
-        cdef double[:, ::1] votes = votes_array
-        cdef int64_t[::1] starts = starts_array
-        cdef const Tally* tally = &self.ballot.votes
-        cdef const Buffer* found = &self.search.found
-        self.neighbors.size = 0
+        cdef Answer* answers = <Answer*>address(answers_array)
+        cdef double* votes = <double*>address(votes_array)
+        cdef int64_t* starts = <int64_t*>address(starts_array)
+        cdef const Buffer* found = &work.search.found
+        cdef Query query
+        work.neighbors.size = 0
         with nogil:
-            for query in range(n):
-                self.ballot.ties.left_out = own[query] if own != NULL else -1
-                self.load(query, own_weights)
-                classify(&self.search, &self.rules, &self.ballot, with_votes, <Answer*>&answers[0] + query)
-                for i in range(tally.size if with_votes else 0):
-                    votes[query, tally.classes[i]] = tally.votes[tally.classes[i]]
+            for row in range(n):
+                work.ballot.ties.left_out = own[row] if own != NULL else -1
+                query = queries.at(row)
+                load(work, &query)
+                classify(&work.search, &work.rules, &work.ballot, with_votes, &answers[row])
+                if with_votes:
+                    copy_votes(&work.ballot.votes, votes + row * n_classes)
                 if with_neighbors:
-                    credit_votes(&self.search, &self.rules, &self.ballot)
-                    reserve(&self.neighbors, found.size, sizeof(Neighbor))
-                    memcpy(<Neighbor*>self.neighbors.data + self.neighbors.size, found.data,
+                    credit_votes(&work.search, &work.rules, &work.ballot)
+                    reserve(&work.neighbors, found.size, sizeof(Neighbor))
+                    memcpy(<Neighbor*>work.neighbors.data + work.neighbors.size, found.data,
                            found.size * sizeof(Neighbor))
-                    self.neighbors.size += found.size
-                    starts[query + 1] = self.neighbors.size
-        neighbors_array = np.empty(self.neighbors.size, dtype=NEIGHBOR)
-        if self.neighbors.size:
-            neighbors = neighbors_array.view(np.uint8)
-            memcpy(&neighbors[0], self.neighbors.data, neighbors.shape[0])
+                    work.neighbors.size += found.size
+                    starts[row + 1] = work.neighbors.size
+        neighbors_array = np.empty(work.neighbors.size, dtype=NEIGHBOR)
+        if work.neighbors.size:
+            memcpy(address(neighbors_array), work.neighbors.data, work.neighbors.size * sizeof(Neighbor))
         return answers_array, votes_array, starts_array, neighbors_array
 
-    def absorb(self, const int32_t[::1] classes not None, int32_t[::1] counts not None,
-               int64_t[::1] class_counts not None, const int32_t[::1] repeats not None):
-        cdef const Base* base = self.search.base
-        cdef Py_ssize_t n = self.values.shape[0], query
+    def absorb(self, values, classes_array, counts_array, class_counts_array, repeats_array):
+        cdef Workspace* work = <Workspace*>self.workspace
+        cdef const Base* base = work.search.base
+        cdef QueryTable queries = QueryTable(self.index, values, None, None, None)
+        cdef Py_ssize_t n = queries.size, i
+        cdef const int32_t* classes = <int32_t*>queries.arena.borrow(classes_array, np.int32, (n,), "classes")
+        cdef const int32_t* repeats = <int32_t*>queries.arena.borrow(repeats_array, np.int32, (n,), "repeats")
+        cdef int32_t* counts = <int32_t*>address(counts_array)
+        cdef int64_t* class_counts = <int64_t*>address(class_counts_array)
+        cdef Query query
         cdef Answer answer
         cdef RowRange match
         cdef int32_t row
-        require(classes.shape[0] == n == repeats.shape[0] and self.rules.algorithm != IGTREE
-                and &counts[0] == base.counts and &class_counts[0] == base.class_counts,
+        require(classes != NULL and repeats != NULL and work.rules.algorithm != IGTREE
+                and counts == base.counts and class_counts == base.class_counts
+                and counts_array.flags.writeable and class_counts_array.flags.writeable,
                 "the counts are not the index's own")
-        stored_array = np.zeros(n, dtype=np.uint8)
-        cdef uint8_t[::1] stored = stored_array
+        stored_array = np.zeros(n, dtype=bool)
+        cdef uint8_t* stored = <uint8_t*>address(stored_array)
+        work.ballot.ties.left_out = -1
         with nogil:
-            for query in range(n):
-                self.load(query, NULL)
-                classify(&self.search, &self.rules, &self.ballot, False, &answer)
-                if answer.winner == classes[query]:
+            for i in range(n):
+                query = queries.at(i)
+                load(work, &query)
+                classify(&work.search, &work.rules, &work.ballot, False, &answer)
+                if answer.winner == classes[i]:
                     continue
-                match = descend(&self.search, RowRange(0, base.n_rows, 0, 0, 0), base.n_levels, 0)
+                match = descend(&work.search, RowRange(0, base.n_rows, 0, 0, 0), base.n_levels, 0)
                 for row in range(match.low, match.high if match.level == base.n_levels else 0):
-                    if base.classes[row] == classes[query]:
-                        counts[row] += repeats[query]
-                        class_counts[classes[query]] += repeats[query]
-                        stored[query] = True
-        return stored_array.view(bool)
+                    if base.classes[row] == classes[i]:
+                        counts[row] += repeats[i]
+                        class_counts[classes[i]] += repeats[i]
+                        stored[i] = True
+        return stored_array

@@ -72,7 +72,7 @@ class Memory:
     def __init__(
         self, settings: Settings, statistics: Statistics, rows: Rows, class_counts: NDArray[np.int64]
     ) -> None:
-        """SearchIndex finished parts; `build` and `from_state` make them."""
+        """Index finished parts; `build` and `from_state` make them."""
         self.settings, self.statistics, self.rows, self.class_counts = (
             settings,
             statistics,
@@ -140,8 +140,8 @@ class Memory:
         """Store, in place, each instance after the bootstrap that is misclassified. Return their counts."""
         rest = slice(self.settings.bootstrap, None)
         late = np.zeros_like(counts)
-        late[rest] = counts[rest] * self._batch(features[rest]).absorb(
-            classes[rest].astype(np.int32), self.rows.counts, self.class_counts, counts[rest]
+        late[rest] = counts[rest] * self.searcher().absorb(
+            features[rest], classes[rest], self.rows.counts, self.class_counts, counts[rest]
         )
         return late
 
@@ -149,14 +149,13 @@ class Memory:
     def n_classes(self) -> int:
         return len(self.class_counts)
 
-    def _batch(self, queries: Integers | Queries) -> _neighbors.Searcher:
-        values, numbers, texts = queries if isinstance(queries, Queries) else (queries, None, None)
-        _check_width(values, self.statistics)
-        return _neighbors.Searcher(self._index, self._voting, np.asarray(values, np.int32), numbers, texts)
+    def searcher(self) -> _neighbors.Searcher:
+        """Scratch space with which compiled code asks one query at a time. Each thread needs its own."""
+        return _neighbors.Searcher(self._index, self._voting)
 
     def votes(self, queries: Integers | Queries) -> Doubles:
         """Return the (queries, classes) votes. They are not normalised, and some class always has one."""
-        return self._batch(queries).classify(True, False)[1]
+        return self.classify(queries, votes=True).votes
 
     def classify(
         self,
@@ -175,7 +174,11 @@ class Memory:
         """
         if own_classes is not None and (self.settings.algorithm != "ib1" or self.rows.weights is not None):
             raise SettingsError("Leave-one-out needs IB1 without exemplar weights.")
-        found, *details = self._batch(queries).classify(votes, neighbors, own_classes, own_weights)
+        values, numbers, texts = queries if isinstance(queries, Queries) else (queries, None, None)
+        _check_width(values, self.statistics)
+        found, *details = self.searcher().classify(
+            np.asarray(values, np.int32), numbers, texts, votes, neighbors, own_classes, own_weights
+        )
         flags = found["tied"] != 0, found["at_leaf"] != 0
         return Answers(found["winner"], found["distance"], found["depth"], *flags, *details)  # type: ignore[arg-type]
 

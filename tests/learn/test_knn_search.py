@@ -99,8 +99,8 @@ def test_numeric_search_finds_what_brute_force_finds(seed):
 def test_the_portable_sieve_agrees_with_the_vector_one(seed):
     features, classes, queries, _ = skewed_data(seed)
     memory = Memory.build(features, classes, Settings(feature_metrics=((0, "mvdm"),), k=3))
-    portable = _neighbors.Searcher(memory._index, memory._voting, queries, vectorized=False)
-    np.testing.assert_array_equal(portable.classify(True, False)[1], memory.votes(queries))
+    portable = _neighbors.Searcher(memory._index, memory._voting, vectorized=False)
+    np.testing.assert_array_equal(portable.classify(queries, with_votes=True)[1], memory.votes(queries))
 
 
 @pytest.mark.parametrize("metric", ["overlap", "mvdm"])

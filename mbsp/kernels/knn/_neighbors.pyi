@@ -23,22 +23,22 @@ class SearchIndex:
     ) -> None: ...
 
 class Searcher:
-    """Queries and the scratch space to answer them. Each thread needs its own."""
+    """The scratch space to answer queries. Each thread needs its own."""
 
     def __init__(
         self,
         index: SearchIndex,
         # k, decay, alpha, beta, exact-match shortcut, no retry after it, prune, max_visits, tie seed or 0
         voting: tuple[int, int, float, float, bool, bool, float, int, int],
-        values: NDArray[np.int32],  # (queries, columns)
-        numbers: NDArray[np.float64] | None = None,  # (queries, columns), read for unseen values
-        texts: Strings | None = None,  # queries * columns, read for unseen values
         vectorized: bool = True,  # use AVX2 if the processor has it
     ) -> None: ...
     def classify(
         self,
-        with_votes: bool,
-        with_neighbors: bool,
+        values: NDArray[np.int32],  # (queries, columns)
+        numbers: NDArray[np.float64] | None = None,  # (queries, columns), read for unseen values
+        texts: Strings | None = None,  # queries * columns, read for unseen values
+        with_votes: bool = False,
+        with_neighbors: bool = False,
         own_classes: NDArray[np.integer] | None = None,  # leave one such instance out of each search
         weights: NDArray[np.float64] | None = None,  # (queries, columns); also leaves it out of the tables
     ) -> tuple[NDArray[np.void], NDArray[np.float64], NDArray[np.int64], NDArray[np.void]]:
@@ -47,7 +47,8 @@ class Searcher:
 
     def absorb(
         self,
-        classes: NDArray[np.int32],
+        values: NDArray[np.integer],
+        classes: NDArray[np.integer],
         counts: NDArray[np.int32],  # the index's own, in which rows that are not yet stored have 0
         class_counts: NDArray[np.int64],  # the index's own
         repeats: NDArray[np.int32],
