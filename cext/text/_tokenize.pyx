@@ -2,11 +2,10 @@
 
 import unicodedata
 
-import numpy as np
-
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.stdlib cimport free, malloc
 from libc.string cimport memset
+from mbsp.kernels.text._splitter cimport Split, Splitter
+from mbsp.kernels.text.buffers cimport reserve
 from mbsp.kernels.text.token_scan cimport scan_tokens
 from mbsp.kernels.text.token_sentences cimport LONGEST_SENTENCE, LOOKAHEAD, best_cut, is_item_number, sentence_end
 from mbsp.kernels.text.token_text cimport *
@@ -65,11 +64,11 @@ cdef uint16_t describe(uint32_t code) except 0:
     return kind << 8 | (ord(character.lower()) if code < 128 else _STAND_INS.get(character, OTHER))
 
 
-cdef int read_characters(const uint32_t[::1] chars, uint8_t* kind, uint8_t* plain) except -1 nogil:
+cdef int read_characters(const uint32_t* chars, Py_ssize_t length, uint8_t* kind, uint8_t* plain) except -1 nogil:
     cdef Py_ssize_t i
     cdef uint32_t code
     cdef uint16_t description
-    for i in range(chars.shape[0]):
+    for i in range(length):
         code = min(chars[i], <uint32_t>(CODE_POINTS - 1))
         description = described[code]
         if not description:
@@ -88,66 +87,74 @@ cdef const Token* line_as_sentence(const Text* text, const Token* first) noexcep
     return token
 
 
-cdef class Rules:
+cdef class Rules(Splitter):
     cdef WordLists lists
 
-    def __init__(self, word_lists):
+    def __init__(self, section):
         cdef bytes word
         cdef uint64_t key
         cdef int slot
+        word_lists = {name: section.get(name, "").split() for name in _LIST_BITS}
         if sum(map(len, word_lists.values())) > WORD_SLOTS // 2:
             raise ValueError("the word lists are too long")
         for name, words in word_lists.items():
-            for word in [word_text.encode("ascii") for word_text in words]:
+            for word in [word_text.encode() for word_text in words]:
                 key = word_key(word, len(word))
                 slot = word_slot(&self.lists, key)
                 self.lists.keys[slot] = key
                 self.lists.bits[slot] |= _LIST_BITS[name]
 
-    def split(self, const uint32_t[::1] chars, bint tokenized, bint resumed):
-        cdef Py_ssize_t length = chars.shape[0]
-        cdef uint8_t[:, ::1] planes = np.empty((2, length + 2 * PADDING), dtype=np.uint8)
-        cdef Text text = Text(&planes[0, PADDING], &planes[1, PADDING], &self.lists)
-        cdef Token* tokens = <Token*>malloc((length + PADDING) * sizeof(Token))
+    cdef int split(
+        self, const uint32_t* chars, Py_ssize_t length, bint tokenized, bint resumed, Split* out
+    ) except -1 nogil:
+        cdef Py_ssize_t width = length + 2 * PADDING
         cdef int count, i
-        if not tokens:
-            raise MemoryError
-        try:
-            with nogil:
-                memset(&planes[0, 0], END, planes.shape[1])
-                memset(&planes[1, 0], 0, planes.shape[1])
-                read_characters(chars, &planes[0, PADDING], &planes[1, PADDING])
-                count = scan_tokens(&text, tokens, tokenized)
-                for i in range(1, PADDING):
-                    tokens[count + i] = tokens[count]
-                if not resumed:
-                    tokens[0].gap = NEW_PARAGRAPH
-            return split_sentences(&text, tokens, count, tokenized)
-        finally:
-            free(tokens)
+        out.scratch[0].size = out.scratch[1].size = 0
+        reserve(&out.scratch[0], 2 * width, 1)
+        reserve(&out.scratch[1], (length + PADDING) * sizeof(Token), 1)
+        cdef uint8_t* planes = <uint8_t*>out.scratch[0].data
+        cdef Token* tokens = <Token*>out.scratch[1].data
+        cdef Text text = Text(planes + PADDING, planes + width + PADDING, &self.lists)
+        memset(planes, END, width)
+        memset(planes + width, 0, width)
+        read_characters(chars, length, planes + PADDING, planes + width + PADDING)
+        count = scan_tokens(&text, tokens, tokenized)
+        for i in range(1, PADDING):
+            tokens[count + i] = tokens[count]
+        if not resumed:
+            tokens[0].gap = NEW_PARAGRAPH
+        return split_sentences(&text, tokens, count, tokenized, out)
 
 
-cdef split_sentences(const Text* text, const Token* tokens, int count, bint tokenized):
-    columns = np.empty((3, count + 1), dtype=np.int32)
-    cdef int32_t[::1] starts = columns[0], ends = columns[1], bounds = columns[2]
+cdef int split_sentences(
+    const Text* text, const Token* tokens, int count, bint tokenized, Split* out
+) except -1 nogil:
+    out.starts.size = out.ends.size = out.bounds.size = out.closed = 0
+    reserve(&out.starts, count, sizeof(int32_t))
+    reserve(&out.ends, count, sizeof(int32_t))
+    reserve(&out.bounds, count + 1, sizeof(int32_t))
+    cdef int32_t* starts = <int32_t*>out.starts.data
+    cdef int32_t* ends = <int32_t*>out.ends.data
+    cdef int32_t* bounds = <int32_t*>out.bounds.data
     cdef const Token* token = tokens
     cdef const Token* end
-    cdef int kept = 0, sentences = 0, closed = 0
-    with nogil:
-        while token < tokens + count:
-            bounds[sentences] = kept
-            sentences += 1
-            end = line_as_sentence(text, token) if tokenized else sentence_end(text, token)
-            if not tokenized and is_item_number(text, token):
-                starts[kept], ends[kept] = token.start, token[1].end
-                kept, token = kept + 1, token + 2
-            while token < end:
-                starts[kept], ends[kept] = token.start, token.end
-                kept, token = kept + 1, token + 1
-            if is_closed(text, end, tokenized):
-                closed = sentences
+    cdef int kept = 0, sentences = 0
+    while token < tokens + count:
         bounds[sentences] = kept
-    return columns[0, :kept], columns[1, :kept], columns[2, :sentences + 1].copy(), closed
+        sentences += 1
+        end = line_as_sentence(text, token) if tokenized else sentence_end(text, token)
+        if not tokenized and is_item_number(text, token):
+            starts[kept], ends[kept] = token.start, token[1].end
+            kept, token = kept + 1, token + 2
+        while token < end:
+            starts[kept], ends[kept] = token.start, token.end
+            kept, token = kept + 1, token + 1
+        if is_closed(text, end, tokenized):
+            out.closed = sentences
+    bounds[sentences] = kept
+    out.starts.size = out.ends.size = kept
+    out.bounds.size = sentences + 1
+    return 0
 
 
 cdef bint is_closed(const Text* text, const Token* end, bint tokenized) noexcept nogil:

@@ -1,0 +1,28 @@
+"""The compiled rules of a language profile."""
+
+from functools import lru_cache
+
+from mbsp.kernels.text._forms import Forms
+from mbsp.kernels.text._splitter import Splitter
+from mbsp.kernels.text._tokenize import Rules
+from mbsp.lang.profile import Profile, english_profile
+
+
+def splitter_of(profile: Profile) -> Splitter:
+    """The rule tokenizer with the words of the profile's `tokens` section, if it has one."""
+    return _rules(tuple(profile.get("tokens", {}).items()))
+
+
+def forms_of(profile: Profile) -> Forms:
+    """What spells each word as the models of this profile read it."""
+    return Forms(profile.get("tokens", {}))
+
+
+def or_english(splitter: Splitter | None) -> Splitter:
+    """The given splitter, or else the rules for English."""
+    return splitter or splitter_of(english_profile())
+
+
+@lru_cache(maxsize=16)
+def _rules(section: tuple[tuple[str, object], ...]) -> Rules:
+    return Rules(dict(section))

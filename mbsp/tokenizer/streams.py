@@ -1,0 +1,66 @@
+"""Split a text piece by piece, with the same result as if it were whole."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Ints
+from mbsp.io.files import blocks_of
+from mbsp.kernels.text._splitter import Splitter
+from mbsp.kernels.text._tokenize import LOOKAHEAD_TOKENS
+from mbsp.tokenizer.batches import batch_of, check_text, checked_chars
+from mbsp.tokenizer.splitters import or_english
+
+_LONG_REMAINDER = 1 << 16
+
+
+def tokenize_stream(
+    blocks: Iterable[str], *, tokenized: bool = False, least: int = 0, splitter: Splitter | None = None
+) -> Iterator[tuple[int, Batch]]:
+    """Split a text that arrives in pieces, exactly as if it were whole.
+
+    Yields each run of sentences once it is certain, with the place that its offsets count from. It
+    waits for `least` characters, for stages that read beyond the sentence.
+    """
+    splitter = or_english(splitter)
+    pending: list[str] = []
+    offset = pending_length = remainder = 0
+    for block in blocks:
+        pending.append(block)
+        pending_length += len(block)
+        # Waiting until a long remainder has doubled keeps text without any break linear.
+        if pending_length < least or (remainder > _LONG_REMAINDER and pending_length < 2 * remainder):
+            continue
+        text = "".join(pending)
+        chars = checked_chars(text)
+        starts, ends, bounds, closed = splitter.spans(chars, tokenized, offset > 0)
+        certain = max(closed, _far_from_the_end(starts, ends, bounds))
+        if certain:
+            count = bounds[certain]
+            yield offset, batch_of(chars, starts[:count], ends[:count], bounds[: certain + 1])
+            used = int(ends[count - 1])
+            text, offset = text[used:], offset + used
+        pending, pending_length, remainder = [text], len(text), len(text)
+    chars = checked_chars("".join(pending))
+    starts, ends, bounds, _ = splitter.spans(chars, tokenized, offset > 0)
+    if len(starts):
+        yield offset, batch_of(chars, starts, ends, bounds)
+
+
+def tokenize_in_parts(
+    text: str, tokenized: bool, *, splitter: Splitter | None = None
+) -> Iterator[tuple[int, Batch]]:
+    """Batches of a bounded size, each with the place in the text that its offsets count from."""
+    check_text(text)
+    return tokenize_stream(blocks_of(text), tokenized=tokenized, splitter=splitter)
+
+
+def _far_from_the_end(starts: Ints, ends: Ints, bounds: Ints) -> int:
+    """How many sentences more text cannot change, such that white space follows the last of them."""
+    spaced = np.flatnonzero(starts[1:] > ends[:-1]) + 1
+    if not len(spaced):
+        return 0
+    candidates = bounds[1 : np.searchsorted(bounds, spaced[-1] - LOOKAHEAD_TOKENS)]
+    resumable = np.flatnonzero(starts[candidates] > ends[candidates - 1])
+    return int(resumable[-1]) + 1 if len(resumable) else 0
