@@ -1,35 +1,22 @@
-"""Time `mbsp timbl` beside TiMBL, and check that they predict the same. See docs/learner-benchmarks.md."""
+"""Time `mbsp timbl` beside TiMBL, and check that they predict the same. See docs/figures/learner.md."""
 
 import re
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
 
 import click
 import numpy as np
-from common import MBSP, data_option, print_table
+from common import MBSP, corpus_file, data_option, print_table, timed, timed_command
 from knn_data import Row, chunk_windows, numeric_table, resampled_windows, wide_table, write
 
-Result = TypeVar("Result")
 Split = tuple[list[Row], list[Row]]
 
 TIMBL, ONE_THREAD, TWO_THREADS = ["timbl"], [*MBSP, "timbl", "--clones=1"], [*MBSP, "timbl", "--clones=2"]
-# A child's peak memory starts at its parent's, so each program is started from a small process.
-MEASURE = """
-import os, sys, time
-started = time.perf_counter()
-_, status, use = os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
-print(time.perf_counter() - started, use.ru_utime + use.ru_stime, use.ru_maxrss)
-sys.exit(bool(status))
-"""
 SYMBOLIC = ("-mO", "-mM -k5", "-a1")
 # TiMBL's IB1 gets an even sample of about this many test lines, as the whole would take it up to hours.
 SAMPLES = {"conll": 500, "wide": 60, "numeric": 10, "dimin": 6500}
@@ -48,24 +35,15 @@ class Run:
 def run(program: list[str], train: Path, test: Path, flags: str, by_clock: bool = False) -> Run:
     """The times that the program prints, less the share of its life that it waited for a core."""
     output = train.with_name("output")
-    arguments = [*program, "-f", str(train), "-t", str(test), "-o", str(output), *flags.split()]
-    command = [sys.executable, "-S", "-c", MEASURE, *arguments]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    elapsed, used, kilobytes = map(float, printed.split()[-3:])
-    share = 1 if by_clock else min(used / elapsed, 1)
+    timing = timed_command(*program, "-f", train, "-t", test, "-o", output, *flags.split())
+    printed, share = timing.result, 1 if by_clock else min(timing.cpu / timing.wall, 1)
     training = sum(
         float(seconds) + int(milli or 0) / 1e3 + int(micro or 0) / 1e6
         for seconds, milli, micro in re.findall(r"took ([\d.]+) seconds(?:, (\d+) \w+ and (\d+))?", printed)
     )
     rate = float(re.findall(r"\(([\d.]+) p/s\)", printed)[0])
     classes = [line.split()[-1] for line in output.read_bytes().splitlines()]
-    return Run(training * share, rate / share, used, kilobytes / 1024, classes)
-
-
-def timed(action: Callable[..., Result], *arguments: object) -> tuple[float, Result]:
-    started = time.process_time()
-    result = action(*arguments)
-    return time.process_time() - started, result
+    return Run(training * share, rate / share, timing.cpu, timing.megabytes, classes)
 
 
 @dataclass(frozen=True)
@@ -87,13 +65,13 @@ class Benchmark:
     @cached_property
     def conll(self) -> Split:
         train, test = (
-            list(chunk_windows(self.data / "conll2000" / f"{n}.txt.gz")) for n in ("train", "test")
+            list(chunk_windows(corpus_file(self.data, "conll2000", f"{n}.txt.gz"))) for n in ("train", "test")
         )
         return train, test
 
     @cached_property
     def dimin(self) -> Split:
-        texts = ((self.data / "dimin" / f"dimin.{name}").read_text() for name in ("train", "test"))
+        texts = (corpus_file(self.data, "dimin", f"dimin.{name}").read_text() for name in ("train", "test"))
         train, test = ([line.split(",") for line in text.split()] for text in texts)
         return train, test
 
@@ -185,10 +163,11 @@ class Benchmark:
             peers = {a: (KNeighborsClassifier(1, p=power, algorithm=a), scale) for a in ("brute", "kd_tree")}
             for name, (model, factor) in {"mbsp": (ours, np.ones_like(scale)), **peers}.items():
                 with threadpool_limits(1):
-                    fitting, _ = timed(model.fit, known * factor, train[:, -1])
-                    predicting, predicted = timed(model.predict, queries * factor)
+                    fitting = timed(model.fit, known * factor, train[:, -1]).cpu
+                    predicting = timed(model.predict, queries * factor)
+                predicted = predicting.result
                 yield [
-                    *(metric, name, f"{fitting:.2f}", f"{len(queries) / predicting:,.0f}"),
+                    *(metric, name, f"{fitting:.2f}", f"{len(queries) / predicting.cpu:,.0f}"),
                     *(f"{np.mean(predicted == test[:, -1]):.1%}", f"{np.mean(predicted == expected):.1%}"),
                 ]
 

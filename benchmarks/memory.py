@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,17 +15,18 @@ LONG_WORD = re.compile(r"\b([a-z]{4})[a-z]{4}")
 
 def sizes(text: str, total: int) -> Iterator[list[str]]:
     """In each copy of the text, the long words are respelled with the copy's number."""
-    length, start, template = len(text.split()), time.perf_counter(), LONG_WORD.sub("\\1\0", text).encode()
+    length, template = len(text.split()), LONG_WORD.sub("\\1\0", text).encode()
     with subprocess.Popen(
         [*MBSP, "parse", "-f", "jsonl"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
     ) as job:
         assert job.stdin
+        process = psutil.Process(job.pid)
         marks, peak = [total // 100, total // 10, total // 2, total], 0
         for copy in range(1, total // length + 2):
             job.stdin.write(template.replace(b"\0", bytes(49 + digit for digit in f"{copy:04}".encode())))
-            peak = max(peak, psutil.Process(job.pid).memory_info().rss)
+            peak = max(peak, process.memory_info().rss)
             while marks and copy * length >= marks[0]:
-                yield [f"{marks.pop(0):,}", f"{peak / 1e6:.0f}", f"{time.perf_counter() - start:.0f}"]
+                yield [f"{marks.pop(0):,}", f"{peak / 1e6:.0f}", f"{sum(process.cpu_times()[:2]):.0f}"]
 
 
 @click.command()
@@ -34,7 +34,7 @@ def sizes(text: str, total: int) -> Iterator[list[str]]:
 @click.option("--words", default=100_000_000)
 def main(data: Path, words: int) -> None:
     print_table(
-        ["Words", "Most memory so far, MB", "Seconds"], sizes("\n\n".join(prose(data)) + "\n\n", words)
+        ["Words", "Most memory so far, MB", "CPU seconds"], sizes("\n\n".join(prose(data)) + "\n\n", words)
     )
 
 

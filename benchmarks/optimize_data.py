@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from nltk.corpus import senseval
+from common import nltk_corpus
 
 WORDS = ("hard", "interest", "line", "serve")
 REACH = 3
@@ -41,7 +41,7 @@ def keywords_of(bags: list[set[str]], senses: list[str]) -> list[str]:
 
 def write_word(word: str, folder: Path) -> None:
     """Write WORD.train and WORD.test, and the same with keywords as WORD-keywords.train and .test."""
-    instances = list(senseval.instances(f"{word}.pos"))
+    instances = list(nltk_corpus("senseval").instances(f"{word}.pos"))
     order = np.random.default_rng(0).permutation(len(instances)).tolist()
     cut = int(HELD_OUT * len(order))
     parts = {"test": order[:cut], "train": order[cut:]}

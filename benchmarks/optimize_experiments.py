@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import mean
@@ -10,7 +9,7 @@ from typing import Any
 
 import click
 import numpy as np
-from common import data_option, print_table
+from common import corpus_file, cpu_seconds, data_option, print_table
 from optimize_data import WORDS, write_word
 
 from mbsp.optimize import compare, optimize
@@ -26,9 +25,7 @@ METHODS = {"grid": "Parameters (grid)", "forward": "Features (forward)", "geneti
 def search(folder: Path, task: str, seconds: float, **options: Any) -> Report:
     """CPU seconds on one thread, so that other work on the machine changes nothing."""
     train, test = (folder / f"{task}.{part}" for part in ("train", "test"))
-    return optimize(
-        train, test=test, budget=seconds, clock=time.process_time, threads=1, sample=10**6, **options
-    )
+    return optimize(train, test=test, budget=seconds, clock=cpu_seconds, threads=1, sample=10**6, **options)
 
 
 def accuracy(folder: Path, task: str, flags: str) -> float:
@@ -79,7 +76,7 @@ def main(data: Path, seconds: float, tree_seconds: float, plot: str | None) -> N
         for word in WORDS:
             write_word(word, folder)
         for part in ("train", "test"):
-            shutil.copy(data / "dimin" / f"dimin.{part}", folder)
+            shutil.copy(corpus_file(data, "dimin", f"dimin.{part}"), folder)
         reports = {
             (learner, method): [
                 search(folder, task, budget, learner=learner, method=method) for task in TASKS

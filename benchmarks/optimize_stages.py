@@ -1,11 +1,10 @@
 """Tune stages of the English model on a sample of its corpus. --data is the folder that its recipe labels."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from common import data_option, print_table
+from common import cpu_seconds, data_option, print_table
 from mbsp.models.recipe.corpus import training_examples
 
 import mbsp
@@ -17,11 +16,13 @@ SAMPLE_WORDS = {"tagger": 80_000, "relations": 100_000}
 
 def rows(data: Path, seconds: float, every: int, output: Path) -> Iterator[list[object]]:
     examples = [example for example in training_examples(data, every=every) if "tag" in example.labels]
+    if not examples:
+        raise click.ClickException(f"{data} has no labelled text. models/recipe/ says how to make it.")
     lexicon = mbsp.Pipeline([mbsp.load()["lexicon"]])
     for stage, words in SAMPLE_WORDS.items():
         report = optimize_stage(
             examples, stage, settings=ROOT / "models" / "english.toml", base=lexicon,
-            sample=words, budget=seconds, clock=time.process_time, threads=1,
+            sample=words, budget=seconds, clock=cpu_seconds, threads=1,
         )  # fmt: skip
         (output / f"{stage}.toml").write_text(report["settings"], encoding="utf-8")
         keys = "sample", "evaluations", "measure", "default_score", "best_score"

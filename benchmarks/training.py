@@ -1,10 +1,6 @@
 """Taggers, entity taggers and chunkers at default settings, beside MBT, CRFsuite and NLTK's perceptron."""
 
-import os
-import resource
 import string
-import subprocess
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +11,7 @@ from typing import Any
 import click
 import numpy as np
 import training_peers as peers
-from common import MBSP, data_option, print_table
+from common import MBSP, Timing, corpus_file, data_option, nltk_corpus, print_table, timed, timed_command
 from training_peers import Labels, Tagger
 
 import mbsp
@@ -29,26 +25,16 @@ Sentences = Sequence[Example]
 Row = list[object]
 
 TAGGED = {
-    "Dutch (LassySmall)": ("ud-dutch-lassysmall/{}.conllu.gz", None),
-    "Czech (CLTT), positional tags": ("ud-czech-cltt/{}.conllu.gz", "xpos"),
-    "Czech (CLTT), universal tags": ("ud-czech-cltt/{}.conllu.gz", "upos"),
-    "GENIA": ("genia-pos/{}.conll.gz", None),
+    "Dutch (LassySmall)": ("ud-dutch-lassysmall", "{}.conllu.gz", None),
+    "Czech (CLTT), positional tags": ("ud-czech-cltt", "{}.conllu.gz", "xpos"),
+    "Czech (CLTT), universal tags": ("ud-czech-cltt", "{}.conllu.gz", "upos"),
+    "GENIA": ("genia-pos", "{}.conll.gz", None),
 }
 COPIES = 10
 
 
 def read(corpus: Any, **reading: Any) -> list[Example]:
     return list(mbsp.read_corpus(corpus, **reading))
-
-
-def cpu_seconds() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    start = cpu_seconds()
-    return work(), cpu_seconds() - start
 
 
 def score(layer: str, test: Sentences, labels: Labels) -> str:
@@ -79,9 +65,7 @@ def labeller(model: mbsp.Pipeline, layer: str) -> Tagger:
 
 
 def words_per_second(tagger: Tagger, text: Sentences) -> float:
-    return sum(len(example.words) for example in text) / min(
-        timed(partial(tagger, text))[1] for _ in range(3)
-    )
+    return sum(len(example.words) for example in text) / timed(tagger, text, repeats=3).cpu
 
 
 @dataclass
@@ -108,22 +92,17 @@ class Benchmark:
         def row(name: str, train: Sentences, test: Sentences) -> Row:
             cells: Row = [name, f"{sum(len(example.words) for example in train):,}"]
             for learn in self.learners(layer, train).values():
-                tagger, seconds = timed(learn)
-                cells.append(f"{score(layer, test, tagger(test))} ({seconds:.1f} s)")
+                trained = timed(learn)
+                cells.append(f"{score(layer, test, trained.result(test))} ({trained.cpu:.1f} s)")
             return cells
 
         print_table(["Corpus", "Words", *self.learners(layer, [])], (row(*corpus) for corpus in corpora))
 
     def conll2000(self, split: str) -> Path:
-        return self.data / "conll2000" / f"{split}.txt.gz"
+        return corpus_file(self.data, "conll2000", f"{split}.txt.gz")
 
-    def train_command(self, corpus: Path) -> tuple[float, float]:
-        """The CPU seconds and peak megabytes of the whole command."""
-        process = subprocess.Popen([*MBSP, "train", corpus, "-o", self.folder / "model"])
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise click.ClickException("mbsp train failed")
-        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    def train_command(self, corpus: Path) -> Timing[str]:
+        return timed_command(*MBSP, "train", corpus, "-o", self.folder / "model")
 
     def growth(self) -> None:
         """Each copy has its letters shifted along the alphabet, so that the vocabulary grows as well."""
@@ -137,23 +116,25 @@ class Benchmark:
                         words = (word.translate(table) for word in example.words)
                         lines = zip(words, example.labels["tag"], example.labels["chunk"], strict=True)
                         print("\n".join(map(" ".join, lines)), end="\n\n", file=file)
-            seconds, megabytes = self.train_command(path)
+            training = self.train_command(path)
             size = copies * sum(len(example.words) for example in sentences)
-            rows.append([f"{size:,}", f"{seconds:.1f}", f"{megabytes:,.0f}"])
+            rows.append([f"{size:,}", f"{training.cpu:.1f}", f"{training.megabytes:,.0f}"])
         print_table(["Words", "Seconds", "Peak MB"], rows)
 
     def taggers(self) -> None:
         def corpora() -> Iterator[tuple[str, Sentences, Sentences]]:
-            for name, (path, column) in TAGGED.items():
-                train, test = (read(self.data / path.format(s), tag_column=column) for s in ("train", "test"))
+            for name, (corpus, file, column) in TAGGED.items():
+                train, test = (
+                    read(corpus_file(self.data, corpus, file.format(s)), tag_column=column)
+                    for s in ("train", "test")
+                )
                 yield name, train, test
             yield "Treebank sample", *treebank_split()
 
         self.compare("tag", corpora())
 
     def entities(self) -> None:
-        from nltk.corpus import conll2002
-
+        conll2002 = nltk_corpus("conll2002")
         languages = {"Spanish": "esp", "Dutch": "ned"}
         corpora = (
             (name, read(conll2002.iob_sents(f"{code}.train")), read(conll2002.iob_sents(f"{code}.testb")))
@@ -163,8 +144,9 @@ class Benchmark:
 
     def chunks(self) -> None:
         train, test = read(self.conll2000("train")), read(self.conll2000("test"))
-        seconds = self.train_command(self.conll2000("train"))[0]
-        trained = {"mbsp, with its tagger": (labeller(mbsp.load(self.folder / "model"), "chunk"), seconds)}
+        command = self.train_command(self.conll2000("train"))
+        chunker = labeller(mbsp.load(self.folder / "model"), "chunk")
+        trained = {"mbsp, with its tagger": Timing(chunker, command.cpu, command.wall)}
         if self.with_peers:
             learn = partial(peers.crfsuite, train, "chunk", peers.chunk_features, peers.LBFGS, self.folder)
             trained["CRFsuite"] = timed(learn)
@@ -179,8 +161,7 @@ class Benchmark:
 
 
 def treebank_split() -> tuple[Sentences, Sentences]:
-    from nltk.corpus import treebank
-
+    treebank = nltk_corpus("treebank")
     files = treebank.fileids()
     held_out = files[4::5]
     train = [name for name in files if name not in held_out]
@@ -191,23 +172,22 @@ def print_speeds(
     title: str,
     measure: str,
     layer: str,
-    trained: dict[str, tuple[Tagger, float]],
+    trained: dict[str, Timing[Tagger]],
     test: Sentences,
     text: Sentences,
 ) -> None:
     rows = (
         [
             name,
-            score(layer, test, tagger(test)),
-            f"{seconds:.1f}",
-            f"{round(words_per_second(tagger, text), -3):,.0f}",
+            score(layer, test, training.result(test)),
+            f"{training.cpu:.1f}",
+            f"{round(words_per_second(training.result, text), -3):,.0f}",
         ]
-        for name, (tagger, seconds) in trained.items()
+        for name, training in trained.items()
     )
     print_table([title, measure, "Seconds to train", "Words a second"], rows)
 
 
-# Growth comes first, because a command's peak memory counts that of the process that starts it.
 PARTS = ("growth", "taggers", "entities", "chunks", "tagging")
 
 

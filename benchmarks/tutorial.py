@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import click
 import numpy as np
-from common import data_option, print_table
+from common import corpus_file, data_option, nltk_corpus, print_table
 from mbsp.models.recipe.semantic import treebank_examples
-from nltk.corpus import treebank
 from semantics import every_fifth
 from sklearn.model_selection import KFold, cross_val_predict
 
@@ -184,7 +183,7 @@ def measures(scores: Scores, prefix: str = "") -> list[str]:
 @data_option
 def main(data: Path) -> None:
     train, test = (
-        list(mbsp.read_corpus(data / "conll2000" / f"{name}.txt.gz")) for name in ("train", "test")
+        list(mbsp.read_corpus(corpus_file(data, "conll2000", f"{name}.txt.gz"))) for name in ("train", "test")
     )
     window = {
         "chunker": {"least_count": 1, "transition_weight": 0.0, "passes": [{"neighbors": CHUNK_WINDOW}]}
@@ -193,7 +192,7 @@ def main(data: Path) -> None:
     classic = mbsp.train(train, stages="chunker", base=chunker, settings=window, given_tags=True)
     old, new = (chunk_scores(Corpus.of(test), model) for model in (classic, chunker))
 
-    examples = [treebank_examples(files) for files in every_fifth(treebank.fileids())]
+    examples = [treebank_examples(files) for files in every_fifth(nltk_corpus("treebank").fileids())]
     corpora = [Corpus.of(part) for part in examples]
     batches = [parsed(corpus, chunker) for corpus in corpora]
     functions, function_scores = guessed_functions(corpora, batches)
