@@ -1,12 +1,15 @@
-"""JSON Lines with one document a line: `{"id": ..., "text": ...}`."""
+"""The one reader of documents, for every command that takes text."""
 
 import json
 import math
+import os
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mbsp.errors import InputError
-from mbsp.io.files import FilePath, lines_of
+from mbsp.io.files import FilePath, input_name, lines_of, read_blocks, read_text
+from mbsp.io.inputs import expand
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
@@ -16,10 +19,38 @@ _decode = json.JSONDecoder(strict=False).decode  # A raw tab within a string is 
 
 
 class Document(NamedTuple):
-    id: Id  # its line number, if it has none
+    """A file's text, or that of one of its records."""
+
+    id: Id | None  # None for a whole file; a record that has no id gets its number
     text: str
-    line: int
-    record: dict[str, Any]
+    line: int = 1
+    record: dict[str, Any] = {}  # all the keys or columns of a record
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How inputs are read."""
+
+    input_format: str | None = None  # by default, as each file's name says
+    encoding: str = "utf-8"
+    tokenized: bool = False
+    text_key: str | None = None
+    id_key: str | None = None
+
+
+def read_documents(
+    inputs: FilePath | Iterable[FilePath], reading: Reading | None = None
+) -> Iterator[Document]:
+    """Yield the documents in files and folders of any readable kind. `-` is standard input."""
+    reading = reading or Reading()
+    for path in expand([str(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(str, inputs))):
+        if reading.input_format == "jsonl" or (not reading.input_format and is_json_lines(path)):
+            blocks = read_blocks(path, reading.encoding)
+            for found in documents_of(blocks, input_name(path), reading.text_key or "text", reading.id_key):
+                yield from (document._replace(file=path) for document in found)
+        else:
+            yield Document(None, read_text(path, reading.encoding), file=path)
 
 
 def is_json_lines(path: FilePath) -> bool:

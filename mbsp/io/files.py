@@ -1,6 +1,7 @@
 """Reading text from files and pipes, and writing files that are never left half done."""
 
 import codecs
+import errno
 import gzip
 import io
 import os
@@ -9,27 +10,72 @@ import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO, BinaryIO, cast
+from typing import IO, BinaryIO, NamedTuple, cast
 
 from mbsp.errors import InputError, SettingsError
 
 FilePath = str | os.PathLike[str]
 
 READ_SIZE = 1 << 17
+HEAD_SIZE = 4096
+_NO_ROOM = (errno.EFBIG, errno.ENOSPC, errno.EDQUOT)
 _STREAMS = {"/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d{1,9})")
 
 
+class FileKind(NamedTuple):
+    """A kind of file that mbsp writes, known by how it starts."""
+
+    name: str  # as in "this is not an mbsp model"
+    start: bytes  # a regular expression
+
+    def fits(self, head: bytes) -> bool:
+        """Whether a file that starts with these bytes is of this kind."""
+        return re.match(self.start, head.removeprefix(codecs.BOM_UTF8)) is not None
+
+
+MODEL = FileKind("an mbsp model", rb'(?s).{8}\{"__metadata__":\{"mbsp":"')
+TEXT = FileKind("a text file", rb"(?!%PDF-|\{\\rtf)[^\0]*\Z")
+
+
+def head_of(path: FilePath) -> bytes:
+    """The first bytes of a regular file, unpacked if they are compressed."""
+    with Path(path).open("rb") as file:
+        head = file.read(HEAD_SIZE)
+    with suppress(zlib.error):
+        return zlib.decompressobj(wbits=31).decompress(head, HEAD_SIZE) if head[:2] == b"\x1f\x8b" else head
+    return head
+
+
+def check_output(path: FilePath, kind: FileKind) -> None:
+    """Refuse to replace a file of another kind. Call this before long work; writing checks again."""
+    if _descriptor(path) is None and Path(path).is_file() and (head := head_of(path)) and not kind.fits(head):
+        raise SettingsError(
+            f"{path}: this file exists and is not {kind.name}, so mbsp will not replace it. "
+            "Give the output another name, or delete the file first."
+        )
+
+
+def _descriptor(path: FilePath) -> int | None:
+    found = _DESCRIPTOR.fullmatch(_STREAMS.get(str(path), str(path)))
+    return int(found[1]) if found else None
+
+
 @contextmanager
-def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
-    """Open `path` for writing. It changes only when the block ends well; devices are written directly."""
+def atomic_write(path: FilePath, kind: FileKind | None = None) -> Iterator[BinaryIO]:
+    """Open `path` for writing. It changes only when the block ends well; devices are written directly.
+
+    Given a `kind`, it replaces only an empty file or one of that kind.
+    """
     given = Path(path)
+    if kind:
+        check_output(given, kind)
     # Opening /dev/stdout anew would lose the shell's place in a file that it is redirected to.
-    descriptor = _DESCRIPTOR.fullmatch(_STREAMS.get(str(given), str(given)))
-    if descriptor or (given.exists() and not given.is_file()):
-        with os.fdopen(os.dup(int(descriptor[1])), "wb") if descriptor else given.open("wb") as device:
+    descriptor = _descriptor(given)
+    if descriptor is not None or (given.exists() and not given.is_file()):
+        with given.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as device:
             yield device
         return
     target = Path(os.path.realpath(given))
@@ -45,7 +91,7 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        if error.filename in (draft, str(draft)):
+        if error.filename in (draft, str(draft)) or (error.filename is None and error.errno in _NO_ROOM):
             error.filename = str(given)
         raise
     finally:

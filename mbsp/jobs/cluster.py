@@ -17,12 +17,13 @@ import dask
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from mbsp.errors import MbspError
-from mbsp.jobs.pieces import Piece
-from mbsp.jobs.work import Result, Work
+from mbsp.jobs.pieces import Parcel
 from mbsp.support.parallel import ordered_results
 
 PIECES_A_THREAD = 3  # in flight, so that a worker has its next piece at hand
 CONNECT_SECONDS = 10
+
+Work = Callable[[Parcel], Any]
 
 
 class _Model(WorkerPlugin):
@@ -39,15 +40,15 @@ class _Model(WorkerPlugin):
         self.work: Work = pickle.loads(self.pickled)
 
 
-def parse_piece(model: str, piece: bytes) -> Result:
+def parse_piece(model: str, piece: bytes) -> Any:
     plugin: Any = get_worker().plugins[model]
     work: Work = plugin.work
     return work(pickle.loads(piece))
 
 
 def results(
-    address: str, work: Work, pieces: Iterable[Piece], warn: Callable[[str], None]
-) -> Generator[Result, None, None]:
+    address: str, work: Work, pieces: Iterable[Parcel], warn: Callable[[str], None]
+) -> Generator[Any, None, None]:
     """The pieces' results, in order."""
     with (
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}),

@@ -17,8 +17,8 @@ import xxhash
 
 from mbsp.errors import InputError, MbspError, SettingsError
 from mbsp.io.files import atomic_write, is_gzip
-from mbsp.jobs.inputs import Source, identity
-from mbsp.jobs.pieces import Share
+from mbsp.io.inputs import identity
+from mbsp.jobs.pieces import Share, Source
 from mbsp.jobs.work import Data, Result, Writing
 
 JOURNAL = ".mbsp-journal"

@@ -4,7 +4,6 @@ A file longer than one block shares no piece with another, so every run cuts it 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,23 +12,17 @@ from mbsp.data.batch import Batch
 from mbsp.errors import InputError
 from mbsp.formats import Origin, Passage
 from mbsp.io import files
-from mbsp.io.documents import Id, documents_of, is_json_lines
-from mbsp.jobs.inputs import Source
+from mbsp.io.documents import Id, Reading, documents_of, is_json_lines
 from mbsp.tokenizer import tokenize_many, tokenize_stream
 
 Text = tuple[Id | None, str]  # with its id
 
 
-@dataclass(frozen=True)
-class Reading:
-    input_format: str | None = None  # "text" or "jsonl"; by default, as each file's name says
-    encoding: str = "utf-8"
-    tokenized: bool = False
-    text_key: str = "text"
-    id_key: str | None = None
-    context: int = 0  # see `Pipeline.context`
-    named: bool = False  # whether sentences say which file they are from
-    apart: bool = False  # whether each input has an output of its own
+class Source(NamedTuple):
+    """An input file."""
+
+    path: str
+    written_pieces: int = 0  # by an earlier run
 
 
 class Share(NamedTuple):
@@ -39,22 +32,43 @@ class Share(NamedTuple):
     sentences: int = 0
     is_last: bool = False
     error: InputError | None = None
+    passages: int = 0
 
 
 class Piece(NamedTuple):
+    """Tokenized sentences, not yet parsed. A token's offsets count in the text of its passage."""
+
+    batch: Batch
+    origin: Origin  # add `origin.offset` for offsets in the whole document
+    texts: list[str]  # one for each of `origin.passages`
+
+
+class Parcel(NamedTuple):
+    """A piece with the inputs that it is from; or only the news that an input has ended or failed."""
+
     shares: list[Share]
-    batch: Batch | None = None
-    origin: Origin = Origin()
+    piece: Piece | None = None
 
 
 class Cutter:
-    def __init__(self, reading: Reading, count_bytes: Callable[[int], None] | None = None) -> None:
+    """Reads inputs and cuts them into pieces."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        count_bytes: Callable[[int], None] | None = None,
+        *,
+        context: int = 0,  # see `Pipeline.context`
+        named: bool = False,  # whether sentences say which file they are from
+        apart: bool = False,  # whether each input has an output of its own
+    ) -> None:
         self._reading, self._count_bytes = reading, count_bytes
+        self._context, self._named, self._apart = context, named, apart
         self._sentences = 0  # so far, in the present output
         self._short_files: list[tuple[str, list[Text]]] = []
         self._short_length = 0
 
-    def pieces(self, sources: Iterable[Source]) -> Iterator[Piece]:
+    def parcels(self, sources: Iterable[Source]) -> Iterator[Parcel]:
         """An input that cannot be read ends in a share with the error, and the next one follows."""
         for source in sources:
             try:
@@ -63,10 +77,10 @@ class Cutter:
                 if isinstance(error, OSError):
                     error = InputError(f"{files.input_name(source.path)}: {error.strerror or error}.")
                 yield from self._of_short_files()
-                yield Piece([Share(source.path, error=error)])
+                yield Parcel([Share(source.path, error=error)])
         yield from self._of_short_files()
 
-    def _of_source(self, source: Source) -> Iterator[Piece]:
+    def _of_source(self, source: Source) -> Iterator[Parcel]:
         path = source.path
         blocks = files.read_blocks(path, self._reading.encoding, self._count_bytes)
         is_file = path != "-" and Path(path).is_file()  # Looking ahead in a pipe would hold up its output.
@@ -84,7 +98,7 @@ class Cutter:
         self._start_file()
         cut = self._of_long_documents if self._has_ids(path) else self._of_long_text
         yield from islice(cut(path, chain(head, blocks)), source.written_pieces, None)
-        yield Piece([Share(path, is_last=True)])
+        yield Parcel([Share(path, is_last=True)])
 
     def _has_ids(self, path: str) -> bool:
         return self._reading.input_format == "jsonl" or (
@@ -93,24 +107,24 @@ class Cutter:
 
     def _documents(self, path: str, blocks: Iterable[str]) -> Iterator[list[Text]]:
         for found in documents_of(
-            blocks, files.input_name(path), self._reading.text_key, self._reading.id_key
+            blocks, files.input_name(path), self._reading.text_key or "text", self._reading.id_key
         ):
             yield [(document.id, document.text) for document in found]
 
     def _start_file(self) -> None:
-        if self._reading.apart:
+        if self._apart:
             self._sentences = 0
 
     def _passage(self, path: str, id: Id | None, count: int, continued: bool = False) -> Passage:
         self._sentences += count
-        return Passage(count, self._sentences - count, path if self._reading.named else None, id, continued)
+        return Passage(count, self._sentences - count, path if self._named else None, id, continued)
 
-    def _of_short_files(self) -> Iterator[Piece]:
+    def _of_short_files(self) -> Iterator[Parcel]:
         waiting, self._short_files, self._short_length = self._short_files, [], 0
         if waiting:
             yield self._together(waiting, whole=True)
 
-    def _together(self, inputs: Sequence[tuple[str, list[Text]]], *, whole: bool) -> Piece:
+    def _together(self, inputs: Sequence[tuple[str, list[Text]]], *, whole: bool) -> Parcel:
         every_text = [text for _, texts in inputs for _, text in texts]
         batch, bounds = tokenize_many(every_text, tokenized=self._reading.tokenized)
         counts, passages, shares = iter((bounds[1:] - bounds[:-1]).tolist()), [], []
@@ -119,10 +133,10 @@ class Cutter:
                 self._start_file()
             before = self._sentences
             passages += [self._passage(path, id, next(counts)) for id, _ in texts]
-            shares.append(Share(path, self._sentences - before, is_last=whole))
-        return Piece(shares, batch, Origin(passages))
+            shares.append(Share(path, self._sentences - before, whole, passages=len(texts)))
+        return Parcel(shares, Piece(batch, Origin(passages), every_text))
 
-    def _of_long_documents(self, path: str, blocks: Iterable[str]) -> Iterator[Piece]:
+    def _of_long_documents(self, path: str, blocks: Iterable[str]) -> Iterator[Parcel]:
         for texts in self._documents(path, blocks):
             # Only the first line that a block completes can be longer than a block.
             if texts and len(texts[0][1]) > files.READ_SIZE:
@@ -131,11 +145,20 @@ class Cutter:
             if texts:
                 yield self._together([(path, texts)], whole=False)
 
-    def of_string(self, text: str, path: str = "", id: Id | None = None) -> Iterator[Piece]:
+    def of_string(self, text: str, path: str = "", id: Id | None = None) -> Iterator[Parcel]:
         return self._of_long_text(path, files.blocks_of(text), id)
 
-    def _of_long_text(self, path: str, blocks: Iterable[str], id: Id | None = None) -> Iterator[Piece]:
-        runs = tokenize_stream(blocks, tokenized=self._reading.tokenized, least=self._reading.context)
+    def _of_long_text(self, path: str, blocks: Iterable[str], id: Id | None = None) -> Iterator[Parcel]:
+        text, start = "", 0  # what has been read and is not yet in a piece, and where it starts
+
+        def noted() -> Iterator[str]:
+            nonlocal text
+            for block in blocks:
+                text += block
+                yield block
+
+        runs = tokenize_stream(noted(), tokenized=self._reading.tokenized, least=self._context)
         for number, (offset, batch) in enumerate(runs):
             passage = self._passage(path, id, len(batch.sentence_bounds) - 1, continued=number > 0)
-            yield Piece([Share(path, passage.sentences)], batch, Origin([passage], offset))
+            text, start = text[offset - start :], offset
+            yield Parcel([Share(path, passage.sentences)], Piece(batch, Origin([passage], offset), [text]))

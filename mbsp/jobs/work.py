@@ -1,20 +1,65 @@
 """What a thread or a worker does with a piece."""
 
 import gzip
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mbsp import formats
-from mbsp.jobs.pieces import Piece, Share
+from mbsp.io.files import TEXT, FileKind
+from mbsp.jobs.pieces import Parcel, Piece, Share
 from mbsp.pipeline import Pipeline
 
 Data = bytes | bytearray
 
 
 @dataclass(frozen=True)
+class Task(ABC):
+    """What a command makes of each piece.
+
+    Threads share it and a cluster gets it pickled. A job is resumed only if its `repr` is the same.
+    """
+
+    pipeline: Pipeline
+    format: str
+
+    @abstractmethod
+    def __call__(self, piece: Piece) -> formats.Rendered | list[bytes]:
+        """The piece's output: rendered by sentence, or as bytes for each of its passages."""
+
+    def header(self) -> str:
+        """What stands at the top of an output."""
+        return ""
+
+    def footer(self) -> str:
+        """What stands at the end of an output."""
+        return ""
+
+    def kind(self) -> FileKind:
+        """The files that the output may replace."""
+        return TEXT
+
+
+class Parsing(Task):
+    """The task of `mbsp parse`."""
+
+    def __call__(self, piece: Piece) -> formats.Rendered:
+        return formats.render(self.pipeline.run(piece.batch), self.format, piece.origin)
+
+    def header(self) -> str:
+        return formats.FORMATS[self.format].header()
+
+    def footer(self) -> str:
+        return formats.FORMATS[self.format].footer
+
+
+@dataclass(frozen=True)
 class Writing:
-    format: str = "slash"
+    """A task, and how its output is stored."""
+
+    task: Task
     compressed: bool = False
     apart: bool = False  # whether each input has an output of its own
 
@@ -23,29 +68,51 @@ class Writing:
         return gzip.compress(data, 1, mtime=0) if self.compressed and data else data
 
     def header(self) -> Data:
-        return self.packed(formats.FORMATS[self.format].header().encode())
+        """The first bytes of an output."""
+        return self.packed(self.task.header().encode())
 
     def footer(self, *, is_empty: bool) -> Data:
-        footer = self.packed(formats.FORMATS[self.format].footer.encode())
+        """The last bytes of an output."""
+        footer = self.packed(self.task.footer().encode())
         return gzip.compress(b"", mtime=0) if self.compressed and is_empty and not footer else footer
 
 
 class Result(NamedTuple):
+    """The output of a parcel."""
+
     shares: list[Share]
     data: list[Data]  # for each share if outputs are apart, and otherwise one for all
 
 
 @dataclass(frozen=True)
 class Work:
-    pipeline: Pipeline
+    """Turns a parcel into the bytes that are written."""
+
     writing: Writing
 
-    def __call__(self, piece: Piece) -> Result:
-        if piece.batch is None:
-            return Result(piece.shares, [b""])
-        rendered = formats.render(self.pipeline.run(piece.batch), self.writing.format, piece.origin)
-        parts: list[Data] = [rendered.data]
-        if self.writing.apart and len(piece.shares) > 1:
-            bounds = accumulate((share.sentences for share in piece.shares), initial=0)
-            parts = [bytes(rendered.sentences(first, last)) for first, last in pairwise(bounds)]
-        return Result(piece.shares, list(map(self.writing.packed, parts)))
+    def __call__(self, parcel: Parcel) -> Result:
+        shares, piece = parcel
+        if piece is None:
+            return Result(shares, [b""])
+        output = self.writing.task(piece)
+        divided = self.writing.apart and len(shares) > 1
+        parts: list[Data]
+        if isinstance(output, list):
+            counts = [share.passages for share in shares] if divided else [len(output)]
+            parts = [b"".join(output[first:last]) for first, last in pairwise(accumulate(counts, initial=0))]
+        elif divided:
+            bounds = accumulate((share.sentences for share in shares), initial=0)
+            parts = [bytes(output.sentences(first, last)) for first, last in pairwise(bounds)]
+        else:
+            parts = [output.data]
+        return Result(shares, list(map(self.writing.packed, parts)))
+
+
+@dataclass(frozen=True)
+class Applying:
+    """Turns a parcel into its shares and what any function makes of its piece, if it has one."""
+
+    function: Callable[[Piece], Any]
+
+    def __call__(self, parcel: Parcel) -> tuple[list[Share], list[Any]]:
+        return parcel.shares, [self.function(parcel.piece)] if parcel.piece else []

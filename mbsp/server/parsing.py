@@ -7,8 +7,9 @@ from collections.abc import AsyncIterator
 from concurrent.futures import Executor, Future
 from typing import NamedTuple
 
-from mbsp.jobs.pieces import Cutter, Reading
-from mbsp.jobs.work import Work, Writing
+from mbsp.io.documents import Reading
+from mbsp.jobs.pieces import Cutter
+from mbsp.jobs.work import Parsing, Work, Writing
 from mbsp.pipeline import BATCH_CHARACTERS, Pipeline
 
 
@@ -34,9 +35,9 @@ class SharedParser:
 
     async def stream(self, text: str, tokenized: bool, format: str) -> AsyncIterator[bytes]:
         """The output in parts. Other requests get their turn between them."""
-        writing = Writing(format)
-        pieces = Cutter(Reading(tokenized=tokenized, context=self._pipeline.context)).of_string(text)
-        results = map(Work(self._pipeline, writing), pieces)
+        writing = Writing(Parsing(self._pipeline, format))
+        pieces = Cutter(Reading(tokenized=tokenized), context=self._pipeline.context).of_string(text)
+        results = map(Work(writing), pieces)
         yield bytes(writing.header())
         while result := await asyncio.wrap_future(self._pool.submit(lambda: next(results, None))):
             yield bytes(result.data[0])

@@ -42,7 +42,7 @@ def parsed(monkeypatch):
     paths, call = [], Work.__call__
 
     def noted(work, piece):
-        paths.extend(share.path for share in piece.shares if piece.batch)
+        paths.extend(share.path for share in piece.shares if piece.piece)
         return call(work, piece)
 
     monkeypatch.setattr(Work, "__call__", noted)

@@ -1,18 +1,12 @@
-"""The files that a job's arguments stand for."""
+"""The files that a command's arguments stand for."""
 
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from mbsp.errors import InputError
 
 Identity = tuple[int, int]
-
-
-class Source(NamedTuple):
-    path: str
-    written_pieces: int = 0  # by an earlier run
 
 
 def identity(file: str | Path | int) -> Identity | None:
@@ -24,7 +18,7 @@ def identity(file: str | Path | int) -> Identity | None:
     return status.st_dev, status.st_ino
 
 
-def expand(arguments: Sequence[str], output: Identity | None) -> list[str]:
+def expand(arguments: Sequence[str], output: Identity | None = None) -> list[str]:
     """Put each folder's files in its place, in order of name, without hidden ones and without `output`."""
     paths = []
     for argument in arguments:
