@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from mbsp.corpus import dependencies
 from mbsp.corpus.columns import choose_splitter, split_spaces
-from mbsp.corpus.sheet import BLANKS, Sheet
-from mbsp.data.corpus import Example
+from mbsp.corpus.sheet import BLANKS, Sheet, plain_word
+from mbsp.data.corpus import Example, Link, Token
 from mbsp.errors import InputError
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
@@ -18,7 +19,18 @@ UNIVERSAL_TAGS = frozenset(
 MISC_ROLES = {role: role for role in ("chunk", "relation", "anchor")} | dict.fromkeys(
     ("ner", "ne", "name"), "entity"
 )
-NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
+NOT_A_WORD = re.compile(r"(\d+)([-.])(\d+)")  # a multiword token or an empty node
+NEW_PARAGRAPH = re.compile(r"#\s*new(par|doc)\b")
+TEXT = re.compile(r"#\s*text\s*=(.*)")
+
+
+@dataclass
+class Writing:
+    """What the lines between the words say of how these were written, by the row of the next word."""
+
+    multiwords: dict[int, tuple[int, list[str]]] = field(default_factory=dict)  # how many words; the cells
+    texts: dict[int, str] = field(default_factory=dict)
+    paragraphs: set[int] = field(default_factory=set)
 
 
 def looks_like_conllu(lines: Sequence[str]) -> bool:
@@ -28,7 +40,8 @@ def looks_like_conllu(lines: Sequence[str]) -> bool:
 
 
 def read_conllu(name: str, lines: Sequence[str], tag_column: str | None) -> list[Example]:
-    sheet = _words(name, lines)
+    """`tag_column` is "xpos" or "upos"; by default XPOS if the file has it."""
+    sheet, writing = _words(name, lines)
     columns = {"word": sheet.column(FORM), "lemma": sheet.column(LEMMA)} | _misc_columns(sheet)
     if tag_column is None:
         tag_column = "xpos" if 2 * sheet.column(XPOS).count("_") < len(sheet.rows) else "upos"
@@ -36,26 +49,40 @@ def read_conllu(name: str, lines: Sequence[str], tag_column: str | None) -> list
     examples = sheet.examples(columns)
     # Other schemes in the same ten columns, such as CoNLL-X, have labels that mean other things.
     universal = 2 * sum(cells[UPOS].upper() in UNIVERSAL_TAGS for cells in sheet.rows) > len(sheet.rows)
-    if universal and "chunk" not in columns:
-        for example, (start, end) in zip(examples, pairwise(sheet.bounds), strict=True):
-            if tree := _tree(sheet, start, end):
-                example.labels["chunk"] = dependencies.chunks(tree)
-                example.links["relation"] = dependencies.relations(tree)
-                example.links["attachment"] = dependencies.attachments(tree)
+    has_features = not set(sheet.column(FEATS)) <= set(BLANKS)
+    for example, (start, end) in zip(examples, pairwise(sheet.bounds), strict=True):
+        example.tokens = _tokens(sheet, writing, start, example.words)
+        if not universal:
+            continue
+        rows = sheet.rows[start:end]
+        example.labels["pos"] = ["" if cells[UPOS] in BLANKS else cells[UPOS].upper() for cells in rows]
+        if has_features:
+            example.labels["morph"] = [cells[FEATS] or "_" for cells in rows]
+        if "chunk" not in columns and (heads := _heads(sheet, start, end)):
+            _add_syntax(example, rows, heads)
+    if not any(link.type for example in examples for link in example.links.get("function", ())):
+        for example in examples:
+            example.links.pop("function", None)
     return examples
 
 
-def _words(name: str, lines: Sequence[str]) -> Sheet:
-    sheet, split = Sheet(name), choose_splitter(lines)
+def _words(name: str, lines: Sequence[str]) -> tuple[Sheet, Writing]:
+    sheet, writing, split = Sheet(name), Writing(), choose_splitter(lines)
     for number, line in enumerate(lines, 1):
         cells = split(line.lstrip())
+        if NEW_PARAGRAPH.match(line):
+            writing.paragraphs.add(len(sheet.rows))
+        elif text := TEXT.match(line):
+            writing.texts[len(sheet.rows)] = text[1].strip()
         if not cells or cells[ID].startswith("-DOCSTART-"):
             sheet.end_sentence()
         if not cells or cells[ID].startswith(("#", "-DOCSTART-")) or cells[ID].upper() == "ID":
             continue
         if len(cells) != MISC + 1 and len(spaced := split_spaces(line)) == MISC + 1:
             cells = spaced
-        if NOT_A_WORD.fullmatch(cells[ID]):
+        if numbers := NOT_A_WORD.fullmatch(cells[ID]):
+            if numbers[2] == "-" and len(cells) > FORM and cells[FORM]:
+                writing.multiwords[len(sheet.rows)] = int(numbers[3]) - int(numbers[1]) + 1, cells
             continue
         if len(cells) != MISC + 1:
             raise InputError(
@@ -67,7 +94,36 @@ def _words(name: str, lines: Sequence[str]) -> Sheet:
             raise InputError(f"{name}:{number}: expected word number {expected} but found {cells[ID]!r}.")
         sheet.add(number, cells)
     sheet.end_sentence()
-    return sheet
+    return sheet, writing
+
+
+def _tokens(sheet: Sheet, writing: Writing, start: int, words: list[str]) -> list[Token]:
+    """The sentence's text says where spaces are, if it fits the tokens; otherwise SpaceAfter does."""
+    tokens, row, end = [], start, start + len(words)
+    while row < end:
+        size, cells = writing.multiwords.get(row, (1, sheet.rows[row]))
+        if not 0 < size <= end - row:
+            raise sheet.error(row, f"the multiword token {cells[ID]} does not fit its sentence.")
+        text = words[row - start] if size == 1 else plain_word(cells[FORM])
+        tokens.append(Token(text, size, "" if "SpaceAfter=No" in cells[-1] else " "))
+        row += size
+    tokens = _spaced_as(writing.texts.get(start, ""), tokens)
+    if end in writing.paragraphs:
+        tokens[-1] = tokens[-1]._replace(after="\n\n")
+    return tokens
+
+
+def _spaced_as(text: str, tokens: list[Token]) -> list[Token]:
+    spaced, place = [], 0
+    for token in tokens:
+        if not text.startswith(token.text, place):
+            return tokens
+        end = place = place + len(token.text)
+        while text[place : place + 1].isspace():
+            place += 1
+        after = " " if place > end else ""
+        spaced.append(token if after == token.after else token._replace(after=after))
+    return [*spaced[:-1], tokens[-1]]
 
 
 def _misc_columns(sheet: Sheet) -> dict[str, list[str]]:
@@ -82,7 +138,7 @@ def _misc_columns(sheet: Sheet) -> dict[str, list[str]]:
     return columns
 
 
-def _tree(sheet: Sheet, start: int, end: int) -> dependencies.Tree | None:
+def _heads(sheet: Sheet, start: int, end: int) -> list[int] | None:
     """None for a sentence that is not wholly parsed."""
     rows = sheet.rows[start:end]
     if any(cells[HEAD] in BLANKS or cells[DEPREL] in BLANKS for cells in rows):
@@ -98,10 +154,24 @@ def _tree(sheet: Sheet, start: int, end: int) -> dependencies.Tree | None:
         ancestors = [ancestors[ancestor] for ancestor in ancestors]
     if max(ancestors) >= 0:
         raise sheet.error(start + max(ancestors), "the heads of this word lead back to it, not to the root.")
-    return dependencies.Tree(
+    return heads
+
+
+def _add_syntax(example: Example, rows: list[list[str]], heads: list[int]) -> None:
+    tree = dependencies.Tree(
         [cells[UPOS].upper() for cells in rows],
         [cells[XPOS] for cells in rows],
         [cells[FORM if cells[LEMMA] in BLANKS else LEMMA] for cells in rows],
         heads,
         [cells[DEPREL].lower() for cells in rows],
+        [cells[FEATS] for cells in rows],
     )
+    example.labels["chunk"] = dependencies.chunks(tree)
+    example.links = {
+        "relation": dependencies.relations(tree),
+        "attachment": dependencies.attachments(tree),
+        "function": dependencies.functions(tree),
+        "dependency": [
+            Link(word if head < 0 else head, word, tree.deprels[word]) for word, head in enumerate(heads)
+        ],
+    }

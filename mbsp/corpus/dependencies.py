@@ -1,7 +1,7 @@
 """Derive CoNLL-2000 chunks and links from a dependency tree, in Universal Dependencies or spaCy's English."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from mbsp.data.corpus import Link
@@ -22,6 +22,11 @@ PREMODIFIERS = {
 TYPE_OF_CLASS = dict.fromkeys(("NOUN", "PROPN", "PRON", "NUM", "DET"), "NP") | {
     "VERB": "VP", "AUX": "VP", "ADJ": "ADJP", "ADV": "ADVP", "INTJ": "INTJ", "ADP": "PP", "SCONJ": "ADVP",
 }  # fmt: skip
+# Labels whose subtype changes their meaning. The "se" of "il se lève" is no subject.
+SUBTYPES = {"compound:prt": "prt", "nmod:poss": "poss", "acl:relcl": "relcl"} | dict.fromkeys(
+    ("expl:pv", "expl:pass", "expl:impers", "expl:comp", "expl:poss"), "clitic"
+)
+FUNCTIONS = {"obl:agent": "LGS", "nmod:agent": "LGS", "obl:tmod": "TMP", "obl:lmod": "LOC", "obl:arg": "CLR"}
 FIXED_PAIRS = frozenset(
     {
         ("such", "as"),
@@ -46,12 +51,18 @@ class Tree:
     tags: list[str]
     lemmas: list[str]
     heads: list[int]
-    labels: list[str]
+    labels: list[str]  # lose their subtypes
+    features: list[str] = field(default_factory=list)  # UD's FEATS, if the tree has them
+    deprels: list[str] = field(init=False)  # the labels as they were given
 
     def __post_init__(self) -> None:
-        self.heads = list(self.heads)
-        special = {"compound:prt": "prt", "nmod:poss": "poss", "acl:relcl": "relcl"}
-        self.labels = [special.get(label, label.partition(":")[0]) for label in self.labels]
+        self.heads, self.deprels = list(self.heads), self.labels
+        self.labels = [SUBTYPES.get(label, label.partition(":")[0]) for label in self.labels]
+        if self.features:
+            self.classes = list(self.classes)
+            for head, label in zip(self.heads, self.labels, strict=True):
+                if label in AUXILIARIES and head >= 0 and self.has(head, "VerbForm", "Part"):
+                    self.classes[head] = "VERB"  # Slavic treebanks tag a passive participle ADJ.
         for copula in [index for index, label in enumerate(self.labels) if label == "cop"]:
             self._promote(copula)
 
@@ -75,6 +86,12 @@ class Tree:
 
     def dependents(self, head: int, labels: frozenset[str] | set[str]) -> list[int]:
         return [child for child in self.children[head] if self.labels[child] in labels]
+
+    def has(self, index: int, name: str, value: str) -> bool:
+        """Whether a word has this feature, alone or as in PronType=Int,Rel."""
+        features = self.features[index] if self.features else ""
+        values = f"|{features}".partition(f"|{name}=")[2].partition("|")[0]
+        return value in values.split(",")
 
     def is_verb(self, index: int) -> bool:
         return index >= 0 and self.classes[index] in ("VERB", "AUX")
@@ -157,6 +174,10 @@ def phrase_head(tree: Tree, last: int) -> int:
             return head
     if head == last - 1 >= 0 and label == "pcomp" and tree.classes[last] == "ADP":
         return head  # "because of"
+    if 0 <= head < last and tree.is_verb(head) and tree.features:
+        helpers = range(head + 1, last + 1)
+        if all(tree.heads[index] == head and tree.labels[index] in AUXILIARIES for index in helpers):
+            return head  # Auxiliaries follow their verb where verbs come last.
     return last
 
 
@@ -248,11 +269,25 @@ def attachments(tree: Tree) -> list[Link]:
             continue
         if label in ("prep", "agent", "dative") and tree.dependents(index, {"pobj", "pcomp", "prep"}):
             links += [Link(head, member, "PP") for member in tree.conjuncts(index)]
-        elif label == "case" and index < head and tree.heads[head] >= 0:
+        elif label == "case" and tree.tags[index] != "POS" and tree.heads[head] >= 0:
             phrase = tree.heads[head] if tree.labels[head] == "conj" else head
             if tree.heads[phrase] >= 0:
                 links.append(Link(tree.heads[phrase], index, "PP"))
-        elif label == "relcl":
-            pronouns = (word for word in range(head + 1, index) if tree.tags[word] in ("WDT", "WP", "WP$"))
+        elif label == "relcl" or (label == "acl" and tree.features):
+            pronouns = (word for word in range(head + 1, index) if is_relative(tree, word))
             links += [Link(head, word, "REL") for word in pronouns if branch(tree, word, index) >= 0][:1]
+    return links
+
+
+def is_relative(tree: Tree, index: int) -> bool:
+    return tree.tags[index] in ("WDT", "WP", "WP$") or tree.has(index, "PronType", "Rel")
+
+
+def functions(tree: Tree) -> list[Link]:
+    """What the subtypes of UD's labels tell of each oblique phrase, which is linked by its adposition."""
+    links = []
+    for index, (head, label) in enumerate(zip(tree.heads, tree.labels, strict=True)):
+        if label in ("obl", "nmod") and tree.is_verb(head):
+            marker = next(iter(tree.dependents(index, {"case"})), index)
+            links.append(Link(head, marker, FUNCTIONS.get(tree.deprels[index], "")))
     return links

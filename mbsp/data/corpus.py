@@ -21,21 +21,33 @@ class Link(NamedTuple):
     type: str
 
 
+class Token(NamedTuple):
+    """A piece of running text. It is one word or, like French "du", several."""
+
+    text: str
+    n_words: int
+    after: str  # "", a space, or a blank line where a paragraph ends
+
+
 @dataclass
 class Example:
     """One sentence with whatever is known of it. A layer that is absent is unknown, not empty.
 
-    labels  tag, lemma, sense ("" for a token without one); chunk, entity (IOB2)
+    labels  tag, lemma, sense ("" for a token without one); chunk, entity (IOB2);
+            pos (the universal tag), morph (UD's features, "_" for none), xpos (tags too many to be `tag`)
     links   relation    verb -> the head of its SBJ, OBJ, IOBJ, PRD or bare adverbial (ADV)
             attachment  anchor -> a preposition (PP), or antecedent -> a relative pronoun (REL)
             function    verb -> an adverbial's head or preposition: TMP, LOC, LGS ..., or "" for none
             role        verb -> the head or preposition of its ARG0, ARG1, TMP ...; and verb -> itself, as ""
+            dependency  head -> dependent, with a treebank's own label; the root is its own head
+    tokens  how the sentence was written, if that is known
     """
 
     words: list[str]
     labels: dict[str, list[str]] = field(default_factory=dict)
     links: dict[str, list[Link]] = field(default_factory=dict)
     source: str = ""
+    tokens: list[Token] = field(default_factory=list, compare=False)
 
 
 @dataclass
@@ -46,6 +58,7 @@ class Corpus:
     links: dict[str, Table]  # ints head and dependent, counted over the whole corpus; label type
     annotated: dict[str, NDArray[np.bool_]]  # for each layer, the sentences that have it
     sources: Column  # each sentence's
+    tokens: list[list[Token]] = field(default_factory=list)  # each sentence's; empty where unknown
 
     @classmethod
     def of(cls, examples: Iterable[Example]) -> Self:
@@ -53,7 +66,7 @@ class Corpus:
         labels: dict[str, list[str]] = {}
         links: dict[str, list[tuple[int, int, str]]] = {}
         annotated: dict[str, list[int]] = {}
-        bounds, sources = [0], []
+        bounds, sources, tokens = [0], [], []
         for number, example in enumerate(example for example in examples if example.words):
             start = len(words)
             for layer, values in example.labels.items():
@@ -66,6 +79,7 @@ class Corpus:
             words += example.words
             bounds.append(len(words))
             sources.append(example.source)
+            tokens.append(example.tokens)
         return cls(
             np.array(bounds, dtype=np.int32),
             Column.of(words),
@@ -76,6 +90,7 @@ class Corpus:
             {layer: link_table(found) for layer, found in links.items()},
             {layer: np.isin(np.arange(len(sources)), numbers) for layer, numbers in annotated.items()},
             Column.of(sources),
+            tokens,
         )
 
     def batch(self) -> Batch:

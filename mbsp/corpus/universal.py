@@ -1,0 +1,48 @@
+"""Universal part-of-speech tags, as UD's English guidelines have them, from Penn tags and a tree."""
+
+from mbsp.corpus.dependencies import AUXILIARIES, Tree
+
+PENN_TAGS = {
+    "ADJ": "JJ JJR JJS AFX", "ADP": "IN RP", "ADV": "RB RBR RBS WRB", "AUX": "MD", "CCONJ": "CC",
+    "DET": "DT PDT", "INTJ": "UH", "NOUN": "NN NNS", "NUM": "CD LS", "PART": "POS TO",
+    "PRON": "PRP PRP$ WP WP$ WDT EX", "PROPN": "NNP NNPS ADD", "PUNCT": ". , : `` '' -LRB- -RRB- HYPH NFP",
+    "SYM": "SYM $ #", "VERB": "VB VBD VBG VBN VBP VBZ",
+}  # fmt: skip
+CLASS_OF_TAG = {tag: name for name, tags in PENN_TAGS.items() for tag in tags.split()}
+DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
+INDEFINITES = frozenset(
+    {"none", *(start + end for start in ("some", "any", "every", "no") for end in ("one", "body", "thing"))}
+)
+HELPING_VERBS = frozenset({"be", "have", "do", "get", "'ve", "'s", "'d", "’ve", "’s", "’d"})
+NEGATIONS = frozenset({"not", "n't", "n’t", "nt"})
+SIGNS = frozenset("%#/+=")
+
+
+def universal_tags(tree: Tree) -> list[str]:
+    """One tag for each word of an English tree in spaCy's scheme, whose `tags` are Penn tags."""
+    return [_universal_tag(tree, index) for index in range(len(tree.tags))]
+
+
+def _universal_tag(tree: Tree, index: int) -> str:
+    tag, lemma, label = tree.tags[index], tree.lemmas[index].lower(), tree.labels[index]
+    plain = CLASS_OF_TAG.get(tag, "X")
+    if lemma in SIGNS:
+        return "SYM"
+    if plain == "VERB":
+        existential = any(tree.tags[child] == "EX" for child in tree.children[index])
+        helps = label in AUXILIARIES and lemma in HELPING_VERBS
+        return "AUX" if helps or (lemma == "be" and not existential) else "VERB"
+    if tag == "IN":
+        opens_clause = label == "mark" or any(map(tree.is_verb, tree.dependents(index, {"pcomp"})))
+        return "SCONJ" if opens_clause else "ADP"
+    if tag == "TO" and label in ("prep", "dative"):
+        return "ADP"
+    if tag == "WDT" or (tag == "DT" and lemma in DEMONSTRATIVES):
+        return "DET" if label in ("det", "predet") else "PRON"
+    if tag == "NN" and lemma in INDEFINITES:
+        return "PRON"
+    if tag == "RB" and lemma in NEGATIONS:
+        return "PART"
+    if tag == "NFP" and lemma[0] in ":;=" and len(set(lemma)) > 1:  # a smiley
+        return "SYM"
+    return plain
