@@ -58,7 +58,7 @@ def command() -> None:
 @command.command()
 @files_argument
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
-@_choice("method", "[default: mbl for spans, w-hmm for classes]")
+@_choice("method", "[default: mbl for spans, svm for classes]")
 @click.option("--grammar", metavar="GRAMMAR", help="The labels that a document must have, such as I-R-I.")
 @records_options(required=False)
 @click.option("--base", metavar="PATH", help="The cascade to build on, instead of the English model.")

@@ -1,5 +1,6 @@
 """From token scores to spans that obey a grammar."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from mbsp.io.modelfile import array
 from mbsp.kernels.cascade import _viterbi
 
 Doubles = NDArray[np.float64]
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]  # `map`, or that of a pool
 
 FLOOR = -30.0  # No label is impossible, so that every text that is long enough has a path.
 BEAM = 10.0
@@ -45,6 +47,7 @@ class Decoder:
     names: Strings = field(init=False)
     states: Ints = field(init=False)
     transitions: Floats = field(init=False)
+    is_free: bool = field(init=False)  # whether the parts of a text can be searched one by one
 
     def __post_init__(self) -> None:
         names = label_names(self.fields, self.prefixes)
@@ -54,8 +57,11 @@ class Decoder:
         pairs[:, 0] -= self.eagerness
         if not np.isfinite(pairs).all():
             raise ValueError("a transition score is not a number")
-        automaton = Automaton.of(Grammar.read(self.grammar, self.fields), self.prefixes)
-        vars(self).update(names=names, states=automaton.labels, transitions=automaton.scored(pairs))
+        grammar = Grammar.read(self.grammar, self.fields)
+        automaton = Automaton.of(grammar, self.prefixes)
+        vars(self).update(
+            names=names, states=automaton.labels, transitions=automaton.scored(pairs), is_free=grammar.is_free
+        )
 
     def _search(self, scores: Floats, bounds: Ints) -> tuple[Floats, Ints, Floats, Ints, float]:
         """Unlikely labels are skipped only where there are many and no grammar can force them."""
@@ -76,17 +82,20 @@ class Decoder:
         """Each text's log sum over the label sequences that the grammar allows, or the best one's score."""
         return _viterbi.forward(scores, self.states, self.transitions, bounds, best)
 
-    def presence(self, scores: Floats, bounds: Ints) -> Doubles:
+    def presence(self, scores: Floats, bounds: Ints, each: Mapper = map) -> Doubles:
         """[text, field]: the log share of all label sequences that obey the grammar and have the field."""
-        allowed = self.totals(scores, bounds)
-        everything = allowed if self.grammar is None else replace(self, grammar=None).totals(scores, bounds)
-        shares = np.empty((len(allowed), len(self.fields)))
-        for number, column in enumerate(shares.T):
-            banned = np.append((self.states - 1) // len(self.prefixes) == number, False)
-            transitions = np.where(banned, np.float32(-np.inf), self.transitions)
-            lacking = _viterbi.forward(scores, self.states, transitions, bounds)
-            with np.errstate(divide="ignore", invalid="ignore"):
-                column[:] = allowed - everything + np.log(-np.expm1(np.minimum(lacking - allowed, 0)))
+        fields = np.append((self.states - 1) // len(self.prefixes), -1)
+        decoders = [self] if self.grammar is None else [replace(self, grammar=None), self]
+        automata = [(decoder.states, decoder.transitions) for decoder in decoders]
+        for number in range(len(self.fields)):
+            automata.append((self.states, np.where(fields == number, np.float32(-np.inf), self.transitions)))
+        totals = np.stack(
+            list(each(lambda automaton: _viterbi.forward(scores, *automaton, bounds), automata)), axis=1
+        )
+        n_fields = len(self.fields)
+        everything, allowed, lacking = totals[:, :1], totals[:, [-n_fields - 1]], totals[:, -n_fields:]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            shares = allowed - everything + np.log(-np.expm1(np.minimum(lacking - allowed, 0)))
         return np.where(np.isnan(shares), -np.inf, shares)
 
     def spans(self, scores: Floats, bounds: Ints) -> Table:

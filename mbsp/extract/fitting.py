@@ -32,9 +32,9 @@ def word_scores(counts: Floats, estimate: str) -> Floats:
 
 
 def fit_words(examples: TrainingSet, options: Options) -> tuple[WordScorer, Floats]:
-    vocabulary, terms, n_terms = number_terms(examples, "stem")
+    numbers, terms, n_terms = number_terms(examples, "stem")
     stop_stems = Strings.of(Stemmer.Stemmer("english").stemWords(sorted(ENGLISH_STOP_WORDS)))
-    stops = np.setdiff1d(vocabulary.ids(stop_stems), [RARE])
+    stops = np.setdiff1d(numbers.find(stop_stems.hashes, RARE), [RARE])
     counts = tally((N_FOLDS, n_terms, len(examples.fields) + 1), examples.folds, terms, examples.targets)
     counts[:, stops] = 0
     scores = word_scores(without_each(counts, examples.folds), options.estimate)
@@ -42,7 +42,7 @@ def fit_words(examples: TrainingSet, options: Options) -> tuple[WordScorer, Floa
     if examples.by_class:  # A class with few words would claim every unknown one.
         scores[:, RARE] = 0
     rows = examples.sample()[0]
-    return WordScorer(TermTable("stem", vocabulary, scores[-1].copy())), scores[
+    return WordScorer(TermTable("stem", numbers, scores[-1].copy())), scores[
         examples.folds[rows], terms[rows]
     ]
 
@@ -86,7 +86,7 @@ def fit_network(inputs: Floats, targets: Ints, priors: Floats, reach: int) -> Ne
     return Network(network.coefs_[0], network.intercepts_[0], output, biases, reach)
 
 
-def examples(rows: Ints, targets: Ints) -> Ints:
+def balanced_sample(rows: Ints, targets: Ints) -> Ints:
     """At most MOST_EXAMPLES of these rows: the common labels give way, so that the rare ones stay whole."""
     rows = np.random.default_rng(0).permutation(rows)
     rows = rows[np.argsort(targets[rows], kind="stable")]
@@ -101,7 +101,7 @@ def fit_vectors(examples: TrainingSet, options: Options) -> tuple[VectorScorer, 
     priors = np.ones(n_labels, np.float32) if examples.by_class else tally((n_labels,), targets)
 
     def fit(rows: np.ndarray) -> Mixtures | Network:
-        rows = examples(rows, targets)
+        rows = balanced_sample(rows, targets)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             if options.method == "u-hmm":
                 return fit_mixtures(windows[rows], targets[rows], n_labels)

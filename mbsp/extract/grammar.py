@@ -57,6 +57,12 @@ class Grammar:
     def fields(self) -> list[int]:
         return sorted({run.field for run in self.runs} - {IRRELEVANT})
 
+    @property
+    def is_free(self) -> bool:
+        """Whether runs may come in any order and number, as in `<I|R(3)>`."""
+        every = set(range(len(self.runs)))
+        return all(runs == every for runs in (self.whole.firsts, self.whole.lasts, *self.followers))
+
     def any_of(self, fields: Sequence[int], least: int) -> Part:
         numbers = frozenset(range(len(self.runs), len(self.runs) + len(fields)))
         self.runs += [Run(field, least) for field in fields]

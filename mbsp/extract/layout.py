@@ -20,7 +20,7 @@ SHARE_IF_ONCE = 0.25  # ... or this many, if only one span does
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class GapMarker:
     """Gives each token the `gap` before it. Later stages find lines and texts by that column."""
 
     cuts: NDArray[np.int64]  # the kinds of place at which words are split
@@ -96,6 +96,16 @@ def joined_starts(batch: Batch) -> Ints:
     return starts + np.repeat(text_starts[:-1], np.diff(token_bounds))
 
 
+def character_shapes(chars: CodePoints) -> CodePoints:
+    """`X` for each capital, `x` for any other letter and `0` for a digit. A mark stands for itself."""
+    return _windows.shapes(chars, np.arange(len(chars) + 1, dtype=np.int32))[0]
+
+
+def is_alphanumeric(shapes: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """Which `character_shapes` of lower-cased text are letters or digits."""
+    return (shapes == ord("x")) | (shapes == ord("0"))
+
+
 def _gaps(batch: Batch) -> Ints:
     chars: CodePoints = batch.memo["chars"]
     starts = joined_starts(batch)
@@ -125,9 +135,8 @@ def _inner_places(names: Strings) -> tuple[Ints, Ints, NDArray[np.int64]]:
     """
     firsts, stops = names.offsets[:-1], names.offsets[1:]
     owners, places = ranges(firsts + 1, np.where(stops - firsts > LONGEST_SPLIT, firsts, stops))
-    each = np.arange(len(names.chars) + 1, dtype=np.int32)
-    shapes = _windows.shapes(_windows.lower(names.chars), each)[0].astype(np.int64)
-    marks = np.where((shapes == ord("x")) | (shapes == ord("0")), 0, shapes)
+    shapes = character_shapes(_windows.lower(names.chars)).astype(np.int64)
+    marks = np.where(is_alphanumeric(shapes), 0, shapes)
     earlier = marks[places - 2] * (places - 2 >= firsts[owners])
     last = places + 1 == stops[owners]
     return places, owners, earlier << 33 | shapes[places - 1] << 17 | shapes[places] << 1 | last

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mbsp.errors import SettingsError
 
 CHOICES = {
-    "method": ("mbl", "u-mlp", "u-hmm", "w-hmm"),
+    "method": ("mbl", "svm", "u-mlp", "u-hmm", "w-hmm"),
     "features": ("rich", "paper", "u"),
     "measure": ("u", "chi-square"),
     "contexts": ("phrases", "documents"),

@@ -123,11 +123,11 @@ def learn_representation(
     sources = ["stem", *("shape", "suffix", "opener") * rich, *["name"] * (rich and "entity" in labels)]
     tables, measured = [], list[Floats]()
     for source in sources:
-        vocabulary, terms, n_terms = number_terms(examples, source)
+        numbers, terms, n_terms = number_terms(examples, source)
         # A few terms score in the hundreds, and would leave the others no room.
         scores: Floats = np.arcsinh(measures(examples, terms, n_terms, options.contexts, options.measure))
         scores /= 2
-        tables.append(TermTable(source, vocabulary, scores[-1].copy()))
+        tables.append(TermTable(source, numbers, scores[-1].copy()))
         measured.append(scores[examples.folds, terms])
     steps = []
     if options.features != "u" and "tag" in labels:

@@ -5,15 +5,15 @@ from statistics import fmean
 
 from mbsp.errors import InputError
 from mbsp.extract.documents import Labelled
+from mbsp.extract.rankers import Ranker
 from mbsp.extract.running import class_scores, extract_many, extractor_of, labels_of
-from mbsp.extract.stages import Highlighter
 from mbsp.pipeline import Pipeline
 from mbsp.training.evaluation.scores import Scores, f_scores, percent, scores_by_label
 
 
 def evaluation(pipeline: Pipeline, documents: Sequence[Labelled], *, threads: int | None = None) -> Scores:
     """Score the classes of a model of classes, if the documents have any; otherwise, the spans."""
-    of_classes = isinstance(extractor_of(pipeline), Highlighter)
+    of_classes = isinstance(extractor_of(pipeline), Ranker)
     if of_classes and any(document.label for document in documents):
         labels = labels_of(pipeline)
         gold = [document.required_label() for document in documents]

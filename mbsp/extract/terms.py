@@ -15,9 +15,11 @@ from mbsp.extract.examples import TrainingSet
 from mbsp.extract.layout import PARAGRAPH, bounds_at
 from mbsp.io.modelfile import array
 from mbsp.kernels.text import _hashtable
+from mbsp.kernels.text._windows import RARE
+from mbsp.learn.hashtable import HashTable
 from mbsp.learn.labeling.features import respell, sequence_of
 from mbsp.learn.labeling.training import N_FOLDS
-from mbsp.learn.labeling.vocabulary import Vocabulary, learn_values
+from mbsp.learn.labeling.vocabulary import RESERVED, learn_values
 from mbsp.stages.tokens import is_one_of, token_columns
 
 PHRASE_BREAKS = (*",;:.!?()[]“”", "--", "—", "...", "and", "or", "but", "nor")
@@ -51,26 +53,31 @@ SOURCES: dict[str, Callable[[Batch], Column]] = {
 
 @dataclass(frozen=True, eq=False)
 class TermTable:
-    """A row of numbers for each term. All rare terms share one, as do those that training never saw."""
+    """A row of numbers for each term. All rare terms share one, as do those that training never saw.
+
+    The terms are kept only as hashes.
+    """
 
     source: str
-    vocabulary: Vocabulary
+    numbers: HashTable
     rows: Floats
 
     def __post_init__(self) -> None:
-        if self.source not in SOURCES or self.vocabulary.table.largest() >= len(self.rows):
+        if self.source not in SOURCES or self.numbers.largest() >= len(self.rows):
             raise ValueError("a table of terms points outside itself")
 
     def __call__(self, batch: Batch) -> Floats:
         terms = SOURCES[self.source](batch)
-        return self.rows.take(self.vocabulary.ids(terms.names), axis=0).take(terms.codes, axis=0)
+        return self.rows.take(self.numbers.find(terms.names.hashes, RARE), axis=0).take(terms.codes, axis=0)
 
     def state(self) -> dict[str, Any]:
-        return vars(self) | {"vocabulary": self.vocabulary.state()}
+        return {"source": self.source, "vocabulary": {"table": self.numbers.state()}, "rows": self.rows}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(state["source"], Vocabulary.from_state(state["vocabulary"]), finite(state, "rows", 2))
+        return cls(
+            state["source"], HashTable.from_state(state["vocabulary"]["table"]), finite(state, "rows", 2)
+        )
 
 
 def finite(state: dict[str, Any], key: str, ndim: int) -> Floats:
@@ -80,12 +87,13 @@ def finite(state: dict[str, Any], key: str, ndim: int) -> Floats:
     return values
 
 
-def number_terms(examples: TrainingSet, source: str) -> tuple[Vocabulary, Ints, int]:
-    """A vocabulary, each token's number in it, and its size."""
+def number_terms(examples: TrainingSet, source: str) -> tuple[HashTable, Ints, int]:
+    """The terms' numbers, each token's number, and how many numbers there are."""
     terms = SOURCES[source](examples.batch)
     least_count = 1 if examples.by_class and len(terms) < FEW_TOKENS else 2
-    vocabulary = learn_values(terms, examples.folds, least_count)
-    return vocabulary, vocabulary.ids(terms.names)[terms.codes], len(vocabulary.names)
+    numbers = learn_values(terms, examples.folds, least_count).table
+    size = max(numbers.largest() + 1, len(RESERVED))
+    return numbers, numbers.find(terms.names.hashes, RARE)[terms.codes], size
 
 
 def tally(shape: tuple[int, ...], *indices: NDArray[np.integer]) -> Floats:

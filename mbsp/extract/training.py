@@ -15,18 +15,18 @@ from mbsp.extract.decoding import normalized
 from mbsp.extract.documents import FieldSpan, Labelled, read_labelled
 from mbsp.extract.examples import TrainingSet
 from mbsp.extract.grammar import Grammar
-from mbsp.extract.layout import Layout, joined_starts
+from mbsp.extract.layout import GapMarker, joined_starts
 from mbsp.extract.memory import MemoryExtractor, default_settings, fit_labeler, needs_of
 from mbsp.extract.options import Options
 from mbsp.extract.representation import Step
 from mbsp.extract.stages import STAGES, Extractor, FinalStage
-from mbsp.extract.tuning import tuned_decoder, tuned_highlighter
+from mbsp.extract.tuning import tuned_decoder, tuned_ranker
 from mbsp.io.files import FilePath
 from mbsp.pipeline import Pipeline, Stage, load
 from mbsp.tokenizer import tokenize_many
 
 MOST_LABELS = 200
-FOR_SPANS, FOR_CLASSES = Options("mbl", features="rich"), Options("w-hmm", features="paper")
+FOR_SPANS, FOR_CLASSES = Options("mbl", features="rich"), Options("svm", features="paper")
 
 
 def train(
@@ -40,26 +40,28 @@ def train(
     `base` is the cascade to build on, by default the English one; only the stages that the extractor
     reads are kept. The other keywords are the fields of `Options`.
     """
-    examples, options = _checked(documents), Options(**chosen)
-    by_class = not any(example.spans for example in examples)
+    labelled, options = _checked(documents), Options(**chosen)
+    by_class = not any(document.spans for document in labelled)
     usual = FOR_CLASSES if by_class else FOR_SPANS
     options = replace(
         options, method=options.method or usual.method, features=options.features or usual.features
     )
     if by_class and options.method == "mbl":
-        raise SettingsError("mbl learns from spans. For classes of documents, use w-hmm, u-mlp or u-hmm.")
-    examples = _with_class_spans(examples) if by_class else examples
-    fields = _fields(examples, options, by_class)
+        raise SettingsError("mbl learns from spans. For classes, use svm, w-hmm, u-mlp or u-hmm.")
+    if not by_class and options.method == "svm":
+        raise SettingsError("svm learns classes of documents. For spans, use mbl, w-hmm, u-mlp or u-hmm.")
+    labelled = _with_class_spans(labelled) if by_class else labelled
+    fields = _fields(labelled, options, by_class)
 
-    base = base if isinstance(base, Pipeline) else load(base, training_set=False)
+    base = base if isinstance(base, Pipeline) else load(base, lessons=False)
     cascade = [stage for stage in base.active if not isinstance(stage, STAGES)]
     cascade = needed(cascade, _wanted(options, {column for stage in cascade for column in stage.provides}))
-    batch, _ = tokenize_many([example.text for example in examples])
+    batch, _ = tokenize_many([document.text for document in labelled])
     if not len(batch):
         raise InputError("the documents have no words.")
-    marks = _marks(examples, fields, batch.memo["texts"][0])
-    layout = Layout(np.zeros(0, np.int64)) if by_class else Layout.learn(batch, marks[:, :2].ravel())
-    layout(batch)
+    marks = _marks(labelled, fields, batch.memo["texts"][0])
+    marker = GapMarker(np.zeros(0, np.int64)) if by_class else GapMarker.learn(batch, marks[:, :2].ravel())
+    marker(batch)
     spans = _token_spans(batch, marks, fields)
     for stage in cascade:
         stage(batch)
@@ -68,31 +70,31 @@ def train(
     final, steps = fit(TrainingSet(batch, spans, by_class), options, cascade)
     card = {
         "options": asdict(options),
-        "documents": len(examples),
+        "documents": len(labelled),
         "labels": dict(zip(fields, np.bincount(marks[:, 2]).tolist(), strict=True)),
         "transition_weight": final.decoder.weight,
         "selection": [step._asdict() for step in steps],
     }
     kept = needed(cascade, final.requires)
-    return Pipeline([layout, *kept, final], {"extractor": card} | ({"base": base.card} if kept else {}))
+    return Pipeline([marker, *kept, final], {"extractor": card} | ({"base": base.card} if kept else {}))
 
 
-def fit(
-    training_set: TrainingSet, options: Options, cascade: Sequence[Stage]
-) -> tuple[FinalStage, list[Step]]:
+def fit(examples: TrainingSet, options: Options, cascade: Sequence[Stage]) -> tuple[FinalStage, list[Step]]:
     """The final stage, and the steps of variable selection."""
     if options.method == "mbl":
         settings = default_settings({column for stage in cascade for column in stage.provides})
-        labeler, held_out = fit_labeler(training_set, settings)
-        decoder = tuned_decoder(training_set, held_out[training_set.sample()[0]], MARKED, options)
+        labeler, held_out = fit_labeler(examples, settings)
+        decoder = tuned_decoder(examples, held_out[examples.sample()[0]], MARKED, options)
         return MemoryExtractor(labeler, ("training documents",), decoder=decoder), []
 
-    from mbsp.extract import fitting  # scikit-learn takes a second to import
+    from mbsp.extract import fitting, svm  # scikit-learn takes a second to import
 
-    scorer, held_out, steps = fitting.fit_scorer(training_set, options)
-    if training_set.by_class:
-        return tuned_highlighter(training_set, scorer, held_out, options), steps
-    decoder = tuned_decoder(training_set, normalized(held_out), PLAIN, options)
+    if options.method == "svm":
+        return svm.fit_ranker(examples, options), []
+    scorer, held_out, steps = fitting.fit_scorer(examples, options)
+    if examples.by_class:
+        return tuned_ranker(examples, scorer, held_out, options), steps
+    decoder = tuned_decoder(examples, normalized(held_out), PLAIN, options)
     return Extractor(scorer, decoder), steps
 
 
@@ -109,7 +111,7 @@ def needed(stages: Sequence[Stage], columns: Iterable[str]) -> list[Stage]:
 def _wanted(options: Options, available: set[str]) -> Sequence[str]:
     if options.method == "mbl":
         return needs_of(default_settings(available))
-    if options.method == "w-hmm" or options.features == "u":
+    if options.method in ("svm", "w-hmm") or options.features == "u":
         return ()
     return ("tag", "entity") if options.features == "rich" else ("tag",)
 
@@ -118,29 +120,26 @@ def _checked(documents: FilePath | Iterable[Labelled | Mapping[str, Any]]) -> li
     if isinstance(documents, str | os.PathLike):
         documents = read_labelled(documents)
     records = (item.record() if isinstance(item, Labelled) else item for item in documents)
-    examples = [Labelled.of(record, record.get("id", number)) for number, record in enumerate(records, 1)]
-    if not any(example.spans or example.label for example in examples):
+    labelled = [Labelled.of(record, record.get("id", number)) for number, record in enumerate(records, 1)]
+    if not any(document.spans or document.label for document in labelled):
         raise InputError(
             'there is nothing to learn from: no document has "spans" or a "label". '
             "Add those, or give a table of field values with --records."
         )
-    return examples
+    return labelled
 
 
-def _with_class_spans(examples: Sequence[Labelled]) -> list[Labelled]:
-    for example in examples:
-        if example.label is None:
-            raise InputError(f'document {example.id!r} has no "label", unlike others. Give it its class.')
+def _with_class_spans(documents: Sequence[Labelled]) -> list[Labelled]:
     return [
-        example._replace(spans=[FieldSpan(example.label or "", 0, len(example.text), example.text)])
-        for example in examples
-        if example.text.strip()
+        document._replace(spans=[FieldSpan(document.required_label(), 0, len(document.text), document.text)])
+        for document in documents
+        if document.text.strip()
     ]
 
 
-def _fields(examples: Sequence[Labelled], options: Options, by_class: bool) -> list[str]:
+def _fields(documents: Sequence[Labelled], options: Options, by_class: bool) -> list[str]:
     """The labels to learn. A bad grammar is found here, before the long work."""
-    fields = sorted({span.label for example in examples for span in example.spans or ()})
+    fields = sorted({span.label for document in documents for span in document.spans or ()})
     if by_class and len(fields) < 2:
         raise InputError("documents of at least two classes are needed, such as relevant and other.")
     if len(fields) > MOST_LABELS:
@@ -150,13 +149,13 @@ def _fields(examples: Sequence[Labelled], options: Options, by_class: bool) -> l
     return fields if by_class else [fields[number] for number in grammar.fields]
 
 
-def _marks(examples: Sequence[Labelled], fields: Sequence[str], text_starts: Ints) -> Ints:
+def _marks(documents: Sequence[Labelled], fields: Sequence[str], text_starts: Ints) -> Ints:
     """A row for each span: its start and end in the joined text, and its field."""
     numbers = {name: number for number, name in enumerate(fields)}
     rows = [
         (shift + span.start, shift + span.end, numbers[span.label])
-        for example, shift in zip(examples, text_starts.tolist(), strict=False)
-        for span in example.spans or ()
+        for document, shift in zip(documents, text_starts.tolist(), strict=False)
+        for span in document.spans or ()
         if span.label in numbers
     ]
     return np.array(rows, dtype=np.int32)

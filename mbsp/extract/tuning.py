@@ -1,6 +1,7 @@
 """Choose the transition weight and a few other numbers by how well held-out documents come out."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -8,11 +9,11 @@ import numpy as np
 from mbsp.data.spans import read_spans
 from mbsp.data.strings import Column, Floats, Ints
 from mbsp.extract.automaton import PLAIN
-from mbsp.extract.decoding import Decoder, label_names
+from mbsp.extract.decoding import Decoder, Doubles, label_names
 from mbsp.extract.examples import TrainingSet
 from mbsp.extract.options import Options
+from mbsp.extract.rankers import Reading, SequenceRanker, class_evidence, class_odds
 from mbsp.extract.scorers import Scorer
-from mbsp.extract.stages import Highlighter, class_evidence, class_odds, log_softmax
 from mbsp.extract.terms import tally
 from mbsp.training.evaluation.scores import f1
 
@@ -59,22 +60,35 @@ def tuned_decoder(examples: TrainingSet, held_out: Floats, prefixes: str, option
     return max(tried, key=assess)
 
 
-def tuned_highlighter(
-    examples: TrainingSet, scorer: Scorer, held_out: Floats, options: Options
-) -> Highlighter:
+def passage_decoder(grammar: str | None, weight: float | None) -> Decoder:
+    """The search for a ranker's passages. None is the usual grammar or weight."""
+    grammar = PASSAGE_GRAMMAR if grammar is None else grammar
+    return Decoder(("R",), PLAIN, grammar, PASSAGE_PAIRS, PASSAGE_WEIGHTS[0] if weight is None else weight)
+
+
+def class_priors(examples: TrainingSet) -> Floats:
+    """log P(class)"""
+    counts = tally((len(examples.fields),), examples.spans.labels["type"].codes)
+    return np.log(counts / counts.sum())
+
+
+def class_loss(beliefs: Doubles, answers: Ints, scale: float) -> float:
+    """The second term keeps a handful of documents from deciding on a scale that is far from 1."""
+    return float(-beliefs[np.arange(len(answers)), answers].sum() + np.log(scale) ** 2)
+
+
+def tuned_ranker(examples: TrainingSet, scorer: Scorer, held_out: Floats, options: Options) -> SequenceRanker:
     """The stage under which the classes of `examples.sample()` are likeliest."""
-    (rows, bounds), odds = examples.sample(), class_odds(held_out)
-    counts = tally((len(odds),), examples.spans.labels["type"].codes)
-    priors, answers = np.log(counts / counts.sum()), examples.targets[rows[bounds[:-1]]] - 1
-    grammar = PASSAGE_GRAMMAR if options.grammar is None else options.grammar
+    rows, bounds = examples.sample()
+    reading, answers = Reading(class_odds(held_out), bounds), examples.targets[rows[bounds[:-1]]] - 1
+    ranker = partial(
+        SequenceRanker, scorer=scorer, classes=tuple(examples.fields), priors=class_priors(examples)
+    )
     tried = []
     for weight in PASSAGE_WEIGHTS if options.transition_weight is None else (options.transition_weight,):
-        decoder = Decoder(("R",), PLAIN, grammar, PASSAGE_PAIRS, weight)
-        evidence = class_evidence(decoder, odds, bounds)
+        decoder = passage_decoder(options.grammar, weight)
+        evidence = class_evidence(decoder, reading)
         for damping, scale in product(DAMPINGS, SCALES.tolist()):
-            beliefs = log_softmax(evidence * scale / np.diff(bounds)[:, None] ** damping + priors)
-            # The second term keeps a handful of documents from deciding on an extreme scale.
-            loss = -beliefs[np.arange(len(answers)), answers].sum() + np.log(scale) ** 2
-            stage = Highlighter(scorer, decoder, tuple(examples.fields), priors, scale, damping)
-            tried.append((loss, stage))
+            stage = ranker(decoder=decoder, scale=scale, damping=damping)
+            tried.append((class_loss(stage.weighed(evidence, bounds), answers, scale), stage))
     return min(tried, key=lambda trial: trial[0])[1]
