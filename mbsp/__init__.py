@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mbsp.errors import InputError, MbspError, ModelError, SettingsError
 
 if TYPE_CHECKING:
+    from mbsp.apps.search import Pattern as Pattern
     from mbsp.apps.shortcuts import chunk as chunk
     from mbsp.apps.shortcuts import lemmatize as lemmatize
     from mbsp.apps.shortcuts import tag as tag
@@ -37,6 +38,7 @@ _NAMES = {
     "correct.explaining": "explain",
     "pandas": "to_pandas",
     "pipeline": "Pipeline Stage load parse parse_many",
+    "apps.search": "Pattern",
     "apps.shortcuts": "chunk lemmatize tag tokenize",
     "tags": "taginfo",
     "correct.teaching": "Teacher teach",

@@ -8,7 +8,7 @@ from mbsp import formats
 from mbsp.data.batch import Batch
 from mbsp.data.rows import extract
 from mbsp.doc.store import Part, Store
-from mbsp.doc.views import PNP, Chunk, Entity, Relation, Span, Token, Triple, View
+from mbsp.doc.views import PNP, Chunk, Entity, Relation, Slice, Span, Token, Triple, View
 from mbsp.kernels.io._views import each_view, views
 
 if TYPE_CHECKING:
@@ -92,10 +92,14 @@ class _Sentences(ABC):
     @overload
     def __getitem__(self, index: int) -> Token: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Token]: ...
+    def __getitem__(self, index: slice) -> Slice: ...
     def __getitem__(self, index: int | slice) -> Token | list[Token]:
         rows = self._rows("tokens")[index]
-        return Token(self._part, rows) if isinstance(rows, int) else [Token(self._part, row) for row in rows]
+        if isinstance(rows, int):
+            return Token(self._part, rows)
+        if rows.step == 1:
+            return Slice.of(self._part, rows.start, rows.stop)
+        return [Token(self._part, row) for row in rows]
 
 
 class Sentence(_Sentences, Span):

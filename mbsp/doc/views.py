@@ -3,12 +3,17 @@
 An attribute is None if the model does not provide it, or if the row has no such value.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex, TypeVar, overload
 
 from mbsp.doc.store import Part, Store  # noqa: F401
 from mbsp.kernels.io._views import Cell, Flag, Pointer, Row, views
+
+if TYPE_CHECKING:
+    from mbsp.doc.document import Sentence
+
+Spanning = TypeVar("Spanning", bound="Span")
 
 
 class View(Row):
@@ -43,11 +48,73 @@ class Token(View):
     entity = Cell[str | None]("labels")
     confidence = Cell[float | None]("scores", "tag")
 
+    @property
+    def chunk_span(self) -> "Chunk | None":
+        """The chunk that it is in."""
+        return self._within(Chunk)
+
+    @property
+    def entity_span(self) -> "Entity | None":
+        """The entity that it is in."""
+        return self._within(Entity)
+
+    @property
+    def sentence(self) -> "Sentence":
+        """The sentence that it is in."""
+        from mbsp.doc.document import Sentence
+
+        return Sentence(self._part, bisect_right(self._part.store.bounds["tokens"], self._row) - 1)
+
+    def _within(self, kind: type[Spanning]) -> Spanning | None:
+        store = self._part.store
+        ends = store[f"{kind.table} ints end"] or []
+        row = bisect_right(ends, self._row)
+        return span if row < len(ends) and (span := kind(self._part, row))._first_token <= self._row else None
+
     def __str__(self) -> str:
         return self.text
 
     def __repr__(self) -> str:
         return f"Token({self.text!r}, {self.tag})" if self.tag else f"Token({self.text!r})"
+
+
+class Slice(list[Token]):
+    """A list of neighbouring tokens, which also has their text and offsets."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, part: Part, first: int, end: int) -> Self:
+        """These rows of a part's tokens."""
+        return cls(views(Token, part, first, end))
+
+    @property
+    def start(self) -> int | None:
+        """Where it begins in the text; None if it is empty."""
+        return self[0].start if self else None
+
+    @property
+    def end(self) -> int | None:
+        """Where it ends in the text; None if it is empty."""
+        return self[-1].end if self else None
+
+    @property
+    def text(self) -> str:
+        """The tokens as they are written, with the white space between them."""
+        if self.start is None:  # A corpus has words and no text.
+            return " ".join(token.text for token in self)
+        return self[0]._part.text[self.start : self.end]
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Token: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Slice": ...
+    def __getitem__(self, index: SupportsIndex | slice) -> Any:
+        found = super().__getitem__(index)
+        return Slice(found) if isinstance(found, list) and index.step in (None, 1) else found  # type: ignore[union-attr]
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Span(View):
@@ -72,7 +139,7 @@ class Span(View):
     @property
     def text(self) -> str:
         if (start := self.start) is None:  # A corpus has words and no text.
-            return " ".join(token.text for token in self.tokens)
+            return Slice(self.tokens).text
         return self._part.text[start : self.end]
 
     def __str__(self) -> str:
