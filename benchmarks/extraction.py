@@ -1,11 +1,10 @@
 """The extractors' accuracy and speed, and the tables and figures of Amini, Zaragoza and Gallinari (2000)."""
 
+import random
 import re
-import time
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,20 +14,22 @@ import click
 import extraction_data as corpora
 import numpy as np
 import Stemmer
-from common import data_option, print_table, split_option
+from common import data_option, print_table, split_option, timed
 from matplotlib import rcParams
 from matplotlib.figure import Figure
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfVectorizer
 from sklearn.metrics import average_precision_score, precision_recall_curve
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import LinearSVC
 
 import mbsp
-from mbsp.extract import Labelled, class_scores, extract_many, train
+from mbsp.extract import Labelled, class_scores, extract_many, find_spans, train
 from mbsp.extract.layout import TEXT, bounds_at
 from mbsp.extract.running import focused, labels_of
 from mbsp.extract.scoring import span_scores
 from mbsp.extract.terms import u_measure
 from mbsp.pipeline import Pipeline
+from mbsp.support.parallel import thread_count
 from mbsp.tokenizer import tokenize_many
 
 PAPER_METHODS = ("u-mlp", "u-hmm", "w-hmm")
@@ -59,7 +60,9 @@ class Setup:
         for axes, (title, curves) in zip(
             figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
         ):
-            for (name, precisions), style in zip(curves.items(), ("-", "--", "-.", ":", "-"), strict=False):
+            for (name, precisions), style in zip(
+                curves.items(), ("-", "--", "-.", ":", "-", "--"), strict=False
+            ):
                 axes.plot(RECALLS, precisions, style, label=name)
             axes.set(title=title, xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
             axes.legend(fontsize="small")
@@ -70,19 +73,10 @@ class Setup:
 
 @cache
 def english() -> Pipeline:
-    return mbsp.load(lessons=False)
+    return mbsp.load()
 
 
-def seconds(work: Callable[[], Iterator[Any]]) -> float:
-    def once() -> float:
-        start = time.process_time()
-        deque(work(), maxlen=0)
-        return time.process_time() - start
-
-    return min(once() for _ in range(3))
-
-
-def f1(model: Pipeline, test: Documents) -> str:
+def span_f1(model: Pipeline, test: Documents) -> str:
     return f"{span_scores(test, extract_many(model, test, threads=1))['f1']:.1f}"
 
 
@@ -106,17 +100,23 @@ def verdict(claim: str, outcomes: Sequence[bool]) -> None:
 def methods(setup: Setup) -> None:
     def row(corpus: Callable[[Path, str], list[Labelled]], method: str) -> list[str]:
         (known, test), base = setup.load(corpus), english()
-        start = time.process_time()
-        model = train(known, base=base, method=method)
-        spent, texts = time.process_time() - start, [document.text for document in known]
-        cascade = seconds(lambda: base.parse_many(texts, threads=1))
-        speed = cascade / seconds(lambda: extract_many(model, texts, threads=1))
+        training = timed(lambda: train(known, base=base, method=method))
+        model, texts = training.result, [document.text for document in known]
+        extraction = timed(lambda: list(extract_many(model, texts, threads=1)), repeats=2)
+        speed = sum(len(text.split()) for text in texts) / extraction.cpu
         with TemporaryDirectory() as folder:
             model.save(path := Path(folder) / "model")
             size = path.stat().st_size / 1e6
-        return [corpus.__name__, method, f1(model, test), f"{spent:.1f}", f"{speed:.1f}", f"{size:.1f}"]
+        return [
+            corpus.__name__,
+            method,
+            span_f1(model, test),
+            f"{training.cpu:.1f}",
+            f"{round(speed, -3):,.0f}",
+            f"{size:.1f}",
+        ]
 
-    header = ["Corpus", "Method", "Exact-span F1", "Training, s", "Speed, cascade = 1", "Model, MB"]
+    header = ["Corpus", "Method", "Exact-span F1", "Training, s", "Words a second", "Model, MB"]
     every = product((corpora.seminars, corpora.fire, corpora.ncbi), ("mbl", *PAPER_METHODS))
     print_table(header, (row(*pair) for pair in every))
 
@@ -135,13 +135,13 @@ def variants(setup: Setup) -> None:
     rows = [
         [
             " ".join(f"--{key} {value}" for key, value in options.items()),
-            f1(train(known, base=english(), **options), test),
+            span_f1(train(known, base=english(), **options), test),
         ]
         for options in tried
     ]
     for stages in (["relations"], ["tagger", "lexicon"]):
         rows.append(
-            [f"--without {','.join(stages)}", f1(train(known, base=english().without(*stages)), test)]
+            [f"--without {','.join(stages)}", span_f1(train(known, base=english().without(*stages)), test)]
         )
     print_table(
         ["Options, on seminars", "Exact-span F1"], ([f"`{options}`", score] for options, score in rows)
@@ -249,7 +249,7 @@ def bag_scores(known: Documents, test: Documents) -> dict[str, np.ndarray]:
 def newsgroups(setup: Setup) -> None:
     known, test = setup.load(corpora.newsgroups)
     scores = bag_scores(known, test)
-    for method in PAPER_METHODS[::-1]:
+    for method in ("svm", *PAPER_METHODS[::-1]):
         scores[f"mbsp rank, {method}"] = class_scores(
             train(known, base=english(), method=method), test, threads=1
         )
@@ -266,6 +266,58 @@ def newsgroups(setup: Setup) -> None:
     verdict("Mean U-measure above naive Bayes", [precisions["Mean U-measure"] > precisions["Naive Bayes"]])
     print()
     setup.plot(5, {"Routing 20 Newsgroups": {name: curve(answers, found) for name, found in scores.items()}})
+
+
+def svm_row(name: str, known: Documents, test: Documents) -> list[str]:
+    """Accuracy and mean average precision of the default ranker, and of scikit-learn in two settings."""
+    labels = np.array([document.label for document in test])
+    answers = labels[:, None] == np.unique(labels)
+    scores = [class_scores(train(known, base=english()), test, threads=1)]
+    for sublinear in (False, True):
+        vectorizer = TfidfVectorizer(sublinear_tf=sublinear)
+        machine = LinearSVC(random_state=0).fit(
+            vectorizer.fit_transform(document.text for document in known),
+            [document.label for document in known],
+        )
+        margins = machine.decision_function(vectorizer.transform(document.text for document in test))
+        scores.append(margins if margins.ndim == 2 else np.stack([-margins, margins], axis=1))
+    accuracies = (np.mean(found.argmax(axis=1) == answers.argmax(axis=1)) for found in scores)
+    precisions = (average_precision_score(answers, found) for found in scores)
+    cells = (f"{100 * a:.1f} ({100 * p:.1f})" for a, p in zip(accuracies, precisions, strict=True))
+    return [name, f"{len(known):,}", *cells]
+
+
+def sizes(setup: Setup) -> None:
+    known, test = setup.load(corpora.newsgroups)
+    random.Random(0).shuffle(known)
+
+    def row(name: str, prefix: str, size: int) -> list[str]:
+        own, asked = ([d for d in part if d.required_label().startswith(prefix)] for part in (known, test))
+        return svm_row(name, own[:size], asked)
+
+    tasks = [("All 20", "", size) for size in (200, 1131, len(known))]
+    tasks += [("5 on computers", "comp.", 100), ("5 on computers", "comp.", len(known))]
+    tasks += [("2 on hardware", "comp.sys.", 40), ("2 on hardware", "comp.sys.", len(known))]
+    header = ["Newsgroups", "Training posts", "mbsp", "TF-IDF and LinearSVC", "With sublinear_tf"]
+    print_table(header, (row(*task) for task in tasks))
+
+
+def one_document(setup: Setup) -> None:
+    """Seminars and posts, each joined into one text."""
+
+    def row(corpus: Callable[[Path, str], list[Labelled]], copies: int) -> list[str]:
+        known, test = setup.load(corpus)
+        model, text = (
+            train(known[::3], base=english()),
+            "\n\n".join([document.text for document in test] * copies),
+        )
+        one, every = (timed(partial(find_spans, model, text, threads=threads)) for threads in (1, None))
+        if one.result != every.result:
+            raise click.ClickException("the spans depend on the number of threads.")
+        return [corpus.__name__, f"{len(text.split()):,}", f"{one.wall:.2f}", f"{every.wall:.2f}"]
+
+    header = ["One document", "Words", "Seconds on one thread", f"On {thread_count(None)}"]
+    print_table(header, (row(corpora.seminars, 20), row(corpora.newsgroups, 1)))
 
 
 def covered(documents: Documents) -> np.ndarray:
@@ -286,7 +338,7 @@ def routing(setup: Setup) -> None:
     scores = {"Naive Bayes": bag_scores(classed, test)["Naive Bayes"][:, 1:]}
     relevant = [document for document in test if corpora.has_both(document)]
     wanted, highlights = covered(relevant), {}
-    for method in ("u-mlp", "w-hmm"):
+    for method in ("svm", "u-mlp", "w-hmm"):
         model, name = train(classed, base=english(), method=method), f"{method.upper()}, from classes"
         scores[name] = class_scores(model, test, threads=1)[:, 1:]
         found = covered(list(extract_many(focused(model, "relevant"), relevant, threads=1)))
@@ -310,7 +362,9 @@ def routing(setup: Setup) -> None:
     setup.plot(6, {"Routing FIRE sentences": {name: curve(answers, found) for name, found in scores.items()}})
 
 
-PARTS = {part.__name__: part for part in (methods, variants, tables, newsgroups, routing)}
+PARTS = {
+    part.__name__: part for part in (methods, variants, tables, sizes, newsgroups, routing, one_document)
+}
 
 
 @click.command(help=__doc__)

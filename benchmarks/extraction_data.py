@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from common import read_jsonl
+from common import corpus_file, read_jsonl
 
 from mbsp.data.spans import read_spans
 from mbsp.data.strings import Column
@@ -24,11 +24,11 @@ def joined(id: str, words: Sequence[str], entities: Iterable[tuple[str, int, int
 
 
 def seminars(data: Path, split: str) -> list[Labelled]:
-    return read_labelled(data / "cmu-seminars" / f"{split}.jsonl.gz")
+    return read_labelled(corpus_file(data, "cmu-seminars", f"{split}.jsonl.gz"))
 
 
 def newsgroups(data: Path, split: str) -> list[Labelled]:
-    return read_labelled(data / "20newsgroups" / f"{split}.jsonl.gz")
+    return read_labelled(corpus_file(data, "20newsgroups", f"{split}.jsonl.gz"))
 
 
 def fire(data: Path, split: str) -> list[Labelled]:
@@ -41,7 +41,7 @@ def fire(data: Path, split: str) -> list[Labelled]:
 
 
 def ncbi(data: Path, split: str) -> list[Labelled]:
-    text = gzip.decompress((data / "ncbi-disease" / f"{split}.conll.gz").read_bytes()).decode()
+    text = gzip.decompress(corpus_file(data, "ncbi-disease", f"{split}.conll.gz").read_bytes()).decode()
     documents = []
     for part in text.split("-DOCSTART-\t")[1:]:
         id, *lines = part.splitlines()

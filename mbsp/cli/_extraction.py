@@ -10,23 +10,33 @@ from mbsp.cli._progress import Progress
 from mbsp.errors import ModelError
 from mbsp.extract.documents import Labelled, read_texts
 from mbsp.extract.running import extractor_of
-from mbsp.io.files import write_all
+from mbsp.io.documents import Reading
+from mbsp.io.files import FileKind, check_output, write_all
+from mbsp.io.inputs import expand, identity
 from mbsp.pipeline import Pipeline, load
 
 files_argument = click.argument("files", metavar="[FILE]...", nargs=-1, callback=lambda _, __, v: v or ("-",))
 model_option = click.option(
     "--model", metavar="PATH", required=True, help="A model from `mbsp extract train`."
 )
-encoding_option = click.option(
-    "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The input's encoding."
-)
 threads_option = click.option(
     "--threads", metavar="N", type=click.IntRange(1, 1024), help="[default: all cores]"
 )
 
 
-def load_extractor(model: str, files: Sequence[str], output: str) -> Pipeline:
-    check_files([*files, model], output)
+def checked_inputs(
+    files: Sequence[str], others: Iterable[str | None], output: str, kind: FileKind
+) -> list[str]:
+    """The files of documents, with folders opened, once it is sure that the output can harm no file."""
+    paths = expand(files, None if output == "-" else identity(output))
+    check_files([*paths, *filter(None, others)], output)
+    if output != "-":
+        check_output(output, kind)
+    return paths
+
+
+def load_extractor(model: str) -> Pipeline:
+    """Load a model, and refuse one that `mbsp extract train` did not make."""
     pipeline = load(model)
     try:
         extractor_of(pipeline)
@@ -35,16 +45,17 @@ def load_extractor(model: str, files: Sequence[str], output: str) -> Pipeline:
     return pipeline
 
 
-def texts_in(files: Sequence[str], encoding: str, *, progress_wanted: bool = True) -> Iterator[Labelled]:
+def texts_in(files: Sequence[str], reading: Reading, *, progress_wanted: bool = True) -> Iterator[Labelled]:
+    """The documents without any labels, counted on the terminal as they are read."""
     with closing(Progress(None, " documents", wanted=progress_wanted)) as progress:
-        for path in files:
-            for document in read_texts(path, encoding):
-                progress.advance(1)
-                yield Labelled(document.id, document.text)
+        for id, document in read_texts(files, reading):
+            progress.advance(1)
+            yield Labelled(id, document.text)
 
 
-def write_parts(output: str, parts: Iterable[bytes]) -> None:
+def write_parts(output: str, parts: Iterable[bytes], kind: FileKind) -> None:
+    """Write each part as it comes, in place of nothing but a file of this kind."""
     with ExitStack() as stack:
-        sink = open_output(stack, output)
+        sink = open_output(stack, output, kind)
         for part in parts:
             write_all(sink, part)

@@ -3,14 +3,15 @@
 import json
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mbsp.cli._corpus import check_output
+from mbsp.cli._corpus import check_output as check_model_output
 from mbsp.cli._extraction import (
-    encoding_option,
+    checked_inputs,
     files_argument,
     load_extractor,
     model_option,
@@ -18,14 +19,15 @@ from mbsp.cli._extraction import (
     threads_option,
     write_parts,
 )
-from mbsp.cli._files import check_files
-from mbsp.cli._texts import output_option
+from mbsp.cli._texts import output_option, reading_options
 from mbsp.errors import InputError
 from mbsp.extract.documents import Labelled, read_labelled
 from mbsp.extract.options import CHOICES, Options
-from mbsp.extract.output import FORMATS
+from mbsp.extract.output import FORMATS, SpanFormat
 from mbsp.extract.running import extract_many, focused, labels_of
 from mbsp.extract.scoring import evaluation, report
+from mbsp.io.documents import Reading
+from mbsp.io.files import MODEL
 from mbsp.pipeline import load
 
 format_option = click.option(
@@ -69,10 +71,10 @@ def command() -> None:
 @_choice("contexts", "For u-mlp and u-hmm: what terms are counted in.")
 @click.option("--window", type=int, default=Options.window, help="For u-mlp: tokens on each side.")
 @_choice("estimate", "For w-hmm: how counts are smoothed.")
-@encoding_option
+@reading_options
 def train(
     files: tuple[str, ...], output: str, records: str | None, id_column: str | None, phrases: bool,
-    base: str | None, without: tuple[str, ...], encoding: str, **options: Any,
+    base: str | None, without: tuple[str, ...], reading: Reading, **options: Any,
 ) -> None:  # fmt: skip
     """Learn from documents with spans, with a table of records, or with a class each.
 
@@ -83,19 +85,18 @@ def train(
 
     if (id_column or phrases) and not records:
         raise click.UsageError("--id-column and --phrases go with --records.")
-    inputs = [*files, *filter(None, (records, base))]
-    check_files(inputs, output)
-    check_output(Path(output), inputs)
+    paths = checked_inputs(files, [records, base], output, MODEL)
+    check_model_output(Path(output), [])
     cascade = load(base, lessons=False).without(
         *(name.strip() for names in without for name in names.split(","))
     )
     documents = (
-        _from_records(files, encoding, records, id_column, phrases)
+        _from_records(paths, reading, records, id_column, phrases)
         if records
-        else read_labelled(files, encoding)
+        else read_labelled(paths, **asdict(reading))
     )
     try:
-        pipeline = training.train(documents, base=cascade, **options)
+        pipeline = training.train(documents, base=cascade, tokenized=reading.tokenized, **options)
     except InputError as error:
         raise InputError(f"{', '.join(files)}: {error}") from None
     pipeline.save(output)
@@ -111,41 +112,48 @@ def train(
 @format_option
 @click.option("--class", "label", metavar="NAME", help="Highlight this class, not each document's best.")
 @threads_option
-@encoding_option
+@reading_options
 @output_option
 def run(
     files: tuple[str, ...], model: str, format_name: str | None, label: str | None, threads: int | None,
-    encoding: str, output: str,
+    reading: Reading, output: str,
 ) -> None:  # fmt: skip
     """Find the spans of documents.
 
-    A FILE is JSON Lines with "id" and "text", or plain text that is one document.
+    A FILE is anything that `mbsp parse` reads, such as JSON Lines with "id" and "text", or a folder.
     """
-    pipeline = load_extractor(model, files, output)
-    texts = texts_in(files, encoding, progress_wanted=output != "-" or not sys.stdout.isatty())
-    found = extract_many(pipeline if label is None else focused(pipeline, label), texts, threads=threads)
+    write, kind = _format(format_name, output)
+    paths, pipeline = checked_inputs(files, [model], output, kind), load_extractor(model)
+    texts = texts_in(paths, reading, progress_wanted=output != "-" or not sys.stdout.isatty())
+    found = extract_many(
+        pipeline if label is None else focused(pipeline, label),
+        texts,
+        tokenized=reading.tokenized,
+        threads=threads,
+    )
     if label is not None:
         found = (
             doc._replace(spans=[span for span in doc.spans or () if span.label == label]) for doc in found
         )
-    write_parts(output, FORMATS[_format(format_name, output)](found, labels_of(pipeline)))
+    write_parts(output, write(found, labels_of(pipeline)), kind)
 
 
 @command.command()
 @files_argument
 @records_options(required=True)
 @format_option
-@encoding_option
+@reading_options
 @output_option
 def label(
     files: tuple[str, ...], records: str, id_column: str | None, phrases: bool, format_name: str | None,
-    encoding: str, output: str,
+    reading: Reading, output: str,
 ) -> None:  # fmt: skip
     """Turn a table of records into spans, to check or correct before training."""
-    check_files([*files, records], output)
-    documents = _from_records(files, encoding, records, id_column, phrases)
+    write, kind = _format(format_name, output)
+    paths = checked_inputs(files, [records], output, kind)
+    documents = _from_records(paths, reading, records, id_column, phrases)
     labels = sorted({span.label for document in documents for span in document.spans or ()})
-    write_parts(output, FORMATS[_format(format_name, output)](documents, labels))
+    write_parts(output, write(documents, labels), kind)
 
 
 @command.command()
@@ -153,28 +161,30 @@ def label(
 @model_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @threads_option
-@encoding_option
-def evaluate(files: tuple[str, ...], model: str, as_json: bool, threads: int | None, encoding: str) -> None:
+@reading_options
+def evaluate(
+    files: tuple[str, ...], model: str, as_json: bool, threads: int | None, reading: Reading
+) -> None:
     """Score a model against labelled documents: its exact spans, or its classes."""
-    pipeline, documents = load_extractor(model, files, "-"), read_labelled(files, encoding)
+    pipeline, documents = load_extractor(model), read_labelled(files, **asdict(reading))
     try:
-        scores = evaluation(pipeline, documents, threads=threads)
+        scores = evaluation(pipeline, documents, tokenized=reading.tokenized, threads=threads)
     except InputError as error:
         raise InputError(f"{', '.join(files)}: {error}") from None
     click.echo(json.dumps(scores) if as_json else "\n".join(report(scores)))
 
 
-def _format(name: str | None, output: str) -> str:
+def _format(name: str | None, output: str) -> SpanFormat:
     ending = output.lower().removesuffix(".gz").rpartition(".")[2]
-    return name or (ending if ending in FORMATS else "jsonl")
+    return FORMATS[name or (ending if ending in FORMATS else "jsonl")]
 
 
 def _from_records(
-    files: Sequence[str], encoding: str, table: str, id_column: str | None, phrases: bool
+    paths: Sequence[str], reading: Reading, table: str, id_column: str | None, phrases: bool
 ) -> list[Labelled]:
     from mbsp.extract.records import label_from_records, read_records
 
-    records, documents = read_records(table, encoding, id_column), list(texts_in(files, encoding))
+    records, documents = read_records(table, reading.encoding, id_column), list(texts_in(paths, reading))
     try:
         labelled = label_from_records(documents, records, phrases=phrases)
     except InputError as error:

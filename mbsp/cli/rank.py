@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 from mbsp.cli._extraction import (
-    encoding_option,
+    checked_inputs,
     files_argument,
     load_extractor,
     model_option,
@@ -16,9 +16,13 @@ from mbsp.cli._extraction import (
     threads_option,
     write_parts,
 )
-from mbsp.cli._texts import output_option
+from mbsp.cli._texts import output_option, reading_options
 from mbsp.extract.documents import Labelled
 from mbsp.extract.running import class_scores, extract_many, focused, labels_of
+from mbsp.io.documents import Reading
+from mbsp.io.files import FileKind
+
+RANKING = FileKind("a ranking of documents", rb'\{"id": .*?, "label": .*?, "score": ')
 
 
 @click.command()
@@ -28,27 +32,27 @@ from mbsp.extract.running import class_scores, extract_many, focused, labels_of
 @click.option("--top", metavar="N", type=click.IntRange(1), help="Print only the first N.")
 @click.option("--highlight", is_flag=True, help="Add each document's text, and its spans of the class.")
 @threads_option
-@encoding_option
+@reading_options
 @output_option
 def command(
     files: tuple[str, ...], model: str, label: str | None, top: int | None, highlight: bool,
-    threads: int | None, encoding: str, output: str,
+    threads: int | None, reading: Reading, output: str,
 ) -> None:  # fmt: skip
     """Classify and rank documents, best first.
 
-    A FILE is JSON Lines with "id" and "text", or plain text that is one document.
+    A FILE is anything that `mbsp parse` reads, such as JSON Lines with "id" and "text", or a folder.
     """
-    pipeline = load_extractor(model, files, output)
+    paths, pipeline = checked_inputs(files, [model], output, RANKING), load_extractor(model)
     labels, kept = labels_of(pipeline), list[Labelled]()
     if label is not None:
         focused(pipeline, label)
 
     def texts() -> Iterator[Labelled]:
-        for document in texts_in(files, encoding):
+        for document in texts_in(paths, reading):
             kept.append(document if highlight else Labelled(document.id, ""))
             yield document
 
-    scores = class_scores(pipeline, texts(), threads=threads)
+    scores = class_scores(pipeline, texts(), tokenized=reading.tokenized, threads=threads)
     chosen = scores.argmax(axis=1) if label is None else np.full(len(scores), labels.index(label))
     order = np.argsort(-scores[np.arange(len(scores)), chosen], kind="stable")[:top]
     records: dict[int, dict[str, Any]] = {}
@@ -57,8 +61,10 @@ def command(
         records[row] = {"id": kept[row].id, "label": name, "score": shares[name], "scores": shares}
     for number in np.unique(chosen[order]) if highlight else ():
         rows, name = order[chosen[order] == number].tolist(), labels[number]
-        found = extract_many(focused(pipeline, name), [kept[row] for row in rows], threads=threads)
+        found = extract_many(
+            focused(pipeline, name), [kept[row] for row in rows], tokenized=reading.tokenized, threads=threads
+        )
         for row, document in zip(rows, found, strict=True):
             spans = [span._asdict() for span in document.spans or () if span.label == name]
             records[row] |= {"text": document.text, "spans": spans}
-    write_parts(output, (f"{json.dumps(record)}\n".encode() for record in records.values()))
+    write_parts(output, (f"{json.dumps(record)}\n".encode() for record in records.values()), RANKING)

@@ -1,16 +1,21 @@
 """Documents with spans or a class, and the files that hold them."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, pairwise
-from typing import Any, NamedTuple, Self
+from itertools import pairwise
+from typing import Any, NamedTuple, Self, cast
 
 from mbsp.errors import InputError
-from mbsp.io.documents import Document, Id, documents_of, is_json_lines
-from mbsp.io.files import FilePath, input_name, read_blocks
+from mbsp.io.documents import Document, Id, Reading, documents_of, read_documents
+from mbsp.io.files import FilePath, input_name
+
+_JSON_START = re.compile(r'\s*\{\s*"')
 
 
 class FieldSpan(NamedTuple):
+    """A labelled stretch of a text. Offsets count code points, and `end` is exclusive."""
+
     label: str
     start: int
     end: int
@@ -19,6 +24,8 @@ class FieldSpan(NamedTuple):
 
 
 class Labelled(NamedTuple):
+    """A document with its spans, its class, or neither."""
+
     id: Id
     text: str
     spans: list[FieldSpan] | None = None  # None if they are unknown
@@ -113,24 +120,30 @@ def _spans(items: Any, text: str) -> list[FieldSpan]:
     return spans
 
 
-def read_texts(path: FilePath, encoding: str = "utf-8") -> Iterator[Document]:
-    """JSON Lines, told by the name or by `{"` at the start; or else one document, named by its path."""
-    blocks, name, start = read_blocks(path, encoding), input_name(path), ""
-    while len(start.strip()) < 2 and (block := next(blocks, None)):
-        start += block
-    by_name = is_json_lines(path) or str(path).lower().removesuffix(".gz").endswith(".txt")
-    if is_json_lines(path) if by_name else "".join(start[:1000].split()).startswith('{"'):
-        yield from chain.from_iterable(documents_of(chain([start], blocks), name))
-    else:
-        yield Document(str(path), "".join([start, *blocks]), 1, {})
+def read_texts(paths: FilePath | Iterable[FilePath], reading: Reading) -> Iterator[tuple[Id, Document]]:
+    """Each document with its id, which for a whole file is its path. A pipe may hold JSON Lines too."""
+    for document in read_documents(paths, reading):
+        is_text = reading.input_format or document.file.lower().removesuffix(".gz").endswith(".txt")
+        if document.id is not None:
+            yield document.id, document
+        elif is_text or not _JSON_START.match(document.text):
+            yield document.file, document
+        else:
+            keys = reading.text_key or "text", reading.id_key
+            for found in documents_of([document.text], input_name(document.file), *keys):
+                yield from ((cast(Id, record.id), record._replace(file=document.file)) for record in found)
 
 
-def read_labelled(paths: FilePath | Iterable[FilePath], encoding: str = "utf-8") -> list[Labelled]:
-    """Read documents with their spans or classes. A bad span is an error that names its document."""
+def read_labelled(
+    paths: FilePath | Iterable[FilePath], encoding: str = "utf-8", **reading: Any
+) -> list[Labelled]:
+    """Read documents with their spans or classes. A bad span is an error that names its document.
+
+    The other keywords are `input_format`, `text_key` and `id_key`, as on the command line.
+    """
     return [
         Labelled.of(
-            _plain_keys(found.record) | {"text": found.text}, found.id, f"{input_name(path)}:{found.line}: "
+            _plain_keys(found.record) | {"text": found.text}, id, f"{input_name(found.file)}:{found.line}: "
         )
-        for path in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])
-        for found in read_texts(path, encoding)
+        for id, found in read_texts(paths, Reading(encoding=encoding, **reading))
     ]

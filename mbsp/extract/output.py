@@ -3,8 +3,11 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
+from typing import NamedTuple
 
 from mbsp.extract.documents import Labelled
+from mbsp.io.escaping import csv_bytes, printable
+from mbsp.io.files import FileKind
 
 PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -22,24 +25,24 @@ mark::after { content: attr(data-label); font-size: .65em; font-weight: bold; ma
 
 
 def jsonl(documents: Iterable[Labelled], labels: Sequence[str]) -> Iterator[bytes]:
+    """A line for each document, with its text and spans."""
     return (f"{json.dumps(document.record())}\n".encode() for document in documents)
 
 
 def csv(documents: Iterable[Labelled], labels: Sequence[str]) -> Iterator[bytes]:
     """A row for each document, and in each label's cell its different values with `; ` between them."""
-    from mbsp.classify.tabular.spreadsheet import csv_bytes
-
-    yield csv_bytes([["document" if "id" in labels else "id", *labels]], ",")
+    yield csv_bytes([["document" if "id" in labels else "id", *labels]])
     for document in documents:
         values: dict[str, dict[str, str]] = {label: {} for label in labels}
         for span in document.spans or ():
             value = " ".join(span.text.split())
             values[span.label].setdefault(value.casefold(), value)
         cells = [str(document.id), *("; ".join(found.values()) for found in values.values())]
-        yield csv_bytes([[_encoded(cell).decode() for cell in cells]], ",")
+        yield csv_bytes([[_encoded(cell).decode() for cell in cells]])
 
 
 def html(documents: Iterable[Labelled], labels: Sequence[str]) -> Iterator[bytes]:
+    """A page with each document's text, and its spans in a colour for each label."""
     hues = {label: (50 + 360 * number // len(labels)) % 360 for number, label in enumerate(labels)}
     yield PAGE.encode()
     for document in documents:
@@ -53,15 +56,26 @@ def html(documents: Iterable[Labelled], labels: Sequence[str]) -> Iterator[bytes
                 f"{escape(span.text)}</mark>",
             ]
             place = span.end
-        yield _encoded("".join([*parts, escape(document.text[place:]), "</p>\n"]))
+        yield _encoded(printable("".join([*parts, escape(document.text[place:]), "</p>\n"])))
 
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="replace")  # JSON can hold half a surrogate pair, and UTF-8 cannot.
 
 
-FORMATS: dict[str, Callable[[Iterable[Labelled], Sequence[str]], Iterator[bytes]]] = {
-    "jsonl": jsonl,
-    "csv": csv,
-    "html": html,
+class SpanFormat(NamedTuple):
+    """How documents and their labels are written, and what kind of file that makes."""
+
+    write: Callable[[Iterable[Labelled], Sequence[str]], Iterator[bytes]]
+    kind: FileKind
+
+
+FORMATS = {
+    "jsonl": SpanFormat(
+        jsonl, FileKind("a file of documents with spans", rb'\{"id": ("(\\.|[^\\"])*"|[^,]*), "text": ')
+    ),
+    "csv": SpanFormat(csv, FileKind("a table of extracted fields", rb"(id|document)[,\r]")),
+    "html": SpanFormat(
+        html, FileKind("a page of extracted spans", rb"(?s)<!DOCTYPE html>.*<title>Extracted spans<")
+    ),
 }

@@ -61,23 +61,29 @@ def find_spans(pipeline: Pipeline, text: str, *, threads: int | None = None) -> 
     return document.spans or []
 
 
-def extract_many(pipeline: Pipeline, texts: Texts, *, threads: int | None = None) -> Iterator[Labelled]:
+def extract_many(
+    pipeline: Pipeline, texts: Texts, *, tokenized: bool = False, threads: int | None = None
+) -> Iterator[Labelled]:
     """Yield each text with its spans, and with its class if the model was trained on classes."""
     extractor_of(pipeline)
 
     def extract(group: list[Labelled], each: Mapper) -> list[Labelled]:
-        return [_extract_long(pipeline, group[0], each)] if _is_long(group[0]) else _extract(pipeline, group)
+        if _is_long(group[0]):
+            return [_extract_long(pipeline, group[0], tokenized, each)]
+        return _extract(pipeline, group, tokenized)
 
     return chain.from_iterable(_in_parallel(extract, texts, thread_count(threads)))
 
 
-def class_scores(pipeline: Pipeline, texts: Texts, *, threads: int | None = None) -> Doubles:
+def class_scores(
+    pipeline: Pipeline, texts: Texts, *, tokenized: bool = False, threads: int | None = None
+) -> Doubles:
     """[text, label]: log P(class | text), with the labels in the order of `labels_of`.
 
     For a model of fields, that is the probability that the text obeys the grammar and has the field.
     """
     stage = extractor_of(pipeline)
-    score = partial(_class_scores, pipeline.without(stage.name), stage)
+    score = partial(_class_scores, pipeline.without(stage.name), stage, tokenized)
     parts = _in_parallel(score, texts, thread_count(threads))
     return np.concatenate([np.zeros((0, len(labels_of(pipeline)))), *parts])
 
@@ -117,9 +123,9 @@ def _groups(texts: Texts) -> Iterator[list[Labelled]]:
         yield group
 
 
-def _parsed(pipeline: Pipeline, texts: Sequence[str]) -> tuple[Batch, Ints]:
+def _parsed(pipeline: Pipeline, texts: Sequence[str], tokenized: bool) -> tuple[Batch, Ints]:
     """One batch, and each text's token bounds in it."""
-    batch, sentences = tokenize_many(texts)
+    batch, sentences = tokenize_many(texts, tokenized=tokenized)
     return batch, pipeline.run(batch).sentence_bounds[sentences]
 
 
@@ -133,8 +139,8 @@ def _field_spans(
     ]
 
 
-def _extract(pipeline: Pipeline, group: Sequence[Labelled]) -> list[Labelled]:
-    batch, bounds = _parsed(pipeline, [document.text for document in group])
+def _extract(pipeline: Pipeline, group: Sequence[Labelled], tokenized: bool) -> list[Labelled]:
+    batch, bounds = _parsed(pipeline, [document.text for document in group], tokenized)
     if not len(batch):
         return [Labelled(document.id, document.text, []) for document in group]
     found, offsets, classes = batch.entities, batch.tokens.ints, batch.tokens.labels.get("class")
@@ -151,19 +157,19 @@ def _extract(pipeline: Pipeline, group: Sequence[Labelled]) -> list[Labelled]:
     return documents
 
 
-def _extract_long(pipeline: Pipeline, document: Labelled, each: Mapper) -> Labelled:
+def _extract_long(pipeline: Pipeline, document: Labelled, tokenized: bool, each: Mapper) -> Labelled:
     """The class is the whole text's, and so is the search for spans if a grammar ties its parts together."""
     stage, text, label = extractor_of(pipeline), document.text, None
     cascade = pipeline.without(stage.name)
     if isinstance(stage, Ranker):
         label = stage.focus
-        if label is None and (reading := _read_long(cascade, stage, text, each)):
+        if label is None and (reading := _read_long(cascade, stage, text, tokenized, each)):
             label = stage.classes[stage.choices(reading, each)[0]]
         stage = replace(stage, focus=label)
 
     def score(section: slice) -> tuple[Floats, Ints, Ints] | None:
         """Each token's scores, start and end."""
-        batch = _parsed(cascade, [text[section]])[0]
+        batch = _parsed(cascade, [text[section]], tokenized)[0]
         starts, ends = (batch.tokens.ints[edge] + section.start for edge in ("start", "end"))
         return (stage.scores(batch), starts, ends) if len(batch) else None
 
@@ -189,11 +195,13 @@ def _read(stage: FinalStage, batch: Batch) -> Reading:
     return Reading(stage.scores(batch), bounds_at(batch, TEXT))
 
 
-def _read_long(cascade: Pipeline, stage: FinalStage, text: str, each: Mapper) -> Reading | None:
+def _read_long(
+    cascade: Pipeline, stage: FinalStage, text: str, tokenized: bool, each: Mapper
+) -> Reading | None:
     """None if the text has no words."""
 
     def read(section: slice) -> Reading | None:
-        batch = _parsed(cascade, [text[section]])[0]
+        batch = _parsed(cascade, [text[section]], tokenized)[0]
         return _read(stage, batch) if len(batch) else None
 
     if not (parts := [reading.rows for reading in each(read, sections_of(text)) if reading]):
@@ -202,11 +210,13 @@ def _read_long(cascade: Pipeline, stage: FinalStage, text: str, each: Mapper) ->
     return Reading(rows, np.array([0, len(rows)], dtype=np.int32))
 
 
-def _class_scores(cascade: Pipeline, stage: FinalStage, group: Sequence[Labelled], each: Mapper) -> Doubles:
+def _class_scores(
+    cascade: Pipeline, stage: FinalStage, tokenized: bool, group: Sequence[Labelled], each: Mapper
+) -> Doubles:
     if _is_long(group[0]):
-        reading, worded = _read_long(cascade, stage, group[0].text, each), np.ones(1, np.bool_)
+        reading, worded = _read_long(cascade, stage, group[0].text, tokenized, each), np.ones(1, np.bool_)
     else:
-        batch, bounds = _parsed(cascade, [document.text for document in group])
+        batch, bounds = _parsed(cascade, [document.text for document in group], tokenized)
         reading, worded, each = _read(stage, batch) if len(batch) else None, np.diff(bounds) > 0, map
     wordless = stage.priors if isinstance(stage, Ranker) else np.full(len(stage.decoder.fields), -np.inf)
     scores = np.tile(wordless.astype(np.float64), (len(group), 1))

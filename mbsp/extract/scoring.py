@@ -11,18 +11,20 @@ from mbsp.pipeline import Pipeline
 from mbsp.training.evaluation.scores import Scores, f_scores, percent, scores_by_label
 
 
-def evaluation(pipeline: Pipeline, documents: Sequence[Labelled], *, threads: int | None = None) -> Scores:
+def evaluation(
+    pipeline: Pipeline, documents: Sequence[Labelled], *, tokenized: bool = False, threads: int | None = None
+) -> Scores:
     """Score the classes of a model of classes, if the documents have any; otherwise, the spans."""
     of_classes = isinstance(extractor_of(pipeline), Ranker)
     if of_classes and any(document.label for document in documents):
         labels = labels_of(pipeline)
         gold = [document.required_label() for document in documents]
-        best = class_scores(pipeline, documents, threads=threads).argmax(axis=1)
+        best = class_scores(pipeline, documents, tokenized=tokenized, threads=threads).argmax(axis=1)
         return label_scores(gold, [labels[number] for number in best])
     if not any(document.spans for document in documents):
         wanted = 'a "label"' if of_classes else '"spans"'
         raise InputError(f"no document has {wanted} to compare with.")
-    return span_scores(documents, extract_many(pipeline, documents, threads=threads))
+    return span_scores(documents, extract_many(pipeline, documents, tokenized=tokenized, threads=threads))
 
 
 def report(scores: Scores) -> Iterator[str]:

@@ -33,12 +33,14 @@ def train(
     documents: FilePath | Iterable[Labelled | Mapping[str, Any]],
     *,
     base: Pipeline | FilePath | None = None,
+    tokenized: bool = False,
     **chosen: Any,
 ) -> Pipeline:
     """Learn from the documents' spans or, if none has any, from their classes.
 
     `base` is the cascade to build on, by default the English one; only the stages that the extractor
-    reads are kept. The other keywords are the fields of `Options`.
+    reads are kept. If `tokenized`, the texts have one sentence a line and spaces between tokens. The
+    other keywords are the fields of `Options`.
     """
     labelled, options = _checked(documents), Options(**chosen)
     by_class = not any(document.spans for document in labelled)
@@ -56,7 +58,7 @@ def train(
     base = base if isinstance(base, Pipeline) else load(base, lessons=False)
     cascade = [stage for stage in base.active if not isinstance(stage, STAGES)]
     cascade = needed(cascade, _wanted(options, {column for stage in cascade for column in stage.provides}))
-    batch, _ = tokenize_many([document.text for document in labelled])
+    batch, _ = tokenize_many([document.text for document in labelled], tokenized=tokenized)
     if not len(batch):
         raise InputError("the documents have no words.")
     marks = _marks(labelled, fields, batch.memo["texts"][0])

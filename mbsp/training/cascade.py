@@ -52,11 +52,11 @@ def train(
     gold = Corpus.of(read_corpus(corpus, **reading))
     _check_corpus(gold, given_tags)
 
-    kept = list(base.stages) if base else []
+    before, kept, after = _around_cascade(base.stages if base else ())
     kinds = _plan(gold, asked, kept, settings, given_tags)
     ready = [stage for stage in kept if stage.name not in kinds]
     if base and "tagger" in kinds and "tagger" in base.names:
-        _check_tag_set(gold, base, ready)
+        _check_tag_set(gold, base, [*ready, *after])
     available, windows = {"word"}, {}
     for stage in _in_order([*ready, *(TRAINABLE[kind] for kind in kinds)]):
         if stage.kind in kinds and stage.kind in settings.by_stage:
@@ -71,7 +71,9 @@ def train(
     if "relations" in names and TripleFinder.kind not in names:
         built = _in_order([*built, TripleFinder()])
     card = {"trained": [kind for kind in names if kind in kinds], "sources": _sources(gold)}
-    return Pipeline(built, card | {"given_tags": given_tags} | ({"base": base.card} if base else {}))
+    return Pipeline(
+        [*before, *built, *after], card | {"given_tags": given_tags} | ({"base": base.card} if base else {})
+    )
 
 
 def train_stages(
@@ -135,6 +137,14 @@ def _can_learn(stage_type: Any, corpus: Corpus, batch: Batch, available: set[str
         return False
     answers, known = stage_type.answers(batch, stage_type.frame(batch), corpus)
     return bool((answers.map(bool) & known).any())
+
+
+def _around_cascade(stages: Sequence[Any]) -> tuple[list[Any], list[Any], list[Any]]:
+    """The stages of the cascade, between the others that a model may have: an extractor's first and last."""
+    kinds = {stage.kind for stage in STAGES}
+    own = [stage for stage in stages if getattr(stage, "kind", None) in kinds]
+    before = [stage for stage in stages[:1] if stage not in own]
+    return before, own, [stage for stage in stages[1:] if stage not in own]
 
 
 def _in_order(stages: Iterable[Any]) -> list[Any]:

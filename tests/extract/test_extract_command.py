@@ -8,11 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import mbsp
 from mbsp import extract
-from mbsp.extract import Labelled
+from mbsp.extract import Labelled, running, sections
 from mbsp.extract.scoring import span_scores
 
 METHODS = ("mbl", "u-mlp", "u-hmm", "w-hmm")
@@ -144,7 +145,7 @@ def test_a_bad_span_names_its_document(run, spans, message):
     assert "bad.jsonl:2: document 'memo'" in result.stderr and message in result.stderr
 
 
-@pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.parametrize("method", ["svm", *METHODS[1:]])
 def test_classes_alone_give_ranks_and_highlights(run, method):
     write("train.jsonl", posts(80, 0))
     write("test.jsonl", test := list(posts(12, 1)))
@@ -183,3 +184,103 @@ def test_a_number_is_the_same_id_with_a_point(run):
     Path("records.csv").write_text("id,room\n12.0,Hall 3\n")
     (labelled,) = lines(run("extract", "label", "documents.jsonl", "--records", "records.csv"))
     assert [span["text"] for span in labelled["spans"]] == ["Hall 3"]
+
+
+@pytest.fixture
+def short_sections(monkeypatch):
+    """Texts of over 1,000 characters count as long."""
+    for module, name, value in [
+        (sections, "SECTION_CHARACTERS", 500),
+        (sections, "REACH", 200),
+        (sections, "LONG_TEXT", 1000),
+        (running, "LONG_TEXT", 1000),
+    ]:
+        monkeypatch.setattr(module, name, value)
+
+
+@pytest.mark.parametrize("text", ["Some words here. " * 300, "a\r\n\r\n" * 900, "x" * 5000, ""])
+def test_sections_cover_a_text_and_cut_no_word_that_they_need_not(short_sections, text):
+    parts = [text[section] for section in sections.sections_of(text)]
+    assert "".join(parts) == text and max(map(len, parts)) <= 1000
+    assert all(part.endswith((". ", "\n", "x")) for part in parts[:-1])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_long_document_has_the_same_spans_on_any_number_of_threads(models, short_sections, method):
+    model, parts = mbsp.load(models / method), [record["text"] for record in announcements(60, 1)]
+    texts = [parts[0], "\n\n".join(parts), " " * 3000, parts[1]]
+    one, three = (list(extract.extract_many(model, texts, threads=threads)) for threads in (1, 3))
+    assert one == three and [document.text for document in one] == texts
+    assert np.array_equal(*(extract.class_scores(model, texts, threads=threads) for threads in (1, 3)))
+    whole = [(entity.start, entity.end) for entity in model.parse(texts[1]).entities]
+    assert len({(span.start, span.end) for span in one[1].spans} & set(whole)) > 0.95 * len(whole) > 0
+
+
+def test_a_long_document_obeys_a_grammar_as_a_whole(short_sections):
+    model = extract.train(announcements(60, 0), method="w-hmm", grammar="I-speaker-I-room-I")
+    text = " ".join(record["text"] for record in announcements(60, 1))
+    assert [span.label for span in extract.find_spans(model, text, threads=3)] == ["speaker", "room"]
+
+
+@pytest.mark.parametrize("method", ["svm", "w-hmm"])
+def test_a_long_document_is_ranked_as_a_whole(request, method):
+    model = extract.train(posts(80, 0), method=method)
+    texts = [
+        "\n\n".join(post["text"] for post in sorted(posts(61, 1), key=lambda post: post["label"])),
+        " " * 3000,
+    ]
+    scores, found = extract.class_scores(model, texts), list(extract.extract_many(model, texts))
+    request.getfixturevalue("short_sections")
+    for threads in (1, 3):
+        assert extract.class_scores(model, texts, threads=threads) == pytest.approx(scores)
+        again = list(extract.extract_many(model, texts, threads=threads))
+        assert [document.label for document in again] == [found[0].label, None]
+        assert {span.label for span in again[0].spans} == {found[0].label}
+
+
+@pytest.mark.parametrize("format", ["csv", "html", "jsonl"])
+def test_control_characters_do_not_reach_the_terminal(models, run, format):
+    write("new.jsonl", [{"id": "\x1b[2J\a\x9b", "text": "Ada Lind will speak\x1b\a in Hall 12."}])
+    result = run("extract", "run", "new.jsonl", "--model", models / "w-hmm", "-f", format)
+    assert "Hall 12" in result.stdout and not set("\x1b\a\x9b") & set(result.stdout)
+
+
+@pytest.mark.parametrize(
+    "command", [("rank",), *(("extract", "run", "-f", format) for format in ("csv", "html", "jsonl"))]
+)
+def test_an_output_replaces_only_a_file_of_its_kind(models, run, command):
+    write("new.jsonl", announcements(2, 1))
+    arguments = (*command, "new.jsonl", "--model", models / "w-hmm", "-o")
+    assert [run(*arguments, "out").exit_code for _ in range(2)] == [0, 0]
+    Path("notes").write_text("Mine.")
+    assert "will not replace" in run(*arguments, "notes").stderr
+    assert "will not replace" in run("extract", "train", "new.jsonl", "-o", "notes").stderr
+    assert Path("notes").read_text() == "Mine."
+
+
+def test_documents_come_from_folders_pipes_and_other_keys(models, run):
+    text, command = (
+        "This week Ada Lind will speak in Hall 12 .",
+        ("extract", "run", "--model", models / "w-hmm"),
+    )
+    Path("folder").mkdir()
+    Path("folder/a.txt").write_text(text)
+    write("b.jsonl", [{"key": "b", "body": text}])
+    found = [
+        *lines(run(*command, "folder")),
+        *lines(run(*command, "b.jsonl", "--text-key", "body", "--id-key", "key")),
+        *lines(run(*command, stdin=json.dumps({"id": "c", "text": text}))),
+        *lines(run(*command, "--tokenized", stdin=text)),
+    ]
+    assert [document["id"] for document in found] == [str(Path("folder/a.txt")), "b", "c", "-"]
+    assert all(document["spans"][-1]["text"] == "Hall 12" for document in found)
+
+
+@pytest.mark.parametrize("method", ["mbl", "w-hmm"])
+def test_a_cascade_can_be_trained_on_top_of_an_extractor(models, run, method):
+    Path("farm.conll").write_text("Ada NNP B-NP\nwill MD B-VP\nspeak VB I-VP\n. . O\n\n" * 5)
+    result = run("train", "farm.conll", "--base", models / method, "-o", "both")
+    assert result.exit_code == 0, result.stderr
+    model, text = mbsp.load("both"), "This week Ada Lind will speak about trees in Hall 12."
+    assert model.card["trained"] == ["tagger", "chunker"] and model.parse(text).chunks
+    assert {span.label for span in extract.find_spans(model, text)} == {"speaker", "room"}
