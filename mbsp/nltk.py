@@ -1,12 +1,12 @@
 """mbsp behind NLTK's interfaces for taggers and chunk parsers. Importing this module imports NLTK."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from nltk import Tree
 from nltk.chunk.api import ChunkParserI
-from nltk.tag.api import TaggerI
+from nltk.tag.sequential import SequentialBackoffTagger
 
 from mbsp.apps.shortcuts import Model, up_to
 from mbsp.data.strings import Column
@@ -19,11 +19,20 @@ TaggedWord = tuple[str, str]
 _SENTENCES_AT_ONCE = 1500
 
 
-class Tagger(TaggerI):
-    """Tags lists of words. `tag_sents` is much faster than calling `tag` for each."""
+class Tagger(SequentialBackoffTagger):
+    """Tags lists of words, and can be another tagger's `backoff`. `tag_sents` is faster than many `tag`s."""
 
     def __init__(self, model: Model = None) -> None:
+        super().__init__()
         self.pipeline = up_to("tag", model)
+        self._latest: tuple[list[str], list[TaggedWord]] = [], []
+
+    def choose_tag(self, tokens: Sequence[str], index: int, history: Sequence[str]) -> str:
+        """One word's tag. NLTK asks for a word at a time, so the latest sentence is kept."""
+        words, tagged = self._latest
+        if words != list(tokens):
+            self._latest = _, tagged = list(tokens), self.tag(tokens)
+        return tagged[index][1]
 
     def tag(self, tokens: Iterable[str]) -> list[TaggedWord]:
         return self.tag_sents([tokens])[0]

@@ -1,58 +1,211 @@
-"""Docs as pandas tables."""
+"""Docs as pandas tables, made from their columns. Tables are joined by `doc` and an offset."""
 
-from collections.abc import Iterable
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, Any
 
-from mbsp.doc.views import Chunk
+import numpy as np
+from numpy.typing import NDArray
+
+from mbsp.data.batch import Table
+from mbsp.data.rows import POINTERS, pnp_ends, sentence_bounds
+from mbsp.data.spans import span_of_each
+from mbsp.data.strings import Column, Ints, ranges
+from mbsp.doc.document import Doc
+from mbsp.doc.store import Part
+from mbsp.doc.views import token_labels
 from mbsp.errors import SettingsError
+from mbsp.io.files import FilePath
+from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.support.extras import require
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-# A table's columns are attributes of its views.
+Cells = NDArray[Any]  # numbers, with -1 or NaN for none; or strings, with None
+
+
+def _about(*links: str, details: str = "start end lemma entity") -> list[str]:
+    return [f"{link}_{detail}" for link in links for detail in details.split()]
+
+
+# The columns after `doc` and `sentence`. LINK_DETAIL describes the token or phrase that LINK names.
 COLUMNS = {
-    "sentences": "text start end",
-    "tokens": "text start end tag lemma chunk entity confidence",
-    "chunks": "text start end type head anchor function sense confidence",
-    "relations": "type verb argument role confidence",
-    "entities": "text start end type confidence",
-    "triples": "subject verb object negated passive agent antecedent time place",
+    "sentences": "text start end".split(),
+    "tokens": "text start end tag lemma chunk entity confidence pos morph chunk_start entity_start".split(),
+    "chunks": "text start end type head anchor function sense confidence".split()
+    + _about("head")
+    + _about("anchor", details="start end"),
+    "relations": "type verb argument role confidence".split() + _about("verb", "argument"),
+    "entities": "text start end type confidence chunk_start".split(),
+    "triples": "subject verb object negated passive agent antecedent time place confidence".split()
+    + _about("subject", "verb", "object", "agent", "antecedent")
+    + _about("time", "place", details="start end"),
 }
-_LINKS = set("head anchor verb argument subject object agent antecedent time place".split())
 _TYPES = dict.fromkeys(("doc", "sentence", "start", "end"), "int64")
 _TYPES |= {"confidence": "float64", "negated": "boolean", "passive": "boolean"}
 
 
-@runtime_checkable
-class Parsed(Protocol):
-    """A Doc."""
+def to_pandas(
+    docs: Doc | str | Iterable[Doc] | Iterable[str],
+    table: str = "tokens",
+    *,
+    model: Pipeline | FilePath | None = None,
+) -> "DataFrame":
+    """A row for each token, chunk, ... of the Docs, after the numbers of its `doc` and `sentence`.
 
-    @property
-    def sentences(self) -> list[Any]: ...
-
-
-def to_pandas(docs: Parsed | Iterable[Parsed], table: str = "tokens") -> "DataFrame":
-    """A row for each token, chunk, ... of the Docs, after the numbers of its `doc` and `sentence`."""
+    Texts are parsed first, with `model`. Given a Series, each row has the index of its text.
+    """
     if table not in COLUMNS:
         raise SettingsError(f"there is no table {table!r}. Choose from {', '.join(COLUMNS)}.")
     pandas = require("pandas", "pandas")
-    readers = {name: attrgetter(name) for name in COLUMNS[table].split()}
-    columns: dict[str, list[Any]] = {name: [] for name in ("doc", "sentence", *readers)}
-    for number, doc in enumerate([docs] if isinstance(docs, Parsed) else docs):
-        rows: list[Any] = []
-        for place, sentence in enumerate(doc.sentences):
-            found = [sentence] if table == "sentences" else getattr(sentence, table)
-            rows += found
-            columns["sentence"] += [place] * len(found)
-        columns["doc"] += [number] * len(rows)
-        for name, read in readers.items():
-            columns[name] += map(_text, map(read, rows)) if name in _LINKS else map(read, rows)
-    return pandas.DataFrame(
-        {name: pandas.Series(values, dtype=_TYPES.get(name, "string")) for name, values in columns.items()}
-    )
+    if isinstance(docs, pandas.DataFrame | Mapping):
+        raise TypeError('to_pandas takes one column of texts, such as frame["text"], not a table.')
+    pieces: dict[str, list[Cells]] = {name: [] for name in ("doc", "sentence", *COLUMNS[table])}
+    parts = ((number, doc._part) for number, doc in enumerate(_parsed(docs, model)) if _is_doc(doc, pandas))
+    for _, run in groupby(parts, lambda numbered: id(numbered[1].store)):
+        rows = _Rows(dict(run), table)
+        if len(rows.rows):
+            for name, cells in pieces.items():
+                cells.append(rows.column(name))
+    frame = pandas.DataFrame({name: _array(name, cells, pandas) for name, cells in pieces.items()})
+    if isinstance(docs, pandas.Series):
+        frame.index = docs.index.take(frame["doc"])  # type: ignore[union-attr]
+    return frame
 
 
-def _text(view: Any) -> str | None:
-    return view and (view.phrase if isinstance(view, Chunk) else view).text
+def _parsed(docs: Any, model: Pipeline | FilePath | None) -> Iterator[Any]:
+    """The first item that is not missing tells whether these are Docs already."""
+    items, seen = iter([docs] if isinstance(docs, Doc | str) else docs), []
+    for item in items:
+        seen.append(item)
+        if isinstance(item, str):
+            return as_pipeline(model).parse_many(chain(seen, items))
+        if isinstance(item, Doc):
+            break
+    return chain(seen, items)
+
+
+def _is_doc(item: object, pandas: Any) -> bool:
+    if not isinstance(item, Doc) and pandas.isna(item) is not True:
+        raise TypeError(f"to_pandas takes either Docs or texts, but found a {type(item).__name__}.")
+    return isinstance(item, Doc)
+
+
+def _array(name: str, pieces: list[Cells], pandas: Any) -> Any:
+    dtype = _TYPES.get(name, "Int64" if name.endswith(("_start", "_end")) else "string")
+    cells = np.concatenate(pieces) if pieces else np.zeros(0, dtype=object if dtype == "string" else np.int64)
+    if dtype == "Int64":
+        return pandas.arrays.IntegerArray(cells.astype(np.int64), cells < 0)
+    if dtype == "boolean":
+        return pandas.arrays.BooleanArray(cells > 0, cells < 0)
+    return pandas.array(cells, dtype=dtype) if dtype == "string" else cells.astype(dtype)
+
+
+def _at(values: Ints | None, rows: Ints) -> Ints:
+    """-1 for row -1, and for a column that the model does not give."""
+    return np.full_like(rows, -1) if values is None else np.append(values, np.int32(-1))[rows]
+
+
+def _labels_at(column: Column | None, rows: Ints) -> Cells:
+    if column is None:
+        return np.full(len(rows), None)
+    return np.array([*(name or None for name in column.names), None], dtype=object)[_at(column.codes, rows)]
+
+
+class _Rows:
+    """One table's rows for some Docs that were parsed together."""
+
+    def __init__(self, parts: dict[int, Part], table: str) -> None:
+        self._texts, self._name = [part.text for part in parts.values()], table
+        self._batch = batch = next(iter(parts.values())).store.batch
+        if table == "sentences":
+            self._table = Table({"start": batch.sentence_bounds[:-1], "end": batch.sentence_bounds[1:]})
+            bounds = np.arange(len(batch.sentence_bounds), dtype=np.int32)
+        else:
+            self._table, bounds = getattr(batch, table), sentence_bounds(batch, table)
+        firsts, lasts = np.array([(part.first, part.last) for part in parts.values()]).T
+        self._owners, self.rows = ranges(bounds[firsts], bounds[lasts])
+        self._numbers = {
+            "doc": np.array(list(parts))[self._owners],
+            "sentence": np.searchsorted(bounds, self.rows, side="right") - 1 - firsts[self._owners],
+        }
+
+    def column(self, name: str) -> Cells:
+        table, (link, _, detail) = self._table, name.partition("_")
+        if name in self._numbers:
+            return self._numbers[name]
+        if name in ("text", "start", "end"):
+            return self._describe(*self._own_tokens(), name)
+        if name in ("chunk_start", "entity_start"):
+            spans = self._batch.chunks if link == "chunk" else self._batch.entities
+            around = _at(self._spans_of_tokens[link], self._own_tokens()[2])
+            return _at(self._batch.tokens.ints["start"], _at(spans.ints.get("start"), around))
+        if target := POINTERS[self._name].get(link):
+            rows = _at(table.ints.get(link), self.rows)
+            tokens = (rows, rows, rows) if target == "tokens" else self._phrases(rows)
+            return self._describe(*tokens, detail or "text")
+        if name == "confidence":
+            return self._confidence()
+        if name in ("negated", "passive"):
+            return _at(table.ints.get(name), self.rows)
+        return _labels_at((token_labels(self._batch) if name == "pos" else table.labels).get(name), self.rows)
+
+    def _own_tokens(self) -> tuple[Ints, Ints, Ints]:
+        """The first token, last token and head of each row."""
+        if self._name == "tokens":
+            return self.rows, self.rows, self.rows
+        lasts = self._table.ints["end"][self.rows] - 1
+        return self._table.ints["start"][self.rows], lasts, lasts
+
+    def _phrases(self, rows: Ints) -> tuple[Ints, Ints, Ints]:
+        """The same for chunks, where one that opens a PNP stands for all of it."""
+        chunks = self._batch.chunks.ints
+        lasts = _at(pnp_ends(self._batch.chunks) - 1, rows)
+        return _at(chunks["start"], rows), _at(chunks["end"] - 1, lasts), _at(chunks.get("head"), lasts)
+
+    def _describe(self, firsts: Ints, lasts: Ints, heads: Ints, detail: str) -> Cells:
+        tokens = self._batch.tokens
+        if detail == "lemma":
+            return _labels_at(tokens.labels.get("lemma"), heads)
+        if detail == "entity":
+            return _labels_at(
+                self._batch.entities.labels.get("type"), _at(self._spans_of_tokens["entity"], heads)
+            )
+        starts, ends = _at(tokens.ints["start"], firsts), _at(tokens.ints["end"], lasts)
+        if detail != "text":
+            return starts if detail == "start" else ends
+        if firsts is lasts:
+            return _labels_at(tokens.labels["word"], firsts)
+        spans = zip(self._owners.tolist(), starts.tolist(), ends.tolist(), strict=True)
+        return np.array([self._texts[owner][start:end] or None for owner, start, end in spans], dtype=object)
+
+    @cached_property
+    def _spans_of_tokens(self) -> dict[str, Ints | None]:
+        tables = {"chunk": self._batch.chunks, "entity": self._batch.entities}
+        return {
+            name: span_of_each(table, len(self._batch)) if "start" in table.ints else None
+            for name, table in tables.items()
+        }
+
+    def _confidence(self) -> Cells:
+        """A triple is as sure as the less sure of the relations that give its subject and its object."""
+        scores = self._table.scores.get("tag" if self._name == "tokens" else "confidence")
+        if scores is not None:
+            return scores[self.rows]
+        lowest, relations = np.full(len(self.rows), np.nan), self._batch.relations
+        if self._name == "triples" and len(relations.scores.get("confidence", ())):
+            keys = relations.ints["verb"].astype(np.int64) << 32 | relations.ints["argument"]
+            order = np.argsort(keys)
+            verbs, *arguments = (
+                _at(self._spans_of_tokens["chunk"], _at(self._table.ints.get(link), self.rows))
+                for link in ("verb", "subject", "object")
+            )
+            for argument in arguments:
+                wanted = verbs.astype(np.int64) << 32 | argument
+                found = order[np.searchsorted(keys[order][:-1], wanted)]
+                lowest = np.fmin(
+                    lowest, np.where(keys[found] == wanted, relations.scores["confidence"][found], np.nan)
+                )
+        return lowest

@@ -60,7 +60,7 @@ def command(source: str, job: Job, format_name: str, count: bool, model: ModelCh
         check_output(job.output, COUNT_KINDS[format_name])
         counting = Counting(pattern, pipeline)
         data = written(ranked(job.map(counting, counting.pipeline.context)), pattern, format_name)
-        if job.compressed or is_gzip(job.output):
+        if job.compressed and not is_gzip(job.output):  # Such a name is compressed as it is written.
             data = gzip.compress(data, mtime=0)
         write_result(job.output, data, COUNT_KINDS[format_name])
         job.check()

@@ -1,5 +1,6 @@
 """A parsed text and its sentences."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
@@ -10,10 +11,13 @@ from mbsp.data.rows import extract
 from mbsp.doc.store import Part, Store
 from mbsp.doc.views import PNP, Chunk, Entity, Relation, Slice, Span, Token, Triple, View
 from mbsp.kernels.io._views import each_view, views
+from mbsp.support.extras import require
 
 if TYPE_CHECKING:
     from nltk import Tree
     from pandas import DataFrame
+    from spacy.tokens import Doc as SpacyDoc
+    from spacy.vocab import Vocab
 
 Viewed = TypeVar("Viewed", bound=View)
 
@@ -109,6 +113,10 @@ class Sentence(_Sentences, Span):
     def _sentence_rows(self) -> range:
         return range(self._row, self._row + 1)
 
+    def to_dict(self) -> dict[str, Any]:
+        """Its `text`, `start` and `end`, with all that `mbsp parse --format jsonl` writes of it."""
+        return {"text": self.text, "start": self.start, "end": self.end, **json.loads(self.format("jsonl"))}
+
     def to_tree(self) -> "Tree":
         """An NLTK chunk tree, with (word, tag) leaves."""
         from nltk import Tree
@@ -145,6 +153,17 @@ class Doc(_Sentences):
     @property
     def sentences(self) -> list[Sentence]:
         return views(Sentence, self._part, self._part.first, self._part.last)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its `text` and `sentences` as plain dicts and lists, ready for JSON."""
+        return {"text": self.text, "sentences": [sentence.to_dict() for sentence in self.sentences]}
+
+    def to_spacy(self, vocab: "Vocab | None" = None) -> "SpacyDoc":
+        """A spaCy Doc with the same text and analysis. Its vocabulary is by default a blank English one."""
+        require("spacy", "spacy")
+        from mbsp.spacy import to_spacy
+
+        return to_spacy(self, vocab)
 
     def to_pandas(self, table: str = "tokens") -> "DataFrame":
         """One of the tables of `mbsp.to_pandas`."""

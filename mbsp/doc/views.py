@@ -7,13 +7,22 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex, TypeVar, overload
 
+from mbsp.data.batch import Batch
+from mbsp.data.strings import Column
 from mbsp.doc.store import Part, Store  # noqa: F401
+from mbsp.formats.upos import universal_tags
 from mbsp.kernels.io._views import Cell, Flag, Pointer, Row, views
 
 if TYPE_CHECKING:
     from mbsp.doc.document import Sentence
 
 Spanning = TypeVar("Spanning", bound="Span")
+
+
+def token_labels(batch: Batch) -> dict[str, Column]:
+    """The tokens' columns. Where the model has no stage for universal tags, they follow from its own tags."""
+    labels = batch.tokens.labels
+    return labels | {"pos": universal_tags(labels)} if "tag" in labels and "pos" not in labels else labels
 
 
 class View(Row):
@@ -46,7 +55,18 @@ class Token(View):
     lemma = Cell[str | None]("labels")
     chunk = Cell[str | None]("labels")
     entity = Cell[str | None]("labels")
+    morph = Cell[str | None]("labels")
     confidence = Cell[float | None]("scores", "tag")
+
+    @property
+    def pos(self) -> str | None:
+        """The universal part-of-speech tag, such as NOUN."""
+        store, key = self._part.store, "tokens labels pos"
+        if (tags := store[key]) is None:
+            if self.tag is None:
+                return None
+            tags = store[key] = token_labels(store.batch)["pos"].tolist()
+        return tags[self._row] or None
 
     @property
     def chunk_span(self) -> "Chunk | None":

@@ -13,6 +13,7 @@ from mbsp.pipeline import Pipeline
 _MOST_REMEMBERED = 1_000_000  # words; then the filter starts afresh
 _MOST_TO_SPELL_OUT = 100  # Beyond this many wanted words, it is quicker to ask about every word once.
 _PAIRS_AT_ONCE = 100_000
+_DOUBLED_QUOTES = WordSet(["``", "''"])
 
 
 def only_for(pipeline: Pipeline, columns: Iterable[str]) -> Pipeline:
@@ -64,12 +65,12 @@ class WordFilter:
         words = batch.tokens.labels["word"]
         possible = self._words.has(words.names)
         if self._lemmatizers:
-            doubtful = np.flatnonzero(self._within_reach(folded(words.names)) & ~possible)
+            doubtful = np.flatnonzero(self._within_reach(words.names) & ~possible)
             possible[doubtful] = self._remembered(_compact(Column(doubtful.astype(np.int32), words.names)))
         return in_sentences(batch, possible.take(words.codes))
 
     def _possible_spellings(self) -> list[tuple[str, list[list[int]]]] | None:
-        """For each wanted beginning and each number of its letters that a word has, the word's possible lengths."""
+        """Each wanted beginning, and how long a word can be that keeps 0, 1, 2 ... of its letters."""
         edits = getattr(self._lemmatizers[0], "edits", None) if len(self._lemmatizers) == 1 else None
         if edits is None or len(self._beginnings) > _MOST_TO_SPELL_OUT:
             return None
@@ -84,12 +85,14 @@ class WordFilter:
 
         return [(start, [lengths(start, kept) for kept in range(len(start))]) for start in self._beginnings]
 
-    def _within_reach(self, names: Strings) -> Flags:
+    def _within_reach(self, words: Strings) -> Flags:
         """The words that any of the lemmatizer's edits would turn into a wanted one."""
         if self._spellings is None:
-            return np.ones(len(names), dtype=np.bool_)
+            return np.ones(len(words), dtype=np.bool_)
+        names = folded(words)
         sizes = np.diff(names.offsets)
-        reachable = sizes == 2  # The stages respell `` and '' before they look at them.
+        # The model may spell a word with ligatures, or a doubled quote, in another way than `folded` does.
+        reachable = (sizes != np.diff(words.offsets)) | _DOUBLED_QUOTES.has(words)
         for beginning, lengths in self._spellings:
             sharing = np.arange(len(names))
             for kept, letter in enumerate(beginning):

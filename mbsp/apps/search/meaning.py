@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Any
 
 from mbsp.apps.search.steps import WORD_KINDS, Step, Test
 from mbsp.apps.search.syntax import Atom, Element, PatternError
@@ -64,8 +64,8 @@ class Meaning:
             steps += self._option(atoms)
         return [replace(step, tests=step.tests + exclusions) for step in _merged(steps) or [Step()]]
 
-    def _fail(self, atom: Atom, cause: str) -> NoReturn:
-        raise PatternError.at(self._source, atom.place, cause)
+    def _error(self, atom: Atom, cause: str) -> PatternError:
+        return PatternError.at(self._source, atom.place, cause)
 
     def _option(self, atoms: tuple[Atom, ...]) -> list[Step]:
         tests = [test for atom in atoms for test in self._tests(atom, alone=len(atoms) == 1)]
@@ -73,7 +73,9 @@ class Meaning:
             sum(test.kind == "either" and not test.negated and not test.values.wildcards for test in tests)
             > 1
         ):
-            self._fail(atoms[0], "/ asks for both at once. For either write |, and for a slash write \\/.")
+            raise self._error(
+                atoms[0], "/ asks for both at once. For either write |, and for a slash write \\/."
+            )
         span = next((test for test in tests if test.is_span), None)
         steps = [Step(tuple(test for test in tests if test is not span), span)]
         if len(atoms) == 1 and tests and tests[0].kind in WORD_KINDS and not atoms[0].wild:
@@ -88,9 +90,9 @@ class Meaning:
         if atom.kind in self._labels or (not atom.kind and not atom.quoted and self._is_label(atom.text)):
             return self._label_tests(atom)
         if atom.kind == "lemma" and not self._has_lemmas:
-            self._fail(atom, "this model gives no lemmas.")
+            raise self._error(atom, "this model gives no lemmas.")
         if not alone and atom.kind != "list" and len(atom.text.split()) > 1:
-            self._fail(atom, "a phrase of several words cannot be combined with ! or /.")
+            raise self._error(atom, "a phrase of several words cannot be combined with ! or /.")
         keep_case = atom.kind != "list" and (atom.quoted or atom.text != atom.text.lower())
         kind = atom.kind if atom.kind in ("word", "lemma") else "word" if keep_case else "either"
         texts = self._texts(atom)
@@ -104,9 +106,8 @@ class Meaning:
             try:
                 entries = self._lists[atom.text]
             except KeyError:
-                self._fail(
-                    atom, f"there is no word list {atom.text}. For the word itself, write \\@{atom.text}"
-                )
+                cause = f'there is no word list {atom.text}. For the word itself, write "@{atom.text}".'
+                raise self._error(atom, cause) from None
             if isinstance(entries, str):
                 raise TypeError(f"the word list {atom.text} must be a list of words, not a string")
             self._entries[atom.text] = [entry.strip() for entry in entries if entry.strip()]
@@ -125,13 +126,13 @@ class Meaning:
         relation = self._label_test(atom, relation_type, ["relation"])
         if chunk and relation:
             if atom.negated:
-                self._fail(atom, f"! takes one label, as in {chunk_type}/!{relation_type}.")
+                raise self._error(atom, f"! takes one label, as in {chunk_type}/!{relation_type}.")
             return [chunk, relation]
         known = [label for kind in kinds for label in self._labels[kind]]
         close = get_close_matches(atom.text, known, 1)
         hint = f" Did you mean {close[0]}?" if close else ""
         what = atom.kind or "tag, chunk, entity or relation"
-        self._fail(
+        raise self._error(
             atom, f'the model has no {what} {atom.text}.{hint} For the word itself, write "{atom.text}".'
         )
 

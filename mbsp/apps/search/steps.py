@@ -9,8 +9,8 @@ from mbsp.data.batch import Batch, Table
 from mbsp.data.rows import pnp_ends
 from mbsp.data.spans import span_of_each
 from mbsp.data.strings import Column, Ints
+from mbsp.doc.views import token_labels
 from mbsp.errors import SettingsError
-from mbsp.formats.upos import universal_tags
 
 WORD_KINDS = ("word", "lemma", "either")
 SPAN_KINDS = ("chunk", "pnp", "entity", "relation")
@@ -66,7 +66,7 @@ class Test:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Takes the first of these that it has: a phrase, a span, or a token. Its head must pass all the tests."""
+    """Takes a phrase or a span if it has one, and otherwise a token. The head must pass all the tests."""
 
     tests: tuple[Test, ...] = ()
     span: Test | None = None
@@ -80,7 +80,7 @@ class Step:
 
     @property
     def needed_words(self) -> list[tuple[str, WordSet]]:
-        """Sets of words, each with its kind. A sentence must have a word of each for this step to be taken."""
+        """Sets of words, with their kinds. This step needs a word of each in the sentence."""
         needed = [
             (test.kind, test.values) for test in self.tests if test.kind in WORD_KINDS and not test.negated
         ]
@@ -105,13 +105,11 @@ class Step:
 
 def columns_of(batch: Batch, kind: str) -> list[Column]:
     """The columns of tokens that a test of this kind looks at."""
-    labels = batch.tokens.labels
+    labels = token_labels(batch) if kind == "pos" else batch.tokens.labels
     if kind == "either":
         return [labels[name] for name in ("word", "lemma") if name in labels]
     if kind in labels:
         return [labels[kind]]
-    if kind == "pos" and "tag" in labels:
-        return [universal_tags(labels)]
     raise _missing(kind)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import NoReturn
 
 from mbsp.errors import SettingsError
 
@@ -77,14 +76,16 @@ class Syntax:
         self.anchored = self._accept("^")
         self.tree = Choice(self._sequences(depth=0, spaced_bars=False))
         if self._next:
-            self._fail(f'this {self._next} closes nothing. For the character itself, write "{self._next}".')
+            raise self._error(
+                f'this {self._next} closes nothing. For the character itself, write "{self._next}".'
+            )
 
     @property
     def _next(self) -> str:
         return self.source[self._place : self._place + 1]
 
-    def _fail(self, cause: str, place: int | None = None) -> NoReturn:
-        raise PatternError.at(self.source, self._place if place is None else place, cause)
+    def _error(self, cause: str, place: int | None = None) -> PatternError:
+        return PatternError.at(self.source, self._place if place is None else place, cause)
 
     def _accept(self, character: str) -> bool:
         found = self._next == character
@@ -103,11 +104,11 @@ class Syntax:
             self._read(_SPACE)
             if self._next in ("", "|", *_CLOSERS.values()):
                 if not sequences[-1] and (depth or self._next in ("", "|")):
-                    self._fail("a word or a label is missing here.")
+                    raise self._error("a word or a label is missing here.")
                 if self._next != "|":
                     return tuple(map(tuple, sequences))
                 if not spaced_bars:
-                    self._fail("to choose between phrases, put them in square brackets: [a b | c].")
+                    raise self._error("to choose between phrases, put them in square brackets: [a b | c].")
                 self._place += 1
                 sequences.append([])
             else:
@@ -118,9 +119,11 @@ class Syntax:
         node = self._bracketed(depth) if self._next in _CLOSERS else self._element(marks, spaced_bars)
         self._marks(marks)
         if self._next == "*":
-            self._fail("* stands for letters within a word. For any number of something, write ?+.")
+            raise self._error("* stands for letters within a word. For any number of something, write ?+.")
         if isinstance(node, Element) and self._next.strip() and self._next not in "{}[]()|":
-            self._fail("a space is missing here. To search for a mark as such, put its word in quotes.")
+            raise self._error(
+                "a space is missing here. To search for a mark as such, put its word in quotes."
+            )
         return Repeat(node, "?" in marks, "+" in marks) if marks else node
 
     def _marks(self, marks: set[str]) -> None:
@@ -131,17 +134,17 @@ class Syntax:
     def _bracketed(self, depth: int) -> Choice:
         opener, start, group = self._next, self._place, 0
         if depth == MOST_DEPTH:
-            self._fail(f"brackets may be nested {MOST_DEPTH} deep at most.")
+            raise self._error(f"brackets may be nested {MOST_DEPTH} deep at most.")
         self._place += 1
         if opener == "{":
             name = named[1] if (named := self._read(_GROUP_NAME)) else None
             if name and name in self.names:
-                self._fail(f"two groups are called {name}.", start + 1)
+                raise self._error(f"two groups are called {name}.", start + 1)
             self.names.append(name)
             group = len(self.names)
         sequences = self._sequences(depth + 1, spaced_bars=opener == "[")
         if not self._accept(_CLOSERS[opener]):
-            self._fail(f"this {opener} is not closed by a {_CLOSERS[opener]}.", start)
+            raise self._error(f"this {opener} is not closed by a {_CLOSERS[opener]}.", start)
         return Choice(sequences, group)
 
     def _element(self, marks: set[str], spaced_bars: bool) -> Element:
@@ -167,19 +170,19 @@ class Syntax:
             return Atom(listed[1], start, "list", negated=negated)
         kind = named[1] if (named := self._read(_KIND)) else ""
         if kind and kind not in KINDS:
-            self._fail(
+            raise self._error(
                 f"{kind}= is not one of {'=, '.join(KINDS)}=. To name a group, write {{{kind}:...}}.", start
             )
         if quoted := self._read(_QUOTED):
             if not quoted[1].strip():
-                self._fail("there is nothing between these quotes.", start)
+                raise self._error("there is nothing between these quotes.", start)
             return Atom(_ESCAPE.sub(r"\1", quoted[1]), start, kind, quoted=True, negated=negated)
         if bare := self._read(_BARE):
             wild = "*" in _ESCAPE.sub("", bare[0])
             if wild and "*" in _ESCAPE.findall(bare[0]):
-                self._fail("a word cannot have both a wildcard and a star of its own.", start)
+                raise self._error("a word cannot have both a wildcard and a star of its own.", start)
             return Atom(_ESCAPE.sub(r"\1", bare[0]), start, kind, wild=wild, negated=negated)
         if self._next in ('"', "“"):
-            self._fail('this quote is not closed. For the character itself, write \\".')
+            raise self._error('this quote is not closed. For the character itself, write \\".')
         hint = f" For the character itself, write \\{self._next}" if self._next.strip() else ""
-        self._fail(f"a word or a label is missing here.{hint}")
+        raise self._error(f"a word or a label is missing here.{hint}")

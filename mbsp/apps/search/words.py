@@ -1,6 +1,5 @@
 """Sets of words and phrases, looked up in a column a distinct string at a time."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -8,25 +7,22 @@ from numpy.typing import NDArray
 
 from mbsp.data.strings import Column, Ints, Strings, code_points
 from mbsp.kernels.text import _match
+from mbsp.kernels.text._forms import Forms
 from mbsp.learn.labeling.features import respell
 
 Flags = NDArray[np.bool_]
 
-_STRAIGHT_QUOTES = {"’": "'", "“": '"', "”": '"'}
+_FORMS = Forms({"plain_words": True})
 
 
 def folded(names: Strings, *, keep_case: bool = False) -> Strings:
-    """The strings as they are compared: accents composed, quotes straight and, by default, in lower case."""
+    """The strings as they are compared: in plain form, with straight quotes, by default in lower case."""
     if not keep_case:
         return respell(folded(names, keep_case=True), "lower")
     if "folded" not in names.respelled:
-        composed = names
-        if not unicodedata.is_normalized("NFC", names.text):
-            composed = Strings.of(unicodedata.normalize("NFC", name) for name in names)
-        chars = composed.chars.copy()
-        for curly, straight in _STRAIGHT_QUOTES.items():
-            chars[chars == ord(curly)] = ord(straight)
-        names.respelled["folded"] = Strings(chars, composed.offsets)
+        chars, offsets = _FORMS.of(names.chars, names.offsets)
+        chars[(chars == ord("“")) | (chars == ord("”"))] = ord('"')
+        names.respelled["folded"] = Strings(chars, offsets)
     return names.respelled["folded"]
 
 
@@ -73,7 +69,7 @@ class PhraseSet:
             WordSet(words[place :: self.length], keep_case=keep_case) for place in range(self.length)
         ]
         numbers = self.vocabulary.numbers(Strings.of(words)).reshape(-1, self.length)
-        # Level n of a trie lists its edges, each a node of level n - 1 and a word. An edge's place is its node.
+        # A trie. Each level lists its edges, as a node of the level above and a word; a node is a place.
         self._levels: list[NDArray[np.int64]] = []
         nodes = np.zeros(len(phrases), dtype=np.int64)
         for place in range(self.length):
