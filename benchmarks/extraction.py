@@ -124,7 +124,7 @@ def methods(setup: Setup) -> None:
 def variants(setup: Setup) -> None:
     known, test = setup.load(corpora.seminars)
     paper = {"method": "u-mlp", "features": "paper"}
-    tried = [
+    tried: list[dict[str, Any]] = [
         paper,
         paper | {"features": "u"},
         paper | {"measure": "chi-square"},

@@ -32,11 +32,14 @@ def normalized(scores: Floats) -> Floats:
 
 
 def label_names(fields: tuple[str, ...], prefixes: str) -> Strings:
+    """The token labels: O, and each field with each prefix."""
     return Strings.of(["O", *(f"{prefix}-{name}" for name in fields for prefix in prefixes)])
 
 
 @dataclass(frozen=True, eq=False)
 class Decoder:
+    """Searches the label sequences that a grammar allows, given each token's scores."""
+
     fields: tuple[str, ...]
     prefixes: str
     grammar: str | None
@@ -76,6 +79,7 @@ class Decoder:
         return np.maximum(_viterbi.decode(*self._search(scores, bounds)), 0)
 
     def marginals(self, scores: Floats, bounds: Ints) -> Floats:
+        """[token, label]: the share of all sequences in which the token has that label."""
         return _viterbi.marginals(*self._search(scores, bounds))
 
     def totals(self, scores: Floats, bounds: Ints, *, best: bool = False) -> Doubles:
@@ -85,20 +89,22 @@ class Decoder:
     def presence(self, scores: Floats, bounds: Ints, each: Mapper = map) -> Doubles:
         """[text, field]: the log share of all label sequences that obey the grammar and have the field."""
         fields = np.append((self.states - 1) // len(self.prefixes), -1)
-        decoders = [self] if self.grammar is None else [replace(self, grammar=None), self]
-        automata = [(decoder.states, decoder.transitions) for decoder in decoders]
-        for number in range(len(self.fields)):
-            automata.append((self.states, np.where(fields == number, np.float32(-np.inf), self.transitions)))
-        totals = np.stack(
-            list(each(lambda automaton: _viterbi.forward(scores, *automaton, bounds), automata)), axis=1
-        )
-        n_fields = len(self.fields)
-        everything, allowed, lacking = totals[:, :1], totals[:, [-n_fields - 1]], totals[:, -n_fields:]
+
+        def total(banned: int | None) -> Doubles:
+            """Of the sequences without this field."""
+            transitions = np.where(fields == banned, np.float32(-np.inf), self.transitions)
+            return _viterbi.forward(scores, self.states, transitions, bounds)
+
+        totals = np.stack(list(each(total, [None, *range(len(self.fields))])), axis=1)
+        everything = allowed = totals[:, :1]
+        if self.grammar is not None:
+            everything = replace(self, grammar=None).totals(scores, bounds)[:, None]
         with np.errstate(divide="ignore", invalid="ignore"):
-            shares = allowed - everything + np.log(-np.expm1(np.minimum(lacking - allowed, 0)))
+            shares = allowed - everything + np.log(-np.expm1(np.minimum(totals[:, 1:] - allowed, 0)))
         return np.where(np.isnan(shares), -np.inf, shares)
 
     def spans(self, scores: Floats, bounds: Ints) -> Table:
+        """The spans of the best sequence, each as sure as its least sure token."""
         path = self.path(scores, bounds)
         found = spans.read_spans(Column(path, self.names), bounds)
         shares = self.marginals(scores, bounds)[np.arange(len(path)), path]

@@ -51,7 +51,8 @@ class Ranker(ABC):
         return ("word", "gap")
 
     @abstractmethod
-    def read(self, batch: Batch) -> Reading: ...
+    def read(self, batch: Batch) -> Reading:
+        """What `beliefs` and `odds` need to know of the texts."""
 
     @abstractmethod
     def beliefs(self, reading: Reading, each: Mapper = map) -> Doubles:
@@ -86,6 +87,10 @@ class Ranker(ABC):
 
     def state(self) -> dict[str, Any]:
         return vars(self) | {"decoder": self.decoder.state()}
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: dict[str, Any]) -> Self: ...
 
     @staticmethod
     def _shared_fields(state: dict[str, Any]) -> dict[str, Any]:
@@ -125,7 +130,8 @@ class LinearRanker(Ranker):
     def beliefs(self, reading: Reading, each: Mapper = map) -> Doubles:
         bag = Bag.of(*reading)
         terms = self.weights.take(bag.words, axis=0) * bag.values(self.importance)[:, None]
-        return log_softmax(self.scale * (np.add.reduceat(terms, bag.bounds[:-1]) + self.biases))
+        margins: Doubles = np.add.reduceat(terms, bag.bounds[:-1]) + self.biases
+        return log_softmax(self.scale * margins)
 
     def odds(self, batch: Batch, reading: Reading, classes: Ints) -> Floats:
         """Those of the token's most telling word."""

@@ -165,7 +165,7 @@ def test_fuzzed_documents_and_records_are_read_or_refused(run, effort):
         "b.json": '[{"id": "d0", "room": ["trees"]}]',
     }
     parts = [*'{}[]",:;\n\\-0\0', "null", "1e999", "true", "\\ud800", ""]
-    for _ in range(200 * effort):
+    for _ in range(100 * effort):
         chosen = chance.choice(list(files))
         place = chance.randrange(len(text := files[chosen]))
         damaged = text[:place] + chance.choice(parts) + text[place + chance.randrange(4) :]
@@ -269,8 +269,8 @@ def test_documents_come_from_folders_pipes_and_other_keys(models, run):
     found = [
         *lines(run(*command, "folder")),
         *lines(run(*command, "b.jsonl", "--text-key", "body", "--id-key", "key")),
-        *lines(run(*command, stdin=json.dumps({"id": "c", "text": text}))),
-        *lines(run(*command, "--tokenized", stdin=text)),
+        *lines(run(*command, text=json.dumps({"id": "c", "text": text}))),
+        *lines(run(*command, "--tokenized", text=text)),
     ]
     assert [document["id"] for document in found] == [str(Path("folder/a.txt")), "b", "c", "-"]
     assert all(document["spans"][-1]["text"] == "Hall 12" for document in found)

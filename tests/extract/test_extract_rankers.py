@@ -94,5 +94,5 @@ def test_a_model_of_classes_is_evaluated_by_accuracy_and_f1(run):
     assert (scores["accuracy"], scores["f1"]) == (75, pytest.approx(73.33, abs=0.02))
     assert scores["labels"]["cat"] == {"f1": 66.67, "precision": 50, "recall": 100, "documents": 1}
     assert "accuracy 75.0" in run("extract", "evaluate", "test.jsonl", "--model", "model").stdout
-    unlabelled = run("extract", "evaluate", "--model", "model", stdin="purr")
+    unlabelled = run("extract", "evaluate", "--model", "model", text="purr")
     assert unlabelled.exit_code == 1 and 'no document has a "label"' in unlabelled.stderr
