@@ -17,6 +17,7 @@ from mbsp.cli._progress import Progress
 from mbsp.cli._texts import reading_options
 from mbsp.errors import InputError
 from mbsp.io.documents import Reading
+from mbsp.io.escaping import printable
 from mbsp.io.files import atomic_write, is_gzip
 from mbsp.io.inputs import expand, identity
 from mbsp.jobs.pieces import Cutter, Parcel, Piece, Source
@@ -94,14 +95,20 @@ class Job:
     def paths(self) -> list[str]:
         """The input files."""
         if not self._apart:
-            check_files([name for name in self.arguments if name not in self._folders] or ["-"], "-")
+            check_files([name for name in self.arguments if name not in self._folders], "-")
         # The shell may have sent standard output to a file within an input folder.
-        return expand(self.arguments, identity(self.output) if self._apart else stream_identity(sys.stdout))
+        output = identity(self.output) if self._apart else stream_identity(sys.stdout)
+        return expand(self.arguments, output, warn)
 
     @property
     def has_several_files(self) -> bool:
         """Whether the inputs are a folder or more than one file."""
         return bool(self._folders) or len(self.arguments) > 1
+
+    @property
+    def names_files(self) -> bool:
+        """Whether passages say which file they are from, since one output holds several."""
+        return self.has_several_files and not self._apart
 
     @cached_property
     def _folders(self) -> set[str]:
@@ -120,8 +127,7 @@ class Job:
     ) -> Iterator[Parcel]:
         size = input_size([source.path for source in sources])
         progress = stack.enter_context(closing(Progress(size, "B", wanted=with_progress)))
-        named = self.has_several_files and not self._apart
-        cutter = Cutter(self.reading, progress.advance, context=context, named=named, apart=self._apart)
+        cutter = Cutter(self.reading, progress.advance, context=context, named=self.names_files, apart=self._apart)
         return cutter.parcels(sources)
 
     def _on_cluster(
@@ -176,4 +182,4 @@ def _fingerprint(model_files: Sequence[str]) -> Sequence[object]:
 
 def warn(message: str) -> None:
     """Tell the user something, and go on."""
-    click.echo(f"mbsp: {message}", err=True)
+    click.echo(f"mbsp: {printable(message)}", err=True)

@@ -10,6 +10,7 @@ import click
 
 from mbsp.cli._files import open_output
 from mbsp.io.documents import Reading
+from mbsp.io.kinds import KINDS
 from mbsp.io.files import TEXT, FileKind, write_all
 
 output_option = click.option(
@@ -19,7 +20,7 @@ output_option = click.option(
 
 _READING_OPTIONS = (
     click.option(
-        "--input-format", type=click.Choice(["text", "jsonl"]), help="[default: as each file's name says]"
+        "--input-format", type=click.Choice(list(KINDS)), help="[default: as each file's name and start say]"
     ),
     click.option("--text-key", metavar="NAME", help="The column or key that holds the text."),
     click.option("--id-key", metavar="NAME", help="The column or key that holds each text's id."),

@@ -9,23 +9,34 @@ from mbsp import formats
 from mbsp.cli._job import Job, job_options
 from mbsp.cli._model import ModelChoice, model_options
 from mbsp.io.lessons import lessons_path
-from mbsp.jobs.work import Parsing
+from mbsp.jobs.work import Parsing, Tabulating, Task
+from mbsp.errors import SettingsError
+from mbsp.formats import csv
 
 
 @click.command()
 @click.option(
-    "-f", "--format", "format_name", type=click.Choice(list(formats.FORMATS)), default="slash",
-    show_default=True, help="The output format.",
+    "-f", "--format", "format_name", type=click.Choice([*formats.FORMATS, "csv"]),
+    help="The output format. [default: slash]",
 )  # fmt: skip
+@click.option("--table", type=click.Choice(list(csv.COLUMNS)), help="The rows of a CSV. [default: tokens]")
 @job_options
 @model_options
-def command(job: Job, format_name: str, model: ModelChoice) -> None:
+def command(job: Job, format_name: str | None, table: str | None, model: ModelChoice) -> None:
     """Tag, chunk and relate the words of documents.
 
     No FILE, or -, is standard input. A .gz file is read as its contents. With an output folder, the same
     command goes on where it was stopped.
     """
-    job.write(Parsing(model.load(), format_name), model_files(model))
+    format_name = format_name or ("csv" if table else "slash")
+    if table and format_name != "csv":
+        raise SettingsError(f"--table chooses the rows of a CSV, so it cannot go with --format {format_name}.")
+    task: Task
+    if format_name == "csv":
+        task = Tabulating(model.load(), format_name, table or "tokens", job.names_files)
+    else:
+        task = Parsing(model.load(), format_name)
+    job.write(task, model_files(model))
 
 
 def model_files(model: ModelChoice) -> list[str]:

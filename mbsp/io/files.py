@@ -11,6 +11,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, BinaryIO, NamedTuple, cast
 
@@ -20,7 +21,7 @@ FilePath = str | os.PathLike[str]
 
 READ_SIZE = 1 << 17
 HEAD_SIZE = 4096
-_NO_ROOM = (errno.EFBIG, errno.ENOSPC, errno.EDQUOT)
+NO_ROOM = (errno.EFBIG, errno.ENOSPC, errno.EDQUOT)
 _STREAMS = {"/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d{1,9})")
 
@@ -83,7 +84,7 @@ def atomic_write(path: FilePath, kind: FileKind | None = None) -> Iterator[Binar
     try:
         if target.exists():
             target.open("ab").close()  # A rename would replace even a write-protected file.
-        with draft.open("xb") as file:
+        with naming_failures(given), draft.open("xb") as file:
             if target.exists():
                 draft.chmod(stat.S_IMODE(target.stat().st_mode))
             yield file
@@ -91,11 +92,22 @@ def atomic_write(path: FilePath, kind: FileKind | None = None) -> Iterator[Binar
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        if error.filename in (draft, str(draft)) or (error.filename is None and error.errno in _NO_ROOM):
+        if error.filename in (draft, str(draft)):
             error.filename = str(given)
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming_failures(path: FilePath) -> Iterator[None]:
+    """A write that finds no room says nothing of its file. Add the name."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None and error.errno in NO_ROOM:
+            error.filename = str(path)
+        raise
 
 
 def write_all(sink: IO[bytes], data: bytes | bytearray) -> None:
@@ -130,41 +142,49 @@ def blocks_of(text: str) -> Iterator[str]:
     return (text[start : start + READ_SIZE] for start in range(0, len(text), READ_SIZE))
 
 
+def read_bytes(path: FilePath, count_bytes: Callable[[int], None] | None = None) -> Iterator[bytes]:
+    """Yield a file's bytes in pieces as they arrive."""
+    with open_binary(path) as file:
+        read = file.read if file.seekable() else file.read1  # A pipe gives what it has so far.
+        while data := read(READ_SIZE):
+            if count_bytes:
+                count_bytes(len(data))
+            yield data
+
+
 def read_blocks(
     path: FilePath, encoding: str = "utf-8", count_bytes: Callable[[int], None] | None = None
 ) -> Iterator[str]:
     """Yield a file's text in pieces as they arrive, with line ends as they are and no byte-order mark."""
+    return decoded(read_bytes(path, count_bytes), input_name(path), encoding)
+
+
+def decoded(chunks: Iterable[bytes], name: str, encoding: str) -> Iterator[str]:
+    """Yield the text of the input called `name`."""
     try:
         "".encode(encoding)  # Also refuses codecs that are not for text, such as "hex".
         decoder = codecs.getincrementaldecoder(encoding)()
     except LookupError:
         raise SettingsError(f"unknown text encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from None
     line, position, at_start = 1, 0, True
-    with open_binary(path) as file:
-        read = file.read if file.seekable() else file.read1  # A pipe gives what it has so far.
-        while True:
-            data = read(READ_SIZE)
-            position += len(data)
-            if count_bytes:
-                count_bytes(len(data))
-            try:
-                text = decoder.decode(data, final=not data)
-            except UnicodeError as error:
-                place = ""
-                if isinstance(error, UnicodeDecodeError):
-                    line += error.object[: error.start].decode(encoding, "replace").count("\n")
-                    place = f" at byte {position - len(error.object) + error.start}"
-                raise InputError(
-                    f"{input_name(path)}:{line}: the text is not valid {encoding}{place}. "
-                    "Name its encoding with --encoding, such as cp1252 or utf-16."
-                ) from None
-            if text and at_start:
-                text, at_start = text.removeprefix("\ufeff"), False
-            if text:
-                line += text.count("\n")
-                yield text
-            if not data:
-                return
+    for data in chain(filter(None, chunks), [b""]):
+        position += len(data)
+        try:
+            text = decoder.decode(data, final=not data)
+        except UnicodeError as error:
+            place = ""
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].decode(encoding, "replace").count("\n")
+                place = f" at byte {position - len(error.object) + error.start}"
+            raise InputError(
+                f"{name}:{line}: the text is not valid {encoding}{place}. "
+                "Name its encoding with --encoding, such as cp1252 or utf-16."
+            ) from None
+        if text and at_start:
+            text, at_start = text.removeprefix("\ufeff"), False
+        if text:
+            line += text.count("\n")
+            yield text
 
 
 def read_text(path: FilePath, encoding: str = "utf-8") -> str:

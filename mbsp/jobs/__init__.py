@@ -1,1 +1,1 @@
-"""`mbsp parse` as a job: inputs are cut into pieces, parsed on threads or a cluster, and written in order."""
+"""A command as a job: inputs are cut into pieces, parsed on threads or a cluster, and written in order."""

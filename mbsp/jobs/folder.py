@@ -16,24 +16,30 @@ from typing import BinaryIO, NamedTuple
 import xxhash
 
 from mbsp.errors import InputError, MbspError, SettingsError
-from mbsp.io.files import atomic_write, is_gzip
+from mbsp.io.files import atomic_write, is_gzip, naming_failures
 from mbsp.io.inputs import identity
+from mbsp.io.outputs import JOURNAL
 from mbsp.jobs.pieces import Share, Source
 from mbsp.jobs.work import Data, Result, Writing
 
-JOURNAL = ".mbsp-journal"
 _DRAFT = ".mbsp-{}.part"
 
 
 class Entry(NamedTuple):
+    """A line of the journal."""
+
     output: str
     signature: str  # of the input and the settings
     size: int
     pieces: int
     is_whole: bool
+    source: str = ""  # the input's path from the folder; this and the digest are not in older journals
+    digest: str = ""  # of a whole output
 
 
 class FolderOutput:
+    """Writes the results of each input to a file of its own."""
+
     def __init__(
         self, stack: ExitStack, folder: Path, writing: Writing, report: Callable[[InputError], None]
     ) -> None:
@@ -42,7 +48,9 @@ class FolderOutput:
         folder.mkdir(parents=True, exist_ok=True)
         _lock(stack, folder)
         self._journal = stack.enter_context((folder / JOURNAL).open("a+b"))
-        self._entries = {entry.output: entry for entry in _read_journal(self._journal)}
+        entries = list(_read_journal(self._journal))
+        self._latest = {entry.output: entry for entry in entries}
+        self._whole = {entry.output: entry for entry in entries if entry.is_whole}
         self._journal.write(b"\n")  # ends a line that a kill has cut short
         self._planned: dict[str, Entry] = {}
         self._draft: BinaryIO | None = None
@@ -52,34 +60,61 @@ class FolderOutput:
         """What is left to do, given each input's output name and all else that decides the output."""
         sources = []
         for path, output in outputs.items():
-            entry = Entry(output, _signature(path, output, settings), 0, 0, False)
-            old = self._entries.get(output)
+            entry = Entry(output, _signature(path, output, settings), 0, 0, False, self._source(path))
+            self._check_replaceable(path, entry)
+            old = self._latest.get(output)
             if old and old.signature == entry.signature:
                 if old.is_whole and _size(self._draft_path(old)) == old.size:
                     self._draft_path(old).replace(self._folder / output)
                 if old.is_whole and _size(self._folder / output) == old.size:
                     continue
                 if not old.is_whole and _size(self._draft_path(old)) >= old.size:
-                    entry = old
+                    entry = old._replace(source=entry.source)
             self._planned[path] = entry
             sources.append(Source(path, entry.pieces))
         return sources
 
     def deliver(self, result: Result) -> None:
+        """Write the next result."""
         for share, data in zip(result.shares, result.data, strict=True):
             if share.error:
                 self._close_draft()
                 self._report(share.error)
-            else:
+                continue
+            with naming_failures(self._folder / self._planned[share.path].output):
                 self._append(share, data)
 
     def finish(self) -> None:
         """Leave only whole outputs, and a line for each."""
         self._journal.close()
         with atomic_write(self._folder / JOURNAL) as file:
-            file.writelines(_line(entry) for entry in sorted(self._entries.values()) if entry.is_whole)
+            file.writelines(_line(entry) for entry in sorted(self._whole.values()))
         for draft in (*self._folder.glob(_DRAFT.format("*")), *self._folder.glob(f".{JOURNAL}.*.tmp")):
             draft.unlink()
+
+    def _source(self, path: str) -> str:
+        try:
+            return os.path.relpath(os.path.realpath(path), os.path.realpath(self._folder))
+        except ValueError:  # On Windows, no path leads to another drive.
+            return _absolute(path)
+
+    def _check_replaceable(self, path: str, entry: Entry) -> None:
+        """Only the untouched output of the same input may go."""
+        output, old = self._folder / entry.output, self._whole.get(entry.output)
+        if not output.is_file() or not _size(output):
+            return
+        if old is None:
+            clash = "this file exists, and no job of this folder wrote it"
+        elif old.source not in ("", entry.source):
+            clash = f"this is the output of {os.path.normpath(self._folder / old.source)}"
+        elif old.size != _size(output) or old.digest not in ("", _digest(output)):
+            clash = "this output has been edited"
+        else:
+            return
+        raise SettingsError(
+            f"{output}: {clash}, so the output of {path} will not replace it. "
+            "Move or delete it, or give -o another folder."
+        )
 
     def _append(self, share: Share, data: Data) -> None:
         entry = self._planned[share.path]
@@ -101,7 +136,7 @@ class FolderOutput:
         except OSError as error:
             self._report(InputError(f"{share.path}: cannot write {output}: {error.strerror}."))
             return
-        self._record(entry._replace(pieces=0, is_whole=True))
+        self._record(entry._replace(pieces=0, is_whole=True, digest=_digest(self._draft_path(entry))))
         self._draft_path(entry).replace(output)
 
     def _open_draft(self, entry: Entry) -> BinaryIO:
@@ -115,13 +150,15 @@ class FolderOutput:
     def _close_draft(self) -> None:
         draft, self._draft = self._draft, None
         if draft:
-            draft.close()
+            with suppress(OSError):  # Each piece was flushed, and a failure of that has been reported.
+                draft.close()
 
     def _draft_path(self, entry: Entry) -> Path:
         return self._folder / _DRAFT.format(entry.signature)
 
     def _record(self, entry: Entry) -> None:
-        self._entries[entry.output] = entry
+        if entry.is_whole:
+            self._whole[entry.output] = entry
         self._journal.write(_line(entry))
         self._journal.flush()
 
@@ -161,6 +198,14 @@ def _signature(path: str, output: str, settings: str) -> str:
     return xxhash.xxh3_128_hexdigest(json.dumps([_absolute(path), version, output, settings]).encode())
 
 
+def _digest(path: Path) -> str:
+    digest = xxhash.xxh3_64()
+    with path.open("rb", buffering=0) as file:
+        while data := file.read(1 << 16):
+            digest.update(data)
+    return digest.hexdigest()
+
+
 def _size(path: Path) -> int:
     try:
         return path.stat().st_size
@@ -178,7 +223,7 @@ def _read_journal(file: BinaryIO) -> Iterator[Entry]:
     for line in file:
         with suppress(ValueError, TypeError):
             entry = Entry(*json.loads(line))
-            if list(map(type, entry)) == [str, str, int, int, bool]:
+            if list(map(type, entry)) == [str, str, int, int, bool, str, str]:
                 yield entry
 
 
@@ -191,4 +236,4 @@ def _lock(stack: ExitStack, folder: Path) -> None:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise MbspError(f"{folder}: another mbsp parse is writing to this folder.") from None
+            raise MbspError(f"{folder}: another mbsp command is writing to this folder.") from None

@@ -4,7 +4,7 @@ A file longer than one block shares no piece with another, so every run cuts it 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +12,10 @@ from mbsp.data.batch import Batch
 from mbsp.errors import InputError
 from mbsp.formats import Origin, Passage
 from mbsp.io import files
-from mbsp.io.documents import Id, Reading, documents_of, is_json_lines
-from mbsp.tokenizer import tokenize_many, tokenize_stream
+from mbsp.io.documents import Document, Id, Reading, open_documents
+from mbsp.tokenizer import from_words, join_words, tokenize_many, tokenize_stream
+
+GIVEN_SENTENCES = 1000  # in a piece of a text whose words are listed
 
 Text = tuple[Id | None, str]  # with its id
 
@@ -82,34 +84,26 @@ class Cutter:
 
     def _of_source(self, source: Source) -> Iterator[Parcel]:
         path = source.path
-        blocks = files.read_blocks(path, self._reading.encoding, self._count_bytes)
+        kind, blocks, groups = open_documents(path, self._reading, self._count_bytes)
         is_file = path != "-" and Path(path).is_file()  # Looking ahead in a pipe would hold up its output.
-        head = list(islice(blocks, 2 if is_file else 0))
-        if is_file and len(head) < 2:
-            texts: list[Text] = [(None, "".join(head))]
-            if self._has_ids(path):
-                texts = list(chain(*self._documents(path, head)))
-            self._short_files.append((path, texts))
-            self._short_length += sum(map(len, head)) + 100  # so that even empty files fill a piece
-            if self._short_length >= files.READ_SIZE:
-                yield from self._of_short_files()
-            return
+        if is_file and kind != "conllu":
+            first_blocks, first_groups = list(islice(blocks, 2)), list(islice(groups, 2))
+            texts: list[Text] = [(None, "".join(first_blocks))]
+            if kind != "text":
+                texts = [(document.id, document.text) for group in first_groups for document in group]
+            length = sum(len(text) for _, text in texts)
+            if len(first_blocks) + len(first_groups) < 2 and length <= files.READ_SIZE:
+                self._short_files.append((path, texts))
+                self._short_length += length + 10 * len(texts) + 100  # so that even empty files fill a piece
+                if self._short_length >= files.READ_SIZE:
+                    yield from self._of_short_files()
+                return
+            blocks, groups = chain(first_blocks, blocks), chain(first_groups, groups)
         yield from self._of_short_files()
         self._start_file()
-        cut = self._of_long_documents if self._has_ids(path) else self._of_long_text
-        yield from islice(cut(path, chain(head, blocks)), source.written_pieces, None)
+        parcels = self._of_long_text(path, blocks) if kind == "text" else self._of_documents(path, groups)
+        yield from islice(parcels, source.written_pieces, None)
         yield Parcel([Share(path, is_last=True)])
-
-    def _has_ids(self, path: str) -> bool:
-        return self._reading.input_format == "jsonl" or (
-            not self._reading.input_format and is_json_lines(path)
-        )
-
-    def _documents(self, path: str, blocks: Iterable[str]) -> Iterator[list[Text]]:
-        for found in documents_of(
-            blocks, files.input_name(path), self._reading.text_key or "text", self._reading.id_key
-        ):
-            yield [(document.id, document.text) for document in found]
 
     def _start_file(self) -> None:
         if self._apart:
@@ -136,16 +130,30 @@ class Cutter:
             shares.append(Share(path, self._sentences - before, whole, passages=len(texts)))
         return Parcel(shares, Piece(batch, Origin(passages), every_text))
 
-    def _of_long_documents(self, path: str, blocks: Iterable[str]) -> Iterator[Parcel]:
-        for texts in self._documents(path, blocks):
-            # Only the first line that a block completes can be longer than a block.
-            if texts and len(texts[0][1]) > files.READ_SIZE:
-                id, text = texts.pop(0)
-                yield from self.of_string(text, path, id)
-            if texts:
-                yield self._together([(path, texts)], whole=False)
+    def _of_documents(self, path: str, groups: Iterable[list[Document]]) -> Iterator[Parcel]:
+        for group in groups:
+            for goes_alone, documents in groupby(group, _goes_alone):
+                if not goes_alone:
+                    texts = [(document.id, document.text) for document in documents]
+                    yield self._together([(path, texts)], whole=False)
+                    continue
+                for document in documents:
+                    if document.words:
+                        yield from self._of_words(document)
+                    else:
+                        yield from self.of_string(document.text, path, document.id)
+
+    def _of_words(self, document: Document) -> Iterator[Parcel]:
+        offset = 0
+        for first in range(0, len(document.words), GIVEN_SENTENCES):
+            sentences = document.words[first : first + GIVEN_SENTENCES]
+            passage, text = self._passage(document.file, document.id, len(sentences), first > 0), join_words(sentences)
+            piece = Piece(from_words(sentences), Origin([passage], offset), [text])
+            yield Parcel([Share(document.file, len(sentences))], piece)
+            offset += len(text) + 1
 
     def of_string(self, text: str, path: str = "", id: Id | None = None) -> Iterator[Parcel]:
+        """The pieces of one text."""
         return self._of_long_text(path, files.blocks_of(text), id)
 
     def _of_long_text(self, path: str, blocks: Iterable[str], id: Id | None = None) -> Iterator[Parcel]:
@@ -162,3 +170,7 @@ class Cutter:
             passage = self._passage(path, id, len(batch.sentence_bounds) - 1, continued=number > 0)
             text, start = text[offset - start :], offset
             yield Parcel([Share(path, passage.sentences)], Piece(batch, Origin([passage], offset), [text]))
+
+
+def _goes_alone(document: Document) -> bool:
+    return bool(document.words) or len(document.text) > files.READ_SIZE

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from mbsp import formats
 from mbsp.io.files import TEXT, FileKind
+from mbsp.formats import csv
+from mbsp.io.outputs import parse_kind
 from mbsp.jobs.pieces import Parcel, Piece, Share
 from mbsp.pipeline import Pipeline
 
@@ -46,13 +48,35 @@ class Parsing(Task):
     """The task of `mbsp parse`."""
 
     def __call__(self, piece: Piece) -> formats.Rendered:
-        return formats.render(self.pipeline.run(piece.batch), self.format, piece.origin)
+        # The usual readers of these two formats know no comments, so there is no place for an id.
+        origin = formats.Origin() if self.format in ("slash", "conll") else piece.origin
+        return formats.render(self.pipeline.run(piece.batch), self.format, origin)
 
     def header(self) -> str:
         return formats.FORMATS[self.format].header()
 
     def footer(self) -> str:
         return formats.FORMATS[self.format].footer
+
+    def kind(self) -> FileKind:
+        return parse_kind(self.format)
+
+
+@dataclass(frozen=True)
+class Tabulating(Task):
+    """The task of `mbsp parse --format csv`."""
+
+    table: str
+    with_files: bool
+
+    def __call__(self, piece: Piece) -> formats.Rendered:
+        return csv.render(self.pipeline.run(piece.batch), self.table, piece.origin, piece.texts)
+
+    def header(self) -> str:
+        return csv.header(self.table, with_files=self.with_files)
+
+    def kind(self) -> FileKind:
+        return parse_kind(self.format)
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,7 @@ def test_only_what_has_changed_is_done_again(parse, parsed):
     everything = redone()
     assert redone("--threads", "1") == set()
     Path("in/a.txt").write_text("Changed")
-    Path("in/out/d.slash").write_text("cut")
+    Path("in/out/d.slash").write_text("")
     Path("in/out/b.txt.slash").unlink()
     assert redone() == {"in/a.txt", "in/b.txt", "in/d"}
     TOY.replace("tagger", Tagger("X")).save("toy.mbsp")
@@ -202,7 +202,7 @@ def test_a_running_job_has_its_folder_to_itself_until_it_is_killed(parse):
         try:
             while process.poll() is None and not Path("out/big.txt.slash").exists():
                 time.sleep(0.02)
-            assert "another mbsp parse" in parse("in/a.txt", "-o", "out").stderr
+            assert "another mbsp command" in parse("in/a.txt", "-o", "out").stderr
         finally:
             process.kill()
     done = Path("out/big.txt.slash").stat().st_mtime_ns

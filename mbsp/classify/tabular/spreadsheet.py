@@ -18,10 +18,9 @@ from mbsp.classify.tabular.columns import Column
 from mbsp.classify.tabular.numbers import MISSING, read_number
 from mbsp.errors import InputError
 from mbsp.io.files import FilePath, input_name, read_text
+from mbsp.io.tables import SAMPLE_ROWS, Row, column_named, read_table, required_column, title_rows
 from mbsp.learn.knn.counts import Doubles
 
-SEPARATORS = "\t;,|"  # of two that fit equally well, the rarer in text comes first
-SAMPLE_ROWS = 200
 MOSTLY = 0.9  # a column with this share of numbers is meant to be numeric
 
 
@@ -43,18 +42,12 @@ class Spreadsheet:
         separator: str | None = None,
         decimal: str | None = None,
     ) -> Self:
-        source, text = input_name(path), unicodedata.normalize("NFC", read_text(path, encoding))
-        if "\0" in text:
-            raise InputError(
-                f"{source}: this is not text. Save it as CSV, or name its encoding with --encoding."
-            )
-        if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
-            separator, text = separator or declared[1], text[declared.end() :]
-        separator = separator or max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
-        rows = _without_title(list(_rows(text, separator, source)), source)
-        width = len(rows[0][1])
-        names = rows.pop(0)[1] if has_header else [""] * width
-        rows = [(line, cells) for line, cells in rows if cells != names]  # Joined files repeat the header.
+        source = input_name(path)
+        dialect, found = read_table([unicodedata.normalize("NFC", read_text(path, encoding))], source, separator)
+        rows = _without_title([row.stripped() for row in found], source)
+        width = len(rows[0].cells)
+        names = rows.pop(0).cells if has_header else [""] * width
+        rows = [row for row in rows if row.cells != names]  # Joined files repeat the header.
         if not rows:
             raise InputError(f"{source}: there are no rows below the header.")
         for line, cells in rows:
@@ -64,30 +57,18 @@ class Spreadsheet:
         table = np.array([cells[:width] for _, cells in rows], dtype=object).T
         used = [number for number in range(width) if names[number] or any(table[number])]
         names = [names[number] or f"column {number + 1}" for number in used]
-        return cls(source, separator, names, [table[n] for n in used], [line for line, _ in rows], decimal)
+        return cls(source, dialect.separator, names, [table[n] for n in used], [line for line, _ in rows], decimal)
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def find(self, name: str) -> int | None:
         """The column with this name, in any letter case and with any spacing."""
-        found = [number for number, own in enumerate(self.names) if own == name] or [
-            number for number, own in enumerate(self.names) if _plain(own) == _plain(name)
-        ]
-        if len(found) > 1:
-            raise InputError(f"{self.source}: {len(found)} columns are named {name!r}. Rename all but one.")
-        return found[0] if found else None
+        return column_named(self.names, name, self.source)
 
     def require(self, name: str) -> int:
         """The column with this name, or else with this number from 1."""
-        number = self.find(name)
-        if number is None and name.isdecimal() and 0 < int(name) <= len(self.names):
-            return int(name) - 1
-        if number is None:
-            raise InputError(
-                f"{self.source}: no column is named {name!r}. There are: {', '.join(self.names)}."
-            )
-        return number
+        return required_column(self.names, name, self.source)
 
     @cached_property
     def _readings(self) -> list[dict[str, dict[str, float | None]]]:
@@ -152,63 +133,12 @@ class Spreadsheet:
         )
 
 
-def csv_bytes(rows: Iterable[Sequence[str]], separator: str) -> bytes:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
-
-    def inert(text: str) -> str:
-        risky = text[:1] in ("=", "+", "-", "@") and all(read_number(text, mark) is None for mark in ".,")
-        return f"'{text}" if risky else text
-
-    buffer = io.StringIO()
-    csv.writer(buffer, delimiter=separator).writerows([inert(cell) for cell in row] for row in rows)
-    return buffer.getvalue().encode()
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).casefold()
-
-
-def _rows(text: str, separator: str, source: str) -> Iterator[tuple[int, list[str]]]:
-    """Yield the rows that are not empty, each with the line on which it starts."""
-    # In a TSV file a quote may be a value of its own, so quotes count only if they all enclose cells.
-    quoted = separator != "\t" or '"' not in re.sub(r'(?<![^\t\r\n])"(?:[^"\t]|"")*+"(?![^\t\r\n])', "", text)
-    reader = csv.reader(
-        io.StringIO(text, newline=""),
-        delimiter=separator,
-        skipinitialspace=separator != " ",
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
-    line = 1
-    try:
-        for row in reader:
-            cells = list(map(str.strip, row))
-            if any(cells):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{source}:{line}: cannot read this row ({error}). Check its quotes.") from None
-
-
-def _fit(text: str, separator: str) -> int:
-    """How many of the first rows this separator cuts into the same number of cells."""
-    widths: Counter[int] = Counter()
-    with suppress(InputError):
-        for _, cells in islice(_rows(text[: 2**20], separator, ""), SAMPLE_ROWS):
-            widths[len(cells)] += len(cells) > 1
-    return max(widths.values(), default=0)
-
-
-def _without_title(rows: list[tuple[int, list[str]]], source: str) -> list[tuple[int, list[str]]]:
-    """Drop the first rows while they fill a single cell, or at most half as many as the table has."""
+def _without_title(rows: list[Row], source: str) -> list[Row]:
     if not rows:
         raise InputError(f"{source}: the file is empty.")
-    filled = [sum(map(bool, cells)) for _, cells in rows[:SAMPLE_ROWS]]
-    widest = max(filled)
-    if widest < 2:
+    if max(sum(map(bool, row.cells)) for row in rows[:SAMPLE_ROWS]) < 2:
         raise InputError(
             f"{source}: found a single column. Cells need a comma, semicolon, tab or bar between them; "
             "`mbsp classify` takes another as --separator."
         )
-    usual = sorted(filled)[len(filled) // 2]
-    return rows[next(number for number, count in enumerate(filled) if count > max(usual // 2, 1)) :]
+    return rows[title_rows(rows) :]
