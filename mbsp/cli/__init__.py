@@ -21,7 +21,9 @@ from mbsp.io.files import NO_ROOM
 
 # As a shell reports a program that SIGINT or SIGPIPE has ended.
 INTERRUPTED, PIPE_CLOSED = 130, 141
-_NO_MEMORY = re.compile("failed to map segment|cannot map zero-fill|annot allocate|start new thread|bad_alloc")
+_NO_MEMORY = re.compile(
+    "failed to map segment|cannot map zero-fill|annot allocate|start new thread|bad_alloc"
+)
 
 
 class _Commands(click.Group):
@@ -104,7 +106,9 @@ def _is_lack_of_memory(error: BaseException | None) -> bool:
     while error:
         if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
             return True
-        if isinstance(error, ImportError | RuntimeError | OSError | SystemError) and _NO_MEMORY.search(str(error)):
+        if isinstance(error, ImportError | RuntimeError | OSError | SystemError) and _NO_MEMORY.search(
+            str(error)
+        ):
             return True
         error = error.__cause__ or error.__context__
     return False

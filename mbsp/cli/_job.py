@@ -127,7 +127,9 @@ class Job:
     ) -> Iterator[Parcel]:
         size = input_size([source.path for source in sources])
         progress = stack.enter_context(closing(Progress(size, "B", wanted=with_progress)))
-        cutter = Cutter(self.reading, progress.advance, context=context, named=self.names_files, apart=self._apart)
+        cutter = Cutter(
+            self.reading, progress.advance, context=context, named=self.names_files, apart=self._apart
+        )
         return cutter.parcels(sources)
 
     def _on_cluster(

@@ -10,8 +10,8 @@ import click
 
 from mbsp.cli._files import open_output
 from mbsp.io.documents import Reading
-from mbsp.io.kinds import KINDS
 from mbsp.io.files import TEXT, FileKind, write_all
+from mbsp.io.kinds import KINDS
 
 output_option = click.option(
     "-o", "--output", metavar="FILE", default="-", help="Write here, once all has gone well."

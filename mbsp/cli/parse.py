@@ -8,10 +8,10 @@ import click
 from mbsp import formats
 from mbsp.cli._job import Job, job_options
 from mbsp.cli._model import ModelChoice, model_options
-from mbsp.io.lessons import lessons_path
-from mbsp.jobs.work import Parsing, Tabulating, Task
 from mbsp.errors import SettingsError
 from mbsp.formats import csv
+from mbsp.io.lessons import lessons_path
+from mbsp.jobs.work import Parsing, Tabulating, Task
 
 
 @click.command()
@@ -30,7 +30,9 @@ def command(job: Job, format_name: str | None, table: str | None, model: ModelCh
     """
     format_name = format_name or ("csv" if table else "slash")
     if table and format_name != "csv":
-        raise SettingsError(f"--table chooses the rows of a CSV, so it cannot go with --format {format_name}.")
+        raise SettingsError(
+            f"--table chooses the rows of a CSV, so it cannot go with --format {format_name}."
+        )
     task: Task
     if format_name == "csv":
         task = Tabulating(model.load(), format_name, table or "tokens", job.names_files)

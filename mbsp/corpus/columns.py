@@ -1,6 +1,5 @@
 """One token a line: CoNLL columns, MBT's training files, and the same saved from a spreadsheet."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,6 +12,7 @@ from mbsp.corpus.roles import by_role, is_header, recognised_roles
 from mbsp.corpus.sheet import EMPTY_ELEMENT, SPAN_ROLES, Sheet, span_tag
 from mbsp.data.corpus import Example
 from mbsp.errors import InputError
+from mbsp.io.tables import recognise
 
 Splitter = Callable[[str], list[str]]
 
@@ -37,29 +37,19 @@ def split_tabs(line: str) -> list[str]:
     return cells
 
 
-def splitter_of(separator: str) -> Splitter:
-    def split(line: str) -> list[str]:
-        cells = line.split(separator)
-        if '"' in line and line.count('"') % 2 == 0 and len(line) < csv.field_size_limit():
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        while cells and not cells[-1].strip():
-            cells.pop()
-        return [cell.strip() for cell in cells]
-
-    return split
-
-
 def choose_splitter(lines: Sequence[str]) -> Splitter:
-    """By the first separator that nearly every line has."""
+    """By the separator that nearly every line has, or else by spaces."""
     sample = list(islice((line.strip() for line in lines if holds_token(line)), SAMPLE_LINES))
-    for separator in "\t,;|":
-        if 3 * sum(separator in line for line in sample) > 2 * len(sample):
-            split = split_tabs if separator == "\t" else splitter_of(separator)
-            # Tags like N(soort,ev) hold commas too, but come after a space.
-            spaced = sum(bool(re.match(rf'[^ "{separator}]+ +[^ {separator}]', line)) for line in sample)
-            if separator == "\t" or 2 * spaced < len(sample):
-                return split
-    return split_spaces
+    # Tags like N(soort,ev) hold commas too, but come after a space.
+    separators = [
+        mark
+        for mark in ",;|"
+        if 2 * sum(bool(re.match(rf'[^ "{mark}]+ +[^ {mark}]', line)) for line in sample) < len(sample)
+    ]
+    dialect, fit = recognise("\n".join(sample), "".join(["\t", *separators]), rows_vary=True)
+    if fit <= 2 / 3:
+        return split_spaces
+    return split_tabs if dialect.separator == "\t" else dialect.cells
 
 
 def holds_token(line: str) -> bool:

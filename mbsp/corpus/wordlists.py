@@ -1,6 +1,5 @@
 """A user's lexicon or term list, as a text editor or a spreadsheet saves it."""
 
-import csv
 import re
 import unicodedata
 from collections import Counter
@@ -8,32 +7,32 @@ from collections.abc import Iterator
 
 from mbsp.errors import InputError
 from mbsp.io.files import FilePath, input_name, read_lines
+from mbsp.io.tables import Dialect, recognise
 
 SEPARATORS = "\t;,"
-HEADINGS = (
-    re.compile(r"(word|form|token|term|name|entity|phrase|text)s?", re.I),
-    re.compile(r"(tag|pos|type|label|class|categor(y|ie)|concept|kind)s?", re.I),
-    re.compile(r"lemmas?", re.I),
-)
+WORD = re.compile(r"(word|form|token|term|name|entit(y|ie)|phrase|text)s?", re.I)
+LABEL = re.compile(r"(tag|pos|type|label|class|categor(y|ie)|concept|kind|group)s?", re.I)
+LEMMA = re.compile(r"lemmas?", re.I)
+NAME_OF = re.compile(r"\w+[ _]names?", re.I)  # the heading of a list of terms alone
 LONGEST_LINE = 2000
 
 Row = tuple[str, list[str]]  # its place, and its cells
 
 
 def read_rows(path: FilePath, encoding: str, separators: str) -> Iterator[Row]:
-    """The rows below any title and header. The separator is the first that most lines have."""
+    """The rows below any title and header."""
     lines = {}
     for number, line in enumerate(read_lines(path, encoding), 1):
         if "\0" in line or len(line) > LONGEST_LINE:
             raise InputError(f"{input_name(path)}:{number}: this is no line of a list. Check --encoding.")
         if line.strip(f" {SEPARATORS}") and not line.startswith("# "):
             lines[f"{input_name(path)}:{number}"] = line
-    counts = Counter(mark for line in lines.values() for mark in separators if mark in line.strip(f" {mark}"))
-    separator = next((mark for mark in separators if 2 * counts[mark] > len(lines)), "\t")
-    rows = [(place, _cells(line, separator)) for place, line in lines.items()]
+    dialect, fit = recognise("\n".join(lines.values()), separators or "\t", rows_vary=True)
+    dialect = dialect if fit > 0.5 else Dialect("\t")
+    rows = [(place, dialect.cells(line) or [""]) for place, line in lines.items()]
     if len(rows) > 1 and len(rows[0][1]) == 1 < len(rows[1][1]):
         del rows[0]
-    if rows and (order := _named_columns(rows[0][1])):
+    if rows and (order := _named_columns(rows)):
         width = len(rows[0][1])
         rows = [(place, _in_order(cells, order, width)) for place, cells in rows[1:]]
     if not rows:
@@ -41,23 +40,32 @@ def read_rows(path: FilePath, encoding: str, separators: str) -> Iterator[Row]:
     return iter(rows)
 
 
-def _named_columns(header: list[str]) -> list[int]:
-    """Where a header has the word, its label and its lemma; or nothing, if this is no header."""
-    word, label, lemma = (
-        [n for n, cell in enumerate(header) if name.fullmatch(cell)][:1] for name in HEADINGS
-    )
-    return word + label + lemma if word and (label or len(header) == 1) else []
+def _named_columns(rows: list[Row]) -> list[int]:
+    """Where the first row, if it is a header, has the word, its label and its lemma."""
+    header = rows[0][1]
+    if len(header) == 1:
+        return [0] if WORD.fullmatch(header[0]) or NAME_OF.fullmatch(header[0]) else []
+
+    def headed(heading: re.Pattern[str], taken: list[int]) -> list[int]:
+        """A cell that is the heading, or else one that has it among its words, as "Drug name" has."""
+        free = [number for number in range(len(header)) if number not in taken]
+        whole = [n for n in free if heading.fullmatch(header[n])]
+        return (whole or [n for n in free if any(map(heading.fullmatch, re.split(r"[\W_]", header[n])))])[:1]
+
+    label = headed(LABEL, [])
+    lemma = headed(LEMMA, label)
+    word = headed(WORD, label + lemma) or [0] * (label == [1] and not header[1].isupper())
+    if not (word and label):
+        return []
+    # In "brand name,CONCEPT" the second cell is a label like those below it.
+    is_used = any(cells[label[0] : label[0] + 1] == [header[label[0]]] for _, cells in rows[1:])
+    return [] if is_used else word + label + lemma
 
 
 def _in_order(cells: list[str], order: list[int], width: int) -> list[str]:
     if len(cells) > width:  # Its reader will refuse it.
         return cells + [""]
     return _trimmed([(cells + [""] * width)[number] for number in order])
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line.rstrip()], delimiter=separator, skipinitialspace=True))
-    return _trimmed([cell.strip() for cell in cells])
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -83,6 +91,12 @@ def read_terms(path: FilePath, encoding: str, kind: str | None) -> Iterator[tupl
     Types that differ only in letter case or a final stop are one, spelled as most often.
     """
     rows = list(_terms(path, encoding, kind))
+    first, *others = (label for _, label in rows)
+    if others and all(map(str.isupper, others)) and not first.isupper() and first.upper() not in others:
+        raise InputError(
+            f"{input_name(path)}: is {rows[0][0]!r}, {first!r} a header? "
+            "If so, call the columns term and type. If not, write its type in capitals, like the others."
+        )
     counts = Counter(label for _, label in rows)
     usual = {_plain(label): label for label, _ in reversed(counts.most_common())}
     return ((term, usual[_plain(label)]) for term, label in rows)

@@ -24,7 +24,9 @@ class Contents(NamedTuple):
     groups: Iterator[list[Document]]  # of any other kind; each is about as long as a block
 
 
-def read_documents(inputs: FilePath | Iterable[FilePath], reading: Reading | None = None) -> Iterator[Document]:
+def read_documents(
+    inputs: FilePath | Iterable[FilePath], reading: Reading | None = None
+) -> Iterator[Document]:
     """Yield the documents in files and folders of any readable kind. `-` is standard input."""
     reading = reading or Reading()
     for path in expand([str(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(str, inputs))):
@@ -47,7 +49,9 @@ def open_documents(path: str, reading: Reading, count_bytes: Callable[[int], Non
     if kind == "text":
         return Contents(kind, source.blocks(), iter(()))
     module, function = KINDS[kind].reader.split(".")  # Each reader's libraries load only when it is used.
-    return Contents(kind, iter(()), getattr(importlib.import_module(f"mbsp.io.readers.{module}"), function)(source))
+    return Contents(
+        kind, iter(()), getattr(importlib.import_module(f"mbsp.io.readers.{module}"), function)(source)
+    )
 
 
 def is_json_lines(path: FilePath) -> bool:

@@ -45,8 +45,10 @@ def head_of(path: FilePath) -> bytes:
     """The first bytes of a regular file, unpacked if they are compressed."""
     with Path(path).open("rb") as file:
         head = file.read(HEAD_SIZE)
-    with suppress(zlib.error):
-        return zlib.decompressobj(wbits=31).decompress(head, HEAD_SIZE) if head[:2] == b"\x1f\x8b" else head
+        if head.startswith(b"\x1f\x8b"):
+            file.seek(0)
+            with suppress(gzip.BadGzipFile, zlib.error, EOFError), gzip.open(file) as unpacked:
+                return unpacked.read(HEAD_SIZE)
     return head
 
 

@@ -40,7 +40,9 @@ def expand(
         others = [f"{path} ({kind})" for path in found if (kind := other_kind(path))]
         listed = ", ".join(others[:3]) + (f" and {len(others) - 3:,} more" if len(others) > 3 else "")
         if len(others) == len(found):
-            raise InputError(f"{argument}: this folder has no files to parse{', only ' * bool(others)}{listed}.")
+            raise InputError(
+                f"{argument}: this folder has no files to parse{', only ' * bool(others)}{listed}."
+            )
         if others and warn:
             warn(f"skipped what is no document: {listed}.")
         paths += [path for path in found if not other_kind(path)]

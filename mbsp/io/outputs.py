@@ -8,7 +8,8 @@ _NEW_DOCUMENT = rb"(?:# newdoc.*\r?\n)?"
 _UNMISTAKABLE = (
     _NEW_DOCUMENT + rb"(?:[^\s/]+/){4}[^\s/]+/(?:O|[AP]\d[^\s/]*)/\S",  # slash
     _NEW_DOCUMENT + rb"WORD +TAG +CHUNK ",  # table
-    rb'\{(?:"(?:file|id)": ?(?:"(?:[^"\\]|\\.)*"|[^,"]*), ?)*(?:"tokens":\[\{"text"|"subject":.*"predicate":)',
+    rb'\{(?:"(?:file|id)": ?(?:"(?:[^"\\]|\\.)*"|[^,"]*), ?)*'
+    rb'(?:"tokens":\[\{"text"|"subject":.*"predicate":)',  # JSON Lines of sentences or facts
     rb"(?:file,)?id,sentence,(?:text,start,end|type,verb|subject,verb),",  # CSV
     rb"<\?xml[^>]*>\s*<text>\s*<(?:sentence id=|/text>)",
     rb"<!DOCTYPE html>\s*<html[^>]*>\s*<head>\s*(?:<meta[^>]*>\s*)*<title>mbsp</title>",
@@ -16,7 +17,7 @@ _UNMISTAKABLE = (
 # Other programs write these too.
 _COMMON = {
     "brackets": rb"[^\0]*?(?:\[[A-Z][^\s\]]* | [.?!]\r?\n)",
-    "conll": _NEW_DOCUMENT + rb"(?:\S+(?:\t\S+)*\r?\n)+(?:\r?\n|[^\n]*\Z)",
+    "conll": _NEW_DOCUMENT + rb"(?:\S+(?:\t\S+)*\r?\n)+\r?\n|(?:\S+(?:\t\S+)+\r?\n){20}",
     "conllu": rb"(?:#[^\n]*\n)*\d+(?:-\d+)?\t|# (?:newdoc|sent_id)",
 }
 

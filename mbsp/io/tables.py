@@ -60,7 +60,7 @@ class Dialect(NamedTuple):
     def cells(self, line: str) -> list[str]:
         """The cells of a line that is a row of its own, stripped and without empty ones at the end."""
         cells = line.split(self.separator)
-        if '"' in line:
+        if '"' in line and line.count('"') % 2 == 0:
             with suppress(InputError):  # Quotes that enclose no cell are text.
                 padded = self._replace(padded=self.separator != " ")
                 cells = next(padded.rows([line.rstrip()]), Row(0, [])).cells
@@ -70,32 +70,32 @@ class Dialect(NamedTuple):
         return cells
 
 
-class Fit(NamedTuple):
-    """How well a dialect cuts the first rows of a text."""
+def recognise(sample: str, separators: str = SEPARATORS, *, rows_vary: bool = False) -> tuple[Dialect, float]:
+    """The dialect that cuts most of a text's first rows into the same number of cells, and that share.
 
-    share: float  # of the rows that have the usual number of cells, if that is two or more
-    rows: int  # how many those are
-
-
-def recognise(sample: str, separators: str = SEPARATORS) -> tuple[Dialect, Fit]:
-    """The dialect that cuts most of a text's first rows into the same number of cells."""
+    With `rows_vary`, as in a list that people type, each line is a row and any two or more cells will do.
+    """
     fits = {}
     for separator in separators:
         dialect = Dialect(separator, padded=_is_padded(sample, separator))
-        fit = _fit(sample, dialect)
+        fit = _share_cut(sample, dialect) if rows_vary else _share_alike(sample, dialect)
         # In a TSV file a quote may be a value of its own, unless all quotes enclose cells.
-        if separator == "\t" and '"' in _QUOTED_BETWEEN_TABS.sub("", sample):
+        if separator == "\t" and not rows_vary and '"' in _QUOTED_BETWEEN_TABS.sub("", sample):
             bare = dialect._replace(quoted=False)
-            if (bare_fit := _fit(sample, bare)).share >= fit.share:
+            if (bare_fit := _share_alike(sample, bare)) >= fit:
                 dialect, fit = bare, bare_fit
+        if rows_vary and fit > 2 / 3:  # A tab counts for more than the commas that tags or terms may hold.
+            return dialect, fit
         fits[dialect] = fit
-    best = max(fits, key=lambda dialect: fits[dialect].share)
-    if not fits[best].rows and "," in separators:  # A single column has quotes around its commas.
+    best = max(fits, key=fits.__getitem__)
+    if not fits[best] and "," in separators:  # A single column has quotes around its commas.
         best = next(dialect for dialect in fits if dialect.separator == ",")
     return best, fits[best]
 
 
-def read_table(blocks: Iterable[str], name: str, separator: str | None = None) -> tuple[Dialect, Iterator[Row]]:
+def read_table(
+    blocks: Iterable[str], name: str, separator: str | None = None
+) -> tuple[Dialect, Iterator[Row]]:
     """The dialect and the rows of a text that arrives in blocks."""
     blocks, sample = iter(blocks), ""
     while len(sample) < SAMPLE_CHARACTERS and (block := next(blocks, None)) is not None:
@@ -154,15 +154,21 @@ def _is_padded(sample: str, separator: str) -> bool:
     return typed > 0 and typed == sum(separator in line for line in first_lines)
 
 
-def _fit(sample: str, dialect: Dialect) -> Fit:
+def _share_alike(sample: str, dialect: Dialect) -> float:
     widths: Counter[int] = Counter()
+    rows = dialect.rows(io.StringIO(sample, newline=""))
     try:
-        for row in islice(dialect.rows(io.StringIO(sample, newline="")), SAMPLE_ROWS):
+        for row in islice(rows, SAMPLE_ROWS):
             widths[len(row.cells)] += 1
     except InputError:
-        widths[0] += 1 + widths.total() * (len(sample) < SAMPLE_CHARACTERS)  # A sample may end within a cell.
-    regular = max((count for width, count in widths.items() if width > 1), default=0)
-    return Fit(regular / max(widths.total(), 1), regular)
+        if len(sample) < SAMPLE_CHARACTERS:  # A sample of a longer text may end within a cell.
+            widths[0] = 1 + widths.total()
+    return max((count for width, count in widths.items() if width > 1), default=0) / max(widths.total(), 1)
+
+
+def _share_cut(sample: str, dialect: Dialect) -> float:
+    lines = sample[:SAMPLE_CHARACTERS].split("\n")[: 10 * SAMPLE_ROWS]
+    return sum(len(dialect.cells(line)) > 1 for line in lines) / len(lines)
 
 
 def _lines(blocks: Iterable[str]) -> Iterator[str]:

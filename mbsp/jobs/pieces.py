@@ -147,7 +147,10 @@ class Cutter:
         offset = 0
         for first in range(0, len(document.words), GIVEN_SENTENCES):
             sentences = document.words[first : first + GIVEN_SENTENCES]
-            passage, text = self._passage(document.file, document.id, len(sentences), first > 0), join_words(sentences)
+            passage, text = (
+                self._passage(document.file, document.id, len(sentences), first > 0),
+                join_words(sentences),
+            )
             piece = Piece(from_words(sentences), Origin([passage], offset), [text])
             yield Parcel([Share(document.file, len(sentences))], piece)
             offset += len(text) + 1

@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from mbsp import formats
-from mbsp.io.files import TEXT, FileKind
 from mbsp.formats import csv
+from mbsp.io.files import TEXT, FileKind
 from mbsp.io.outputs import parse_kind
 from mbsp.jobs.pieces import Parcel, Piece, Share
 from mbsp.pipeline import Pipeline

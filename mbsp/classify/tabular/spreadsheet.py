@@ -1,15 +1,9 @@
 """CSV and TSV files as spreadsheets save them."""
 
-import csv
-import io
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -17,6 +11,7 @@ import numpy as np
 from mbsp.classify.tabular.columns import Column
 from mbsp.classify.tabular.numbers import MISSING, read_number
 from mbsp.errors import InputError
+from mbsp.io.escaping import csv_bytes as csv_bytes
 from mbsp.io.files import FilePath, input_name, read_text
 from mbsp.io.tables import SAMPLE_ROWS, Row, column_named, read_table, required_column, title_rows
 from mbsp.learn.knn.counts import Doubles
@@ -43,7 +38,9 @@ class Spreadsheet:
         decimal: str | None = None,
     ) -> Self:
         source = input_name(path)
-        dialect, found = read_table([unicodedata.normalize("NFC", read_text(path, encoding))], source, separator)
+        dialect, found = read_table(
+            [unicodedata.normalize("NFC", read_text(path, encoding))], source, separator
+        )
         rows = _without_title([row.stripped() for row in found], source)
         width = len(rows[0].cells)
         names = rows.pop(0).cells if has_header else [""] * width
@@ -57,7 +54,9 @@ class Spreadsheet:
         table = np.array([cells[:width] for _, cells in rows], dtype=object).T
         used = [number for number in range(width) if names[number] or any(table[number])]
         names = [names[number] or f"column {number + 1}" for number in used]
-        return cls(source, dialect.separator, names, [table[n] for n in used], [line for line, _ in rows], decimal)
+        return cls(
+            source, dialect.separator, names, [table[n] for n in used], [line for line, _ in rows], decimal
+        )
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -1,7 +1,7 @@
 """A reader for each kind of document, and what they share. Each turns an `Input` into groups of Documents."""
 
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path

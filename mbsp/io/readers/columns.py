@@ -55,5 +55,3 @@ def _cells(rows: Sequence[Sequence[Any]], number: int) -> list[Any]:
 
 def _usual_words(cells: Sequence[Any]) -> float:
     return sum(map(count_words, cells)) / max(len(cells), 1)
-
-

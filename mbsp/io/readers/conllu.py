@@ -35,10 +35,12 @@ def _documents(source: Input) -> Iterator[Document]:
                 continue
             if not (place.isdecimal() and word.strip()):
                 raise InputError(
-                    f"{source.name}:{number}: a line of CoNLL-U starts with a word's number, a tab and the word."
+                    f"{source.name}:{number}: a line of CoNLL-U starts with a number, a tab and a word."
                 )
             if place == "1" or not sentences:
                 sentences.append([])
             sentences[-1].append(word.strip())
             if len(sentences[-1]) > LONGEST_SENTENCE:
-                raise InputError(f"{source.name}:{number}: a sentence may have {LONGEST_SENTENCE:,} words at most.")
+                raise InputError(
+                    f"{source.name}:{number}: a sentence may have {LONGEST_SENTENCE:,} words at most."
+                )

@@ -77,14 +77,18 @@ def _unwrapped(only: Record, text_key: str) -> list[Record]:
     """The records within `{"articles": [...]}`, or within the columns that pandas writes."""
     value = only[1]
     if not isinstance(value, dict) or any(
-        isinstance(member, str | None) for key, member in value.items() if plain_name(key) == plain_name(text_key)
+        isinstance(member, str | None)
+        for key, member in value.items()
+        if plain_name(key) == plain_name(text_key)
     ):
         return [only]
     if value and all(isinstance(column, dict) for column in value.values()):
         rows = dict.fromkeys(chain.from_iterable(value.values()))
         records = ({key: column.get(row) for key, column in value.items()} for row in rows)
         return list(enumerate(records, 1))
-    lists = [items for items in value.values() if isinstance(items, list) and items and isinstance(items[0], dict)]
+    lists = [
+        items for items in value.values() if isinstance(items, list) and items and isinstance(items[0], dict)
+    ]
     has_prose = any(count_words(member) >= LONG for member in value.values())
     return list(enumerate(lists[0], 1)) if len(lists) == 1 and not has_prose else [only]
 

@@ -91,4 +91,8 @@ def _is_hidden(tag: str, attributes: dict[str, str | None]) -> bool:
     if tag in _WITHOUT_END or tag in _ENDED_BY_SIBLING or tag in ("html", "body"):
         return False
     is_footnote_mark = tag == "sup" and "ref" in (attributes.get("class") or "")
-    return is_footnote_mark or "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
+    return (
+        is_footnote_mark
+        or "hidden" in attributes
+        or bool(_HIDING_STYLE.search(attributes.get("style") or ""))
+    )

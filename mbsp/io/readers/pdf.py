@@ -61,7 +61,9 @@ def _without_margins(pages: list[list[_Line]]) -> list[list[_Line]]:
         full = [page for page in pages if len(page) > 2]
         counts = Counter(pattern(page[end]) for page in full)
         for page in full:
-            is_running = counts[pattern(page[end])] > max(len(pages) // 2, 2) and page[end].text[-1] not in ".!?"
+            is_running = (
+                counts[pattern(page[end])] > max(len(pages) // 2, 2) and page[end].text[-1] not in ".!?"
+            )
             if is_running or re.fullmatch(r"(?i)(?:page )?[- ]*0(?: of 0|/0)?[- ]*", pattern(page[end])):
                 del page[end]
     return pages

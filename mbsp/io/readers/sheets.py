@@ -85,7 +85,9 @@ def _header(source: Input, rows: Sequence[Row]) -> int | None:
     return None
 
 
-def _below_header(source: Input, place: str, rows: Iterator[Row], numbers: Iterator[int]) -> Iterator[Document]:
+def _below_header(
+    source: Input, place: str, rows: Iterator[Row], numbers: Iterator[int]
+) -> Iterator[Document]:
     first = list(islice(rows, SAMPLE_ROWS))
     if not first:
         return
@@ -126,10 +128,14 @@ def _documents(
             )
         text = cells[text_at] if text_at < len(cells) else None
         if not isinstance(text, str | None):
-            raise InputError(f"{place}: the column {names[text_at]!r} holds no text. Name another with --text-key.")
+            raise InputError(
+                f"{place}: the column {names[text_at]!r} holds no text. Name another with --text-key."
+            )
         if text and not text.isspace():
             id = _id(cells[id_at]) if id_at is not None and id_at < len(cells) else None
-            yield source.document(text, number if id is None else id, line, dict(zip(names, cells, strict=False)))
+            yield source.document(
+                text, number if id is None else id, line, dict(zip(names, cells, strict=False))
+            )
 
 
 def _id(cell: object) -> Id | None:
