@@ -7,6 +7,7 @@ from libc.stdint cimport int32_t, uint32_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 from mbsp.kernels.text.buffers cimport Buffer
+from mbsp.kernels.text.token_text cimport LOOKAHEAD
 
 
 cdef void free_split(Split* split) noexcept nogil:
@@ -17,6 +18,21 @@ cdef void free_split(Split* split) noexcept nogil:
     for i in range(SCRATCH_BUFFERS):
         free(split.scratch[i].data)
     memset(split, 0, sizeof(Split))
+
+
+cdef int certain_sentences(const Split* split) noexcept nogil:
+    """How many sentences no further text can change, such that white space follows the last of them."""
+    cdef const int32_t* starts = <const int32_t*>split.starts.data
+    cdef const int32_t* ends = <const int32_t*>split.ends.data
+    cdef const int32_t* bounds = <const int32_t*>split.bounds.data
+    cdef Py_ssize_t spaced = split.starts.size - 1, sentence, first
+    while spaced > 0 and starts[spaced] == ends[spaced - 1]:
+        spaced -= 1
+    for sentence in range(split.bounds.size - 2, split.closed, -1):
+        first = bounds[sentence]
+        if first < spaced - LOOKAHEAD and starts[first] > ends[first - 1]:
+            return sentence
+    return split.closed
 
 
 cdef object array_of(const Buffer* buffer):
@@ -41,6 +57,6 @@ cdef class Splitter:
         try:
             with nogil:
                 self.split(&chars[0], chars.shape[0], tokenized, resumed, &out)
-            return array_of(&out.starts), array_of(&out.ends), array_of(&out.bounds), out.closed
+            return array_of(&out.starts), array_of(&out.ends), array_of(&out.bounds), certain_sentences(&out)
         finally:
             free_split(&out)

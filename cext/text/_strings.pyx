@@ -17,10 +17,12 @@ def intern(const uint32_t[::1] chars, const int32_t[::1] starts, const int32_t[:
     cdef Py_ssize_t n = starts.shape[0], total = 0, i, slot, length
     if ends.shape[0] != n:
         raise ValueError("starts and ends differ in length")
-    for i in range(n):
-        if not 0 <= starts[i] <= ends[i] <= chars.shape[0]:
-            raise ValueError(f"span {i} lies outside the text")
-        total += ends[i] - starts[i]
+    with nogil:
+        for i in range(n):
+            if not 0 <= starts[i] <= ends[i] <= chars.shape[0]:
+                with gil:
+                    raise ValueError(f"span {i} lies outside the text")
+            total += ends[i] - starts[i]
     cdef Py_ssize_t mask = (1 << int(n + n // 2 + 1).bit_length()) - 1
     cdef int32_t[::1] slots = np.zeros(mask + 1, dtype=np.int32)  # code + 1, or 0 when free
     codes_array, offsets_array = np.empty(n, dtype=np.int32), np.empty(n + 1, dtype=np.int32)

@@ -1,6 +1,6 @@
 """The text as the tokenizer's rules see it: a kind and an ASCII stand-in for each character."""
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 
 cdef enum:  # kinds of character, in an order that makes each test a range
@@ -11,6 +11,7 @@ cdef enum:  # kinds of character, in an order that makes each test a range
     PARAGRAPH_MARK
     INVISIBLE  # soft hyphens, joiners, direction marks: kept inside a token, skipped elsewhere
     PUNCTUATION
+    MINUS
     OPENER
     CLOSER
     BULLET
@@ -30,6 +31,10 @@ cdef enum:  # stand-ins beyond ASCII
     ZERO_WIDTH_JOINER
     EMOJI_STYLE
     KEYCAP
+    SOFT_HYPHEN
+    MIDDLE_DOT
+    SECTION_SIGN
+    RAISED  # a superscript digit
 
 cdef enum:  # what lies before a token
     GLUED
@@ -48,32 +53,47 @@ cdef enum:  # kinds of token
     EMOTICON
 
 cdef enum:  # the word lists, as bits
-    TITLE = 1
-    SHORT_FORM = 2
-    BEFORE_NUMBER = 4
-    STARTER = 8
-    UNFINISHED = 16
-    SPEECH_VERB = 32
-    SIGN_OFF = 64
-    GREETING = 128
-    CLITIC = 256
-    ELIDED = 512
-    FUSED_TWO = 1024
-    FUSED_THREE = 2048
-    PHRASE_ENDER = 4096
-    CALENDAR = 8192
-    UNIT = 16384
-    FUSED_ONE = 32768
+    TITLE = 1 << 0
+    SHORT_FORM = 1 << 1
+    BEFORE_NUMBER = 1 << 2
+    STARTER = 1 << 3
+    UNFINISHED = 1 << 4
+    SPEECH_VERB = 1 << 5
+    SIGN_OFF = 1 << 6
+    GREETING = 1 << 7
+    CLITIC = 1 << 8
+    ELIDED = 1 << 9
+    FUSED_ONE = 1 << 10
+    FUSED_TWO = 1 << 11
+    FUSED_THREE = 1 << 12
+    PHRASE_ENDER = 1 << 13
+    CALENDAR = 1 << 14
+    BEFORE_LOWER_CASE = 1 << 15
+    CAPITALISED_FORM = 1 << 16
+    CITED = 1 << 17
+    NAME_ENDER = 1 << 18
+    COMMON = 1 << 19
+    LETTERED = 1 << 20
+    CAPTION = 1 << 21
+    PREPOSITION = 1 << 22
+    CONJUNCTION = 1 << 23
+    MEASURE = 1 << 24
+    CODE_NAME = 1 << 25
+    VOWELLESS = 1 << 26
 
 cdef enum:
     PADDING = 16  # END characters on both sides, so that rules may peek without a bounds check
     LONGEST_LISTED = 14
     WORD_SLOTS = 8192
+    LONGEST_MAILBOX = 64
+    LONGEST_SENTENCE = 250  # tokens, as are the next two
+    LONGEST_LINE = 40
+    LOOKAHEAD = LONGEST_SENTENCE + 4 * LONGEST_LINE
 
 
 cdef struct WordLists:
     uint64_t keys[WORD_SLOTS]
-    uint16_t bits[WORD_SLOTS]
+    int32_t bits[WORD_SLOTS]
 
 
 cdef struct Text:
@@ -184,3 +204,39 @@ cdef inline bint is_starter(const Text* text, int at) noexcept nogil:
     if spells(text, end - 1, b"n't"):
         return True
     return listed(text, at, end) & STARTER and (end == at + 1 or text.kind[at + 1] == LOWER)
+
+
+cdef inline bint is_in_mailbox(const Text* text, int at) noexcept nogil:
+    cdef int limit = at + LONGEST_MAILBOX
+    while at < limit and (is_alphanumeric(text, at) or is_among(text, at, b"._+-%")):
+        at += 1
+    return text.plain[at] == b"@" and is_alphanumeric(text, at + 1)
+
+
+cdef inline bint is_keycap(const Text* text, int at) noexcept nogil:
+    return text.plain[at + 1 + (text.plain[at + 1] == EMOJI_STYLE)] == KEYCAP
+
+
+cdef inline bint is_sign(const Text* text, const Token* token, const char* signs) noexcept nogil:
+    return token.kind == SYMBOL and is_among(text, token.start, signs)
+
+
+cdef inline int lists_of(const Text* text, const Token* token) noexcept nogil:
+    return listed(text, token.start, token.end - (token.kind == ABBREVIATION))
+
+
+cdef inline bint is_capitalised(const Text* text, const Token* token) noexcept nogil:
+    return text.kind[token.start] == UPPER
+
+
+cdef inline bint is_pronoun_i(const Text* text, const Token* token) noexcept nogil:
+    return token.end == token.start + 1 and text.plain[token.start] == b"i"
+
+
+cdef inline int lists_at(const Text* text, int at) noexcept nogil:
+    """The lists that hold the run of letters that starts here."""
+    return listed(text, at, letters_end(text, at))
+
+
+cdef inline bint is_initial(const Text* text, const Token* token) noexcept nogil:
+    return token.kind == ABBREVIATION and token.end == token.start + 2 and is_capitalised(text, token)

@@ -10,7 +10,8 @@ from mbsp.lang.profile import Profile, english_profile
 
 def splitter_of(profile: Profile) -> Splitter:
     """The rule tokenizer with the words of the profile's `tokens` section, if it has one."""
-    return _rules(tuple(profile.get("tokens", {}).items()))
+    entries = profile.get("tokens", {}).items()
+    return _rules(tuple(entry for entry in entries if isinstance(entry[1], str)))
 
 
 def forms_of(profile: Profile) -> Forms:
@@ -24,5 +25,5 @@ def or_english(splitter: Splitter | None) -> Splitter:
 
 
 @lru_cache(maxsize=16)
-def _rules(section: tuple[tuple[str, object], ...]) -> Rules:
+def _rules(section: tuple[tuple[str, str], ...]) -> Rules:
     return Rules(dict(section))

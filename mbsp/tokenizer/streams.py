@@ -2,13 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from mbsp.data.batch import Batch
-from mbsp.data.strings import Ints
 from mbsp.io.files import blocks_of
 from mbsp.kernels.text._splitter import Splitter
-from mbsp.kernels.text._tokenize import LOOKAHEAD_TOKENS
 from mbsp.tokenizer.batches import batch_of, check_text, checked_chars
 from mbsp.tokenizer.splitters import or_english
 
@@ -34,8 +30,7 @@ def tokenize_stream(
             continue
         text = "".join(pending)
         chars = checked_chars(text)
-        starts, ends, bounds, closed = splitter.spans(chars, tokenized, offset > 0)
-        certain = max(closed, _far_from_the_end(starts, ends, bounds))
+        starts, ends, bounds, certain = splitter.spans(chars, tokenized, offset > 0)
         if certain:
             count = bounds[certain]
             yield offset, batch_of(chars, starts[:count], ends[:count], bounds[: certain + 1])
@@ -54,13 +49,3 @@ def tokenize_in_parts(
     """Batches of a bounded size, each with the place in the text that its offsets count from."""
     check_text(text)
     return tokenize_stream(blocks_of(text), tokenized=tokenized, splitter=splitter)
-
-
-def _far_from_the_end(starts: Ints, ends: Ints, bounds: Ints) -> int:
-    """How many sentences more text cannot change, such that white space follows the last of them."""
-    spaced = np.flatnonzero(starts[1:] > ends[:-1]) + 1
-    if not len(spaced):
-        return 0
-    candidates = bounds[1 : np.searchsorted(bounds, spaced[-1] - LOOKAHEAD_TOKENS)]
-    resumable = np.flatnonzero(starts[candidates] > ends[candidates - 1])
-    return int(resumable[-1]) + 1 if len(resumable) else 0

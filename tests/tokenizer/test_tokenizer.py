@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import unicodedata
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +14,7 @@ CASES = [json.loads(line) for line in Path(__file__).with_name("hard-cases.jsonl
 PIECES = [
     *"The the I It Mary A b No etc U.S Dr a.m 1 2 42 n't 's cannot said www. http:// x@y Dear".split(),
     *".........,,!?:;()[]\"'“”’-–—/\\*#$&_+<•…。😀🇧🇪\u200d\ufe0f\u20e3\u0301\u00ad\0\ud800\f\r\t\u2029",
+    *"vitamin D. Fed Civ Step Inc After kg ~/ -- __ :: ² § · <b> treat- 1. 2.".split(),
     *[" "] * 30,
     *["\n"] * 4,
 ]
@@ -88,7 +90,7 @@ def test_every_visible_character_is_in_one_token(tokenized):
         pairs = [pair for sentence in spans(batch) for pair in sentence]
         assert all(spans(batch))
         assert [text[start:end] for start, end in pairs] == batch.tokens.labels["word"].tolist()
-        assert all(start < end and not any(map(str.isspace, text[start:end])) for start, end in pairs)
+        assert all(start < end and not re.search(r"(?<![-\xad\s\0])\s", text[start:end]) for start, end in pairs)
         for (_, end), (start, _) in pairwise([(0, 0), *pairs, (len(text), 0)]):
             assert end <= start
             assert all(unicodedata.category(c) in ("Zs", "Zl", "Zp", "Cc", "Cf") for c in text[end:start])

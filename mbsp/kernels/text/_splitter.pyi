@@ -10,5 +10,5 @@ class Splitter:
         tokenized: bool,  # split only at white space and line ends
         resumed: bool,  # `chars` continues a text from the end of a sentence
     ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], int]:
-        """Return token starts and ends, sentence bounds, and the number of sentences up to the last
-        blank line (line end, if `tokenized`), which no further text can change."""
+        """Return token starts and ends, sentence bounds, and how many of the sentences no further text
+        can change."""

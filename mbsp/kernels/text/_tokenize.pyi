@@ -4,7 +4,6 @@ from typing import Any
 from mbsp.kernels.text._splitter import Splitter
 
 MAX_SENTENCE_TOKENS: int
-LOOKAHEAD_TOKENS: int  # no token further than this from a sentence's start bears on that sentence
 
 class Rules(Splitter):
     """The rule tokenizer, with the word lists of a profile's `tokens` section."""
