@@ -2,6 +2,8 @@
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport strtol
+from libc.string cimport memset
+from mbsp.kernels.text.buffers cimport Buffer, reserve
 from mbsp.kernels.text.token_text cimport *
 from mbsp.kernels.text.token_unicode cimport unicode_classes
 
@@ -16,16 +18,28 @@ cdef int runs = 0
 cdef uint16_t described[CODE_POINTS]  # kind << 8 | stand-in, filled as characters are met
 
 
-cdef void classify(const uint32_t* chars, Py_ssize_t length, uint8_t* kinds, uint8_t* plain) noexcept nogil:
+cdef int read_text(const uint32_t* chars, Py_ssize_t length, Buffer* scratch, Text* text) except -1 nogil:
     cdef Py_ssize_t i
     cdef uint32_t code
     cdef uint16_t description
+    scratch.size = 0
+    reserve(scratch, 2 * length + 4 * PADDING, 1)
+    cdef uint8_t* kinds = padded(<uint8_t*>scratch.data, length, END)
+    cdef uint8_t* plain = padded(kinds + length + PADDING, length, 0)
     for i in range(length):
         code = min(chars[i], <uint32_t>(CODE_POINTS - 1))
         description = described[code]
         if not description:
             description = describe(code)
         kinds[i], plain[i] = description >> 8, description & 255
+    text.kind, text.plain = kinds, plain
+    return 0
+
+
+cdef uint8_t* padded(uint8_t* memory, Py_ssize_t length, uint8_t padding) noexcept nogil:
+    memset(memory, padding, PADDING)
+    memset(memory + PADDING + length, padding, PADDING)
+    return memory + PADDING
 
 
 cdef uint16_t describe(uint32_t code) noexcept nogil:

@@ -44,6 +44,8 @@ cdef bint precedes_footnote(const Text* text, int start, int dot) noexcept nogil
             return False
     if not (is_letter(text, dot - 1) and is_letter(text, dot - 2)):
         return False
+    if text.kind[dot - 1] == UPPER and dot - start < 3:  # "AX.25"
+        return False
     return gap == NEW_PARAGRAPH or text.kind[at] == UPPER or text.kind[at] == OPENER or text.plain[at] == b'"'
 
 

@@ -104,7 +104,7 @@ cdef int note_length(const Text* text, const Token* token) noexcept nogil:
     cdef bint numbered = text.kind[token.end] == DIGIT
     cdef int at
     if token.kind == WORD:
-        if token.gap != GLUED and text.plain[token.start] != RAISED:
+        if (token.gap != GLUED or (token - 1).kind == ELLIPSIS) and text.plain[token.start] != RAISED:
             return 0
         for at in range(token.start, token.end):
             if is_letter(text, at):
@@ -180,12 +180,14 @@ cdef bint ends_at_abbreviation(
         return True
     if own & PHRASE_ENDER and stop - first > 3:
         return text.kind[word.start + 1] != UPPER
-    if word.kind != WORD or following & CITED:
+    if word.kind != WORD or following & CITED or is_sign(text, word - 1, b"("):
         return False
     if is_initial(text, stop):
+        if (stop - 1).kind != WORD:
+            return False
         if lists_of(text, stop - 1) & LETTERED:
             return True
-        if (stop - 1).kind != WORD or lists_of(text, stop - 1) & UNFINISHED or is_capitalised(text, stop - 1):
+        if is_capitalised(text, stop - 1) and not is_among(text, stop.start, b"vx"):  # "Henry V."
             return False
     if in_name or text.kind[word.start + 1] != LOWER:
         return False

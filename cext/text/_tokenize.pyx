@@ -1,9 +1,8 @@
 """Tokens and sentences, by rule."""
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memset
 from mbsp.kernels.text._splitter cimport Split, Splitter
-from mbsp.kernels.text._token_classes cimport classify
+from mbsp.kernels.text._token_classes cimport describe, read_text
 from mbsp.kernels.text._token_lines cimport item_number_length, past_decoration
 from mbsp.kernels.text._token_scan cimport scan_tokens
 from mbsp.kernels.text._token_sentences cimport line_as_sentence, sentence_end
@@ -34,8 +33,6 @@ cdef class Rules(Splitter):
                 self.add(word, bit)
 
     cdef int add(self, str word, int bit) except -1:
-        cdef uint32_t code
-        cdef uint8_t kind
         cdef uint8_t plain[LONGEST_LISTED]
         cdef int i, length = len(word)
         self.words += 1
@@ -44,8 +41,7 @@ cdef class Rules(Splitter):
                 f"the tokenizer takes {WORD_SLOTS // 2} listed words of up to {LONGEST_LISTED} characters"
             )
         for i in range(length):
-            code = word[i]
-            classify(&code, 1, &kind, &plain[i])
+            plain[i] = describe(word[i]) & 255
         cdef uint64_t key = word_key(plain, length)
         cdef int slot = word_slot(&self.lists, key)
         self.lists.keys[slot] = key
@@ -56,26 +52,17 @@ cdef class Rules(Splitter):
         self, const uint32_t* chars, Py_ssize_t length, bint tokenized, bint resumed, Split* out
     ) except -1 nogil:
         cdef int count, i
-        out.scratch[0].size = out.scratch[1].size = 0
-        reserve(&out.scratch[0], 2 * length + 4 * PADDING, 1)
+        cdef Text text = Text(NULL, NULL, &self.lists)
+        read_text(chars, length, &out.scratch[0], &text)
+        out.scratch[1].size = 0
         reserve(&out.scratch[1], (length + PADDING) * sizeof(Token), 1)
-        cdef uint8_t* kinds = padded(<uint8_t*>out.scratch[0].data, length, END)
-        cdef uint8_t* plain = padded(kinds + length + PADDING, length, 0)
         cdef Token* tokens = <Token*>out.scratch[1].data
-        cdef Text text = Text(kinds, plain, &self.lists)
-        classify(chars, length, kinds, plain)
         count = scan_tokens(&text, tokens, tokenized)
         for i in range(1, PADDING):
             tokens[count + i] = tokens[count]
         if not resumed:
             tokens[0].gap = NEW_PARAGRAPH
         return split_sentences(&text, tokens, count, tokenized, out)
-
-
-cdef uint8_t* padded(uint8_t* memory, Py_ssize_t length, uint8_t padding) noexcept nogil:
-    memset(memory, padding, PADDING)
-    memset(memory + PADDING + length, padding, PADDING)
-    return memory + PADDING
 
 
 cdef int split_sentences(
