@@ -12,6 +12,7 @@ from mbsp.learn.labeling.features import respell
 
 Flags = NDArray[np.bool_]
 
+_FEW = 16  # Comparing with each of so few words is quicker than a binary search.
 _FORMS = Forms({"plain_words": True})
 
 
@@ -37,18 +38,17 @@ class WordSet:
         self.wildcards = folded(Strings.of(wildcards), keep_case=keep_case)
         self._hashes = np.unique(self.words.hashes)
 
-    def __len__(self) -> int:
-        return len(self._hashes)
-
     def numbers(self, names: Strings) -> Ints:
-        """A number for each name that is one of the words, and -1 for the others."""
-        if not len(self):
-            return np.full(len(names), -1, dtype=np.int32)
+        """A number for each name that is one of the words, and -1 for the others. The set must have words."""
         return _places(self._hashes, folded(names, keep_case=self.keep_case).hashes)
 
     def has(self, names: Strings) -> Flags:
         """Whether each name is one of the words or fits one of the wildcards."""
-        found, names = self.numbers(names) >= 0, folded(names, keep_case=self.keep_case)
+        if len(self._hashes) > _FEW:
+            found = self.numbers(names) >= 0
+        else:
+            found = (self._hashes[:, None] == folded(names, keep_case=self.keep_case).hashes).any(axis=0)
+        names = folded(names, keep_case=self.keep_case)
         for wildcard in self.wildcards:
             found |= _match.fit_wildcard(names.chars, names.offsets, code_points(wildcard))
         return found
