@@ -77,7 +77,8 @@ def to_pandas(
 
 def _parsed(docs: Any, model: Pipeline | FilePath | None) -> Iterator[Any]:
     """The first item that is not missing tells whether these are Docs already."""
-    items, seen = iter([docs] if isinstance(docs, Doc | str) else docs), []
+    items: Iterator[Any] = iter([docs] if isinstance(docs, Doc | str) else docs)
+    seen = []
     for item in items:
         seen.append(item)
         if isinstance(item, str):

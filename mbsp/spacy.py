@@ -6,7 +6,7 @@ spaCy imports it whenever it makes a pipeline, so the parser is imported only wh
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import tee
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import spacy
@@ -62,7 +62,8 @@ class Component:
 )
 def make_component(nlp: Language, name: str, model: str | None, threads: int | None) -> Component:
     """What `nlp.add_pipe("mbsp", config={"model": PATH})` calls."""
-    nlp.vocab.get_noun_chunks = noun_chunks  # for the Docs that come back from a file or another process
+    # This is for the Docs that come back from a file or from another process.
+    nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
     return Component(model, threads)
 
 
@@ -101,13 +102,13 @@ def _english_vocab() -> Vocab:
 
 def _annotate(doc: SpacyDoc, batch: "Batch") -> SpacyDoc:
     """Copy the analysis of the same text, however spaCy has split it."""
-    doc.noun_chunks_iterator = noun_chunks
+    doc.noun_chunks_iterator = noun_chunks  # type: ignore[attr-defined]
     if not len(doc):
         return doc
     starts, lengths = doc.to_array(["IDX", "LENGTH"]).astype(np.int64).T
     ends, offsets = starts + lengths, batch.tokens.ints
     if not doc.has_annotation("DEP"):  # spaCy takes its sentences from its dependencies, if it has them.
-        opening = np.full(len(doc), -1, dtype=np.int64)
+        opening: Any = np.full(len(doc), -1, dtype=np.int64)
         firsts = np.searchsorted(ends, offsets["start"][batch.sentence_bounds[1:-1]], side="right")
         opening[0] = opening[firsts] = 1
         doc.from_array(["SENT_START"], opening.view(np.uint64))
@@ -162,4 +163,5 @@ def _label_tokens(doc: SpacyDoc, batch: "Batch", starts: NDArray[np.int64], ends
         keys = {string: add(string) for string in set(strings)}
         columns.append(list(map(keys.__getitem__, strings)))
     if columns:
-        doc.from_array([_ATTRIBUTES[name] for name in values], np.array(columns, dtype=np.uint64).T.copy())
+        table: Any = np.array(columns, dtype=np.uint64).T.copy()
+        doc.from_array([_ATTRIBUTES[name] for name in values], table)

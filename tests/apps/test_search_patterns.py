@@ -64,6 +64,9 @@ ELEMENTS = {
     "SBJ": span_step(lambda s: [r.argument for r in s.relations if r.type == "SBJ"]),
     "PNP": span_step(lambda s: s.pnps),
     "PERSON": span_step(lambda s: s.entities),
+    '!"the pie"': lambda s, at: token_step(
+        lambda t: "the pie" not in (s[at : at + 2].text, s[at - 1 : at + 1].text)
+    )(s, at),
     "@food": phrase_step(["pies"], ["the", "pie"], ["a", "pie"], ["the", "pie", "ate"]),
 }
 LISTS = {"food": ["pies", "The pie", "a pie", "", "the pie ate"]}
@@ -217,6 +220,7 @@ def test_docs_sentences_and_texts_give_the_same_matches():
         ("doesn’t sell", ["doesn't sell"]),
         ('"New York"', ["New York"]),
         ("caf\xe9s", ["cafe\u0301s"]),
+        ('NP/"cell phone"', ["a large red cell phone"]),
         ("twice .", ["twice."]),
         ("VP/buy NP", ["bought YouTube", "will buy a large red cell phone"]),
     ],

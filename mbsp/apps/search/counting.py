@@ -10,7 +10,7 @@ from mbsp.apps.search.filtering import only_for
 from mbsp.apps.search.listing import Places, group_titles
 from mbsp.apps.search.pattern import Pattern
 from mbsp.apps.search.steps import Step, columns_of
-from mbsp.apps.search.words import WordSet
+from mbsp.apps.search.words import Flags, WordSet
 from mbsp.data.batch import Batch
 from mbsp.data.strings import Ints
 from mbsp.io.escaping import csv_bytes, printable
@@ -72,12 +72,12 @@ def _is_noun_phrase(steps: list[Step]) -> bool:
     return all(test.negated or test.kind == "relation" for test in step.tests)
 
 
-def _key_phrases(batch: Batch, firsts: Ints, ends: Ints) -> tuple[Ints, np.ndarray]:
+def _key_phrases(batch: Batch, firsts: Ints, ends: Ints) -> tuple[Ints, Flags]:
     """Where each phrase starts without its function words, and whether it has more than those and numbers."""
     (tags,) = columns_of(batch, "pos")
     lexical = ~_FUNCTION_WORDS.within(tags)
 
-    def first_of(flags: np.ndarray) -> Ints:
+    def first_of(flags: Flags) -> Ints:
         places = np.append(np.flatnonzero(flags), len(batch)).astype(np.int32)
         return places[np.searchsorted(places, firsts)]
 

@@ -123,7 +123,8 @@ class WordFilter:
         batch = Batch(np.arange(len(word_codes) + 1, dtype=np.int32), Table(labels=labels))
         for stage in self._lemmatizers:
             stage(batch)
-        return self._words.within(batch.tokens.labels["lemma"]).reshape(len(words), -1).any(axis=1)
+        wanted = self._words.within(batch.tokens.labels["lemma"])
+        return np.logical_or.reduce(wanted.reshape(len(words), -1), axis=1)
 
 
 def in_sentences(batch: Batch, tokens: Flags) -> Flags:

@@ -102,7 +102,7 @@ class Listing(Task):
 
     def _sources(self, piece: Piece) -> list[dict[str, object]]:
         """The file and id of each passage, as far as it has them."""
-        sources = []
+        sources: list[dict[str, object]] = []
         for passage in piece.origin.passages:
             source = {"file": passage.file or (self.file if passage.id is None else None), "id": passage.id}
             sources.append({key: value for key, value in source.items() if value is not None})

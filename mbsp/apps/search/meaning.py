@@ -58,46 +58,42 @@ class Meaning:
 
     def steps(self, element: Element) -> list[Step]:
         """The steps, any one of which matches the element."""
-        exclusions = tuple(test for atom in element.exclusions for test in self._tests(atom, alone=False))
-        steps: list[Step] = []
-        for atoms in element.options:
-            steps += self._option(atoms)
-        return [replace(step, tests=step.tests + exclusions) for step in _merged(steps) or [Step()]]
+        exclusions = tuple(test for atom in element.exclusions for test in self._tests(atom))
+        steps = _merged([step for atoms in element.options for step in self._option(atoms)])
+        return [replace(step, tests=step.tests + exclusions) for step in steps or [Step()]]
 
     def _error(self, atom: Atom, cause: str) -> PatternError:
         return PatternError.at(self._source, atom.place, cause)
 
     def _option(self, atoms: tuple[Atom, ...]) -> list[Step]:
-        tests = [test for atom in atoms for test in self._tests(atom, alone=len(atoms) == 1)]
-        if (
-            sum(test.kind == "either" and not test.negated and not test.values.wildcards for test in tests)
-            > 1
-        ):
+        tests = [test for atom in atoms for test in self._tests(atom)]
+        if len(tests) == 1 and tests[0].kind in WORD_KINDS and not tests[0].negated:
+            whole_phrases = [Step(phrases=phrases, phrase_kind=tests[0].kind) for phrases in tests[0].phrases]
+            return [Step((replace(tests[0], phrases=()),)), *whole_phrases]
+        words = [
+            atom for atom in atoms if not (atom.kind or atom.wild or atom.negated or self._is_label(atom))
+        ]
+        if len(words) > 1:
             raise self._error(
                 atoms[0], "/ asks for both at once. For either write |, and for a slash write \\/."
             )
         span = next((test for test in tests if test.is_span), None)
-        steps = [Step(tuple(test for test in tests if test is not span), span)]
-        if len(atoms) == 1 and tests and tests[0].kind in WORD_KINDS and not atoms[0].wild:
-            for phrases in _phrases(self._texts(atoms[0])):
-                listed = PhraseSet(phrases, keep_case=tests[0].values.keep_case)
-                steps.append(Step(phrases=listed, phrase_kind=tests[0].kind))
-        return steps
+        return [Step(tuple(test for test in tests if test is not span), span)]
 
-    def _tests(self, atom: Atom, *, alone: bool) -> list[Test]:
+    def _tests(self, atom: Atom) -> list[Test]:
         if atom.wild and not atom.text.strip("*") and not atom.kind and not atom.negated:
             return []
-        if atom.kind in self._labels or (not atom.kind and not atom.quoted and self._is_label(atom.text)):
+        if self._is_label(atom):
             return self._label_tests(atom)
         if atom.kind == "lemma" and not self._has_lemmas:
             raise self._error(atom, "this model gives no lemmas.")
-        if not alone and atom.kind != "list" and len(atom.text.split()) > 1:
-            raise self._error(atom, "a phrase of several words cannot be combined with ! or /.")
         keep_case = atom.kind != "list" and (atom.quoted or atom.text != atom.text.lower())
-        kind = atom.kind if atom.kind in ("word", "lemma") else "word" if keep_case else "either"
+        kind = atom.kind if atom.kind in WORD_KINDS else "word" if keep_case else "either"
         texts = self._texts(atom)
-        values = WordSet([], texts, keep_case=keep_case) if atom.wild else WordSet(texts, keep_case=keep_case)
-        return [Test(kind, values, atom.negated)]
+        if atom.wild:
+            return [Test(kind, WordSet([], texts, keep_case=keep_case), atom.negated)]
+        phrases = tuple(PhraseSet(alike, keep_case=keep_case) for alike in _phrases(texts))
+        return [Test(kind, WordSet(texts, keep_case=keep_case), atom.negated, phrases)]
 
     def _texts(self, atom: Atom) -> list[str]:
         if atom.kind != "list":
@@ -113,9 +109,10 @@ class Meaning:
             self._entries[atom.text] = [entry.strip() for entry in entries if entry.strip()]
         return self._entries[atom.text]
 
-    def _is_label(self, text: str) -> bool:
-        has_capitals = text != text.lower()
-        return has_capitals and (text.isupper() or any(text in labels for labels in self._labels.values()))
+    def _is_label(self, atom: Atom) -> bool:
+        if atom.kind or atom.quoted or atom.text == atom.text.lower():
+            return atom.kind in self._labels
+        return atom.text.isupper() or any(atom.text in labels for labels in self._labels.values())
 
     def _label_tests(self, atom: Atom) -> list[Test]:
         kinds = [kind for kind in self._labels if atom.kind in ("", "chunk" if kind == "pnp" else kind)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mbsp.apps.search.words import Flags, PhraseSet, WordSet
 from mbsp.data.batch import Batch, Table
@@ -18,7 +19,7 @@ SPAN_KINDS = ("chunk", "pnp", "entity", "relation")
 
 @dataclass(frozen=True, eq=False)
 class Test:
-    """A token passes if its column of this kind has one of the values, or if it lies in such a span.
+    """A token passes if its column of this kind has one of the values, or if it is in such a span or phrase.
 
     The kind "either" is for the word or its lemma.
     """
@@ -26,6 +27,7 @@ class Test:
     kind: str
     values: WordSet
     negated: bool = False
+    phrases: tuple[PhraseSet, ...] = ()
 
     @property
     def is_span(self) -> bool:
@@ -36,10 +38,11 @@ class Test:
         if self.kind in SPAN_KINDS:
             passing = span_of_each(self.spans(batch), len(batch)) >= 0
         else:
-            first, *others = columns_of(batch, self.kind)
-            passing = self.values.within(first)
-            for column in others:
-                passing |= self.values.within(column)
+            columns = columns_of(batch, self.kind)
+            passing = np.logical_or.reduce([self.values.within(column) for column in columns])
+            for phrases in self.phrases:
+                starts = phrases.starts(columns, batch.sentence_bounds)
+                passing[starts[:, None] + np.arange(phrases.length)] = True
         return ~passing if self.negated else passing
 
     def spans(self, batch: Batch) -> Table:
@@ -49,6 +52,8 @@ class Test:
             raise _missing(self.kind)
         starts, ends = table.ints["start"], table.ints["end"]
         heads = table.ints["head"] if "head" in table.ints else ends - 1
+        rows: NDArray[np.integer]
+        lasts: NDArray[np.integer]
         if self.kind == "relation":
             rows = np.unique(
                 batch.relations.ints["argument"][self.values.within(batch.relations.labels["type"])]
@@ -81,12 +86,11 @@ class Step:
     @property
     def needed_words(self) -> list[tuple[str, WordSet]]:
         """Sets of words, with their kinds. This step needs a word of each in the sentence."""
-        needed = [
-            (test.kind, test.values) for test in self.tests if test.kind in WORD_KINDS and not test.negated
-        ]
-        return needed + [
-            (self.phrase_kind, words) for words in (self.phrases.by_place if self.phrases else ())
-        ]
+        needed = [(self.phrase_kind, words) for words in self.phrases.by_place] if self.phrases else []
+        for test in self.tests:
+            if test.kind in WORD_KINDS and not test.negated and not test.phrases:
+                needed.append((test.kind, test.values))
+        return needed
 
     def measure(self, batch: Batch, lengths: Ints) -> None:
         """At each token where this step can start, write how many tokens it takes. `lengths` has zeros."""
@@ -94,7 +98,7 @@ class Step:
         for test in self.tests:
             passing &= test.tokens(batch)
         if self.phrases:
-            starts = self.phrases.starts(columns_of(batch, self.phrase_kind))
+            starts = self.phrases.starts(columns_of(batch, self.phrase_kind), batch.sentence_bounds)
             lengths[starts] = self.phrases.length * passing[starts + self.phrases.length - 1]
         elif self.span:
             spans = self.span.spans(batch).ints

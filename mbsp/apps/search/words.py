@@ -76,11 +76,12 @@ class PhraseSet:
             edges, nodes = np.unique(nodes << 32 | numbers[:, place], return_inverse=True)
             self._levels.append(edges)
 
-    def starts(self, columns: Sequence[Column]) -> NDArray[np.int64]:
-        """The rows at which a phrase begins. Each of its words may be in any of the columns."""
+    def starts(self, columns: Sequence[Column], sentence_bounds: Ints) -> NDArray[np.int64]:
+        """The tokens at which a phrase begins. Each of its words may be in any of the columns."""
         spellings = [self.vocabulary.numbers(column.names).take(column.codes) for column in columns]
         listed = np.flatnonzero(np.maximum.reduce(spellings) >= 0)
-        starts = listed[listed + self.length <= len(columns[0])]
+        sentence_ends = sentence_bounds[np.searchsorted(sentence_bounds, listed, side="right")]
+        starts = listed[listed + self.length <= sentence_ends]
         nodes = np.zeros_like(starts)
         for place, edges in enumerate(self._levels):
             reached = []
