@@ -97,7 +97,9 @@ def noun_chunks(tokens: SpacyDoc | Span) -> Iterator[tuple[int, int, int]]:
 
 @cache
 def _english_vocab() -> Vocab:
-    return spacy.blank("en").vocab
+    vocab = spacy.blank("en").vocab
+    vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
+    return vocab
 
 
 def _annotate(doc: SpacyDoc, batch: "Batch") -> SpacyDoc:

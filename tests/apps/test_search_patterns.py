@@ -26,7 +26,8 @@ SENTENCES = [
 
 
 def found(source, text, model=None, **options):
-    return [match.text for match in mbsp.Pattern(source, model, **options).search(text)]
+    (matches,) = mbsp.Pattern(source, model, **options).search_many([text])
+    return [match.text for match in matches]
 
 
 def token_step(passes):
@@ -134,7 +135,7 @@ def test_matches_agree_with_a_plain_matcher(seed, effort):
         text = "\n\n".join(" ".join(rng.choices(WORDS, k=rng.randint(1, 7))) for _ in range(6))
         doc = TOY(text)
         matches = pattern.search(doc)
-        assert [(m.start, m.end) for m in pattern.search(text)] == [(m.start, m.end) for m in matches], source
+        assert [(m.start, m.end) for m in next(pattern.search_many([text], threads=1))] == [(m.start, m.end) for m in matches], source
         total += len(matches)
         for sentence in doc.sentences:
             at, first = 0, sentence[0].index
@@ -202,6 +203,8 @@ def test_docs_sentences_and_texts_give_the_same_matches():
     assert [[m[1].text for m in matches] for matches in pattern.search_many(texts)] == expected
     docs = list(TOY.parse_many(texts))
     assert [[m[1].text for m in pattern.search(doc)] for doc in docs] == expected
+    assert [[m[1].text for m in pattern.search(text)] for text in texts] == expected
+    assert [m.start for m in pattern.search("No. " * 1000 + "Al ate")] == [4000]
     assert pattern.match(docs[3].sentences[1]).start == 13
     with pytest.raises(mbsp.SettingsError, match="parsed without"):
         pattern.search(TOY.without("chunker")("Al ate"))

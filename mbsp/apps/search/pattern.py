@@ -1,5 +1,7 @@
 """A compiled pattern, and what it finds."""
 
+import weakref
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,6 +22,8 @@ from mbsp.io.files import FilePath
 from mbsp.pipeline import Pipeline, _groups, as_pipeline
 from mbsp.support.parallel import ordered_map, thread_count
 from mbsp.tokenizer import tokenize_many
+
+_SHORT = 2000  # characters; it is quicker to parse such a text than to choose among its sentences
 
 
 class Match:
@@ -105,6 +109,10 @@ class Pattern:
         kinds = {kind for step in self.automaton.steps for kind in step.kinds}
         self.pipeline = only_for(pipeline, (column for kind in kinds for column in COLUMNS[kind]))
         self._filters = self._word_filters()
+        self._searched: dict[int, tuple[Ints, list[int]]] = {}  # by the id of a store, while that lives
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_searched": {}}
 
     def __repr__(self) -> str:
         return f"Pattern({self.source!r})"
@@ -112,14 +120,17 @@ class Pattern:
     def search(self, text: str | Doc | Sentence) -> list[Match]:
         """Every match in a Doc or a sentence; or in a string, of which no more is parsed than is needed."""
         if isinstance(text, str):
-            return self._search_texts([text])[0]
+            if len(text) > _SHORT and any(self._filters):
+                return self._search_texts([text])[0]
+            text = self.pipeline.parse(text)
         if not isinstance(text, Doc | Sentence):
             raise TypeError(
                 f"expected a str, a Doc or a sentence, not {type(text).__name__}. See search_many."
             )
-        spans = self.automaton.find(text.batch)
-        spans = np.where(spans < 0, spans, spans + text._rows("tokens").start)
-        return [Match(text._part, match, self.names) for match in spans.tolist()]
+        spans, starts = self._spans_in(text._part.store)
+        tokens = text._rows("tokens")
+        own = spans[bisect_left(starts, tokens.start) : bisect_left(starts, tokens.stop)]
+        return [Match(text._part, match, self.names) for match in own.tolist()]
 
     def match(self, text: str | Doc | Sentence) -> Match | None:
         """The first match, if there is one."""
@@ -156,6 +167,14 @@ class Pattern:
             for need in needs
         ]
 
+    def _spans_in(self, store: Store) -> tuple[Ints, list[int]]:
+        """The matches and their first tokens. Docs and sentences that share a store are searched at once."""
+        if (found := self._searched.get(id(store))) is None:
+            spans = self.automaton.find(store.batch)
+            found = self._searched[id(store)] = spans, spans[:, 0, 0].tolist()
+            weakref.finalize(store, _forget, weakref.ref(self), id(store))
+        return found
+
     def _search_texts(self, texts: list[str]) -> list[list[Match]]:
         batch, bounds = tokenize_many(texts)
         hits = self.scan(batch)
@@ -168,3 +187,8 @@ class Pattern:
                 part = Part(texts[number], store, firsts[number], firsts[number + 1])
                 found[number] = [Match(part, match, self.names) for match in spans[first:end]]
         return found
+
+
+def _forget(reference: weakref.ref[Pattern], key: int) -> None:
+    if pattern := reference():
+        pattern._searched.pop(key, None)
