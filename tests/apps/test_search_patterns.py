@@ -22,6 +22,7 @@ SENTENCES = [
     "She doesn't sell cars in New York.",
     "Nothing happened to the ﬁles of the cafe\u0301s.",
     "It is what they are buying.",
+    "He's taken it, and she'd gone.",
 ]
 
 

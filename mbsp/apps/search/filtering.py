@@ -56,6 +56,9 @@ class WordFilter:
         )
         self._predictable &= not any("word" in stage.provides for stage in pipeline.active)
         self._spellings = self._possible_spellings()
+        # The few lemmas that do depend on the sentence are listed, such as "have" for "'s".
+        listed = [pair for stage in self._lemmatizers for pair in getattr(stage, "by_context", ())]
+        self._stand_ins = WordSet(word for word, lemma in listed if words.has(Strings.of([lemma]))[0])
         self._answers: dict[str, bool] = {}
 
     def __call__(self, batch: Batch) -> Flags:
@@ -63,11 +66,11 @@ class WordFilter:
         if not self._predictable:
             return np.ones(len(batch.sentence_bounds) - 1, dtype=np.bool_)
         words = batch.tokens.labels["word"]
-        possible = self._words.has(words.names)
+        possible = self._words.has(words.names) | self._stand_ins.has(words.names)
         if self._lemmatizers:
             doubtful = np.flatnonzero(self._within_reach(words.names) & ~possible)
             possible[doubtful] = self._remembered(_compact(Column(doubtful.astype(np.int32), words.names)))
-        return in_sentences(batch, possible.take(words.codes))
+        return _in_sentences(batch, possible.take(words.codes))
 
     def _possible_spellings(self) -> list[tuple[str, list[list[int]]]] | None:
         """Each wanted beginning, and how long a word can be that keeps 0, 1, 2 ... of its letters."""
@@ -127,7 +130,7 @@ class WordFilter:
         return np.logical_or.reduce(wanted.reshape(len(words), -1), axis=1)
 
 
-def in_sentences(batch: Batch, tokens: Flags) -> Flags:
+def _in_sentences(batch: Batch, tokens: Flags) -> Flags:
     """Whether each sentence has one of the flagged tokens."""
     return np.diff(np.searchsorted(np.flatnonzero(tokens), batch.sentence_bounds)) > 0
 
