@@ -1,16 +1,13 @@
 """Documents with spans or a class, and the files that hold them."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
 
 from mbsp.errors import InputError
-from mbsp.io.documents import Document, Id, Reading, documents_of, read_documents
+from mbsp.io.documents import Document, Id, Reading, read_documents
 from mbsp.io.files import FilePath, input_name
-
-_JSON_START = re.compile(r'\s*\{\s*"')
 
 
 class FieldSpan(NamedTuple):
@@ -121,17 +118,9 @@ def _spans(items: Any, text: str) -> list[FieldSpan]:
 
 
 def read_texts(paths: FilePath | Iterable[FilePath], reading: Reading) -> Iterator[tuple[Id, Document]]:
-    """Each document with its id, which for a whole file is its path. A pipe may hold JSON Lines too."""
+    """Each document with its id, which for a whole file is its path."""
     for document in read_documents(paths, reading):
-        is_text = reading.input_format or document.file.lower().removesuffix(".gz").endswith(".txt")
-        if document.id is not None:
-            yield document.id, document
-        elif is_text or not _JSON_START.match(document.text):
-            yield document.file, document
-        else:
-            keys = reading.text_key or "text", reading.id_key
-            for found in documents_of([document.text], input_name(document.file), *keys):
-                yield from ((cast(Id, record.id), record._replace(file=document.file)) for record in found)
+        yield document.file if document.id is None else document.id, document
 
 
 def read_labelled(

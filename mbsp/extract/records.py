@@ -13,8 +13,9 @@ from mbsp.classify.tabular.spreadsheet import Spreadsheet
 from mbsp.errors import InputError
 from mbsp.extract.documents import FieldSpan, Labelled
 from mbsp.extract.terms import PHRASE_BREAKS
-from mbsp.io.documents import Id, is_json_lines
+from mbsp.io.documents import Id
 from mbsp.io.files import FilePath, input_name, read_text
+from mbsp.io.kinds import suffix_of
 
 Record = Mapping[str, Sequence[str]]  # each field's values
 Words = tuple[str, ...]
@@ -29,9 +30,8 @@ def read_records(
 ) -> dict[str, list[Record]]:
     """The records of each document id, from a CSV, TSV, JSON or JSON Lines file."""
     records: dict[str, list[Record]] = defaultdict(list)
-    rows = (
-        _json_rows(path, encoding, id_column or "id") if is_json_lines(path) else _sheet_rows(path, encoding)
-    )
+    is_json = suffix_of(path) in (".json", ".jsonl", ".ndjson")
+    rows = _json_rows(path, encoding, id_column or "id") if is_json else _sheet_rows(path, encoding)
     for place, row in rows:
         names = {_plain(name): name for name in row}
         key = next(

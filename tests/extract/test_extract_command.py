@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import saved_documents
 
 import mbsp
 from mbsp import extract
@@ -284,3 +285,17 @@ def test_a_cascade_can_be_trained_on_top_of_an_extractor(models, run, method):
     model, text = mbsp.load("both"), "This week Ada Lind will speak about trees in Hall 12."
     assert model.card["trained"] == ["tagger", "chunker"] and model.parse(text).chunks
     assert {span.label for span in extract.find_spans(model, text)} == {"speaker", "room"}
+
+
+def test_every_kind_of_document_is_read(models, run):
+    for name, content in saved_documents.every_kind().items():
+        Path(name).write_bytes(content)
+        for command in (("extract", "run"), ("rank", "--highlight")):
+            rows = lines(run(*command, name, "--model", models / "w-hmm"))
+            assert rows and all(row["text"].strip() for row in rows)
+
+
+def test_classes_are_learned_from_a_table(run):
+    Path("posts.csv").write_text("Label;Text\ncat;They purr.\ndog;They bark.\n\n")
+    assert run("extract", "train", "posts.csv", "-o", "model").exit_code == 0
+    assert [row["label"] for row in lines(run("rank", "--model", "model", text="Some bark."))] == ["dog"]
