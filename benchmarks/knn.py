@@ -19,7 +19,7 @@ Split = tuple[list[Row], list[Row]]
 TIMBL, ONE_THREAD, TWO_THREADS = ["timbl"], [*MBSP, "timbl", "--clones=1"], [*MBSP, "timbl", "--clones=2"]
 SYMBOLIC = ("-mO", "-mM -k5", "-a1")
 # TiMBL's IB1 gets an even sample of about this many test lines, as the whole would take it up to hours.
-SAMPLES = {"conll": 500, "wide": 60, "numeric": 10, "dimin": 6500}
+SAMPLES = {"conll": 500, "wide": 60, "numeric": 10, "dimin": 6500, "dimin_mixed": 6500}
 TEST_LINES = 47_500  # dimin's test set is repeated, so that the timer has something to measure
 
 
@@ -51,6 +51,7 @@ class Benchmark:
     data: Path
     folder: Path
     effort: int
+    sets: tuple[str, ...]
 
     def typical(self, program: list[str], train: Path, test: Path, flags: str) -> Run:
         """The medians of as many runs as fit in the time."""
@@ -76,6 +77,13 @@ class Benchmark:
         return train, test
 
     @property
+    def dimin_mixed(self) -> Split:
+        """Test lines that seldom repeat: each joins the start of one word to the last syllable of another."""
+        train, test = self.dimin
+        pairs = np.random.default_rng(0).integers(len(test), size=(TEST_LINES, 2)).tolist()
+        return train, [test[start][:8] + test[end][8:] for start, end in pairs]
+
+    @property
     def wide(self) -> Split:
         rows = wide_table(30_000)
         return rows[:20_000], rows[20_000:]
@@ -90,12 +98,12 @@ class Benchmark:
 
     def timbl(self) -> Iterator[list[str]]:
         yield ["Data", "Flags", "Lines/s", "Times", "Training s", "Times", "Peak MB", "Differing"]
-        for name, size in SAMPLES.items():
+        for name in self.sets or SAMPLES:
             train_rows, test_rows = getattr(self, name)
             test_rows = list(islice(cycle(test_rows), TEST_LINES)) if name == "dimin" else test_rows
             train, test = self.files(train_rows, test_rows)
             for flags in ("-mN", "-mN -k5") if name == "numeric" else SYMBOLIC:
-                step = 1 if flags == "-a1" else len(test_rows) // (self.effort * size) | 1
+                step = 1 if flags == "-a1" else len(test_rows) // (self.effort * SAMPLES[name]) | 1
                 theirs = self.typical(TIMBL, train, write(self.folder / "sample", test_rows[::step]), flags)
                 ours = self.typical(ONE_THREAD, train, test, flags)
                 differing = sum(a != b for a, b in zip(theirs.classes, ours.classes[::step], strict=True))
@@ -179,10 +187,11 @@ PARTS = ("timbl", "startup", "threads", "growth", "sklearn")
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @data_option
 @click.option("--effort", type=click.IntRange(1), default=1, help="Multiplies the runs and TiMBL's samples.")
-def main(parts: tuple[str, ...], data: Path, effort: int) -> None:
+@click.option("--set", "sets", type=click.Choice(list(SAMPLES)), multiple=True, help="For the part timbl.")
+def main(parts: tuple[str, ...], data: Path, effort: int, sets: tuple[str, ...]) -> None:
     """Run these parts, or all. Paired figures are TiMBL's, then mbsp's."""
     with tempfile.TemporaryDirectory() as folder:
-        benchmark = Benchmark(data, Path(folder), effort)
+        benchmark = Benchmark(data, Path(folder), effort, sets)
         for part in parts or PARTS:
             rows = getattr(benchmark, part)()
             print_table(next(rows), rows)

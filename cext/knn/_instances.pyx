@@ -4,41 +4,130 @@ import numpy as np
 
 cimport cython
 from cpython.conversion cimport PyOS_string_to_double
-from mbsp.kernels.text.buffers cimport Buffer, reserve
-from mbsp.kernels.knn.lexicon cimport WORD, Lexicon, Text, append, expect, intern, key_of, size_of, value_of
 from libc.math cimport NAN, isfinite
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport calloc, free
 from libc.string cimport memchr, memcmp, memcpy
+from mbsp.kernels.knn._fields cimport (
+    ARFF, BINARY, COLUMNS, COMPACT, FINE, NO_NUMBER, SPARSE, TABBED, WORD, Problem, Text, absent, is_space,
+    split, trimmed,
+)
+from mbsp.kernels.knn.base cimport prefetch
+from mbsp.kernels.text.buffers cimport Buffer, reserve
+from mbsp.kernels.text.hashing cimport mix, scaled
 
-# In the order of mbsp.timbl.formats.FORMATS.
-cdef enum Format:
-    COLUMNS, C45, ARFF, TABBED, COMPACT, SPARSE, BINARY
+cdef struct Slot:
+    uint64_t key  # a short value itself, or the hash of a long one
+    int32_t size
+    int32_t number  # the id plus 1, or 0 if free
 
-# In the order of mbsp.timbl.formats.PROBLEMS.
-cdef enum Problem:
-    FINE, FIELD_COUNT, EMPTY_FIELD, LINE_LENGTH, BAD_PAIR, BAD_INDEX, NO_NUMBER
+cdef struct Lexicon:  # numbers the values of one column
+    const Lexicon* base  # has the ids below `first`, and is only read
+    Py_ssize_t first
+    Buffer chars
+    Buffer ends  # of the values in `chars`, after a 0 that its size does not count
+    Slot* slots
+    size_t mask
 
 # Whatever is looked up must be followed by a WORD that can be read.
 cdef bytes PADDING = bytes(WORD)
-cdef const char* ABSENT = b"0.0000E-17        "  # what TiMBL calls a feature that a sparse line leaves out
-cdef const char* BITS = b"01        "
 cdef const char* IGNORED = b"-*-        "
-cdef uint8_t[256] SPACES = [bytes([byte]).isspace() for byte in range(256)]
 
 
-cdef inline bint is_space(char c) noexcept nogil:
-    return SPACES[<uint8_t>c]
+cdef inline Py_ssize_t size_of(const Lexicon* lexicon) noexcept nogil:
+    return lexicon.first + lexicon.ends.size
 
 
-cdef inline Text trimmed(Text text) noexcept nogil:
-    while text.size and is_space(text.start[text.size - 1]):
-        text.size -= 1
-    while text.size and is_space(text.start[0]):
-        text.start += 1
-        text.size -= 1
-    return text
+cdef inline Text value_of(const Lexicon* lexicon, Py_ssize_t number) noexcept nogil:
+    if number < lexicon.first:
+        lexicon = lexicon.base
+    cdef const int64_t* bounds = <const int64_t*>lexicon.ends.data + (number - lexicon.first)
+    return Text(<const char*>lexicon.chars.data + bounds[0], bounds[1] - bounds[0])
+
+
+cdef inline int append(Buffer* buffer, Text text) except -1 nogil:
+    reserve(buffer, text.size + WORD, 1)
+    if text.size <= WORD:
+        memcpy(<char*>buffer.data + buffer.size, text.start, WORD)
+    else:
+        memcpy(<char*>buffer.data + buffer.size, text.start, text.size)
+    buffer.size += text.size
+    return 0
+
+
+cdef inline uint64_t key_of(Text text) noexcept nogil:
+    cdef const char* masks = b"\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0"
+    cdef uint64_t key = 0, word, mask
+    while text.size > WORD:
+        memcpy(&word, text.start, WORD)
+        key, text = mix(key, word), Text(text.start + WORD, text.size - WORD)
+    memcpy(&word, text.start, WORD)
+    memcpy(&mask, masks + WORD - text.size, WORD)
+    return key ^ (word & mask)
+
+
+cdef inline size_t home_of(uint64_t key, size_t mask) noexcept nogil:
+    return scaled(mix(0, key) * 0xD6E8FEB86659FD93ULL, mask + 1)
+
+
+cdef inline void expect(const Lexicon* lexicon, uint64_t key) noexcept nogil:
+    """Ask for a key's slot early, so that the fields of a line wait for memory together."""
+    if lexicon.base != NULL:
+        lexicon = lexicon.base
+    prefetch(lexicon.slots + home_of(key, lexicon.mask))
+
+
+cdef inline Slot* slot_for(const Lexicon* lexicon, Text text, uint64_t key) noexcept nogil:
+    """The slot that holds a text, or else the free one where it belongs."""
+    cdef size_t place = home_of(key, lexicon.mask)
+    cdef Slot* slot = &lexicon.slots[place]
+    while slot.number:
+        if slot.key == key and slot.size == text.size:
+            if text.size <= WORD or memcmp(value_of(lexicon, slot.number - 1).start, text.start,
+                                           text.size) == 0:
+                break
+        place = (place + 1) & lexicon.mask
+        slot = &lexicon.slots[place]
+    return slot
+
+
+cdef inline int grow(Lexicon* lexicon) except -1 nogil:
+    cdef size_t mask = 2 * lexicon.mask + 1 if lexicon.slots else 15, old, place
+    cdef Slot* slots = <Slot*>calloc(mask + 1, sizeof(Slot))
+    if slots == NULL:
+        with gil:
+            raise MemoryError()
+    for old in range(lexicon.mask + 1 if lexicon.slots else 0):
+        if lexicon.slots[old].number:
+            place = home_of(lexicon.slots[old].key, mask)
+            while slots[place].number:
+                place = (place + 1) & mask
+            slots[place] = lexicon.slots[old]
+    free(lexicon.slots)
+    lexicon.slots, lexicon.mask = slots, mask
+    return 0
+
+
+cdef inline int32_t enter(Lexicon* lexicon, Text text, uint64_t key) except -1 nogil:
+    # A small table is kept sparse, since a collision costs more than its room.
+    if <size_t>lexicon.ends.size * (16 if lexicon.mask < 2000 else 3) >= lexicon.mask * 2:
+        grow(lexicon)
+    cdef Slot* slot = slot_for(lexicon, text, key)
+    if not slot.number:
+        append(&lexicon.chars, text)
+        reserve(&lexicon.ends, 2, sizeof(int64_t))
+        (<int64_t*>lexicon.ends.data)[0] = 0
+        (<int64_t*>lexicon.ends.data)[lexicon.ends.size + 1] = lexicon.chars.size
+        lexicon.ends.size += 1
+        slot[0] = Slot(key, text.size, size_of(lexicon))
+    return slot.number - 1
+
+
+cdef inline int32_t intern(Lexicon* lexicon, Text text, uint64_t key) except -1 nogil:
+    cdef const Lexicon* known = lexicon.base if lexicon.base != NULL else lexicon
+    cdef int32_t number = slot_for(known, text, key).number if known.slots else 0
+    return number - 1 if number else enter(lexicon, text, key)
 
 
 cdef inline int append_mark(Buffer* buffer, char mark) except -1 nogil:
@@ -63,100 +152,6 @@ cdef double number_of(Text text) noexcept:
     except ValueError:
         return NAN
     return number if end == copy + text.size and isfinite(number) else NAN
-
-
-# These two do not branch on the bytes, since a processor cannot guess the lengths of fields.
-cdef inline Py_ssize_t split_at_spaces(Text line, Text* fields, Py_ssize_t room,
-                                       int32_t* edges) noexcept nogil:
-    cdef Py_ssize_t count = 0, i
-    cdef uint8_t space, before = 1
-    for i in range(line.size):
-        space = SPACES[<uint8_t>line.start[i]]
-        edges[count] = i
-        count += space ^ before
-        before = space
-    edges[count] = line.size
-    count = (count + 1) // 2
-    for i in range(min(count, room)):
-        fields[i] = Text(line.start + edges[2 * i], edges[2 * i + 1] - edges[2 * i])
-    return count
-
-
-cdef inline Py_ssize_t split_at(Text line, char separator, Text* fields, Py_ssize_t room,
-                                int32_t* edges) noexcept nogil:
-    cdef Py_ssize_t count = 1, i
-    edges[0] = -1
-    for i in range(line.size):
-        edges[count] = i
-        count += line.start[i] == separator
-    edges[count] = line.size
-    for i in range(min(count, room)):
-        fields[i] = Text(line.start + edges[i] + 1, edges[i + 1] - edges[i] - 1)
-    return count
-
-
-cdef inline Py_ssize_t index_of(Text text, Py_ssize_t n_features) noexcept nogil:
-    """The feature that a number from 1 names, or -1."""
-    cdef Py_ssize_t number = 0, i
-    text = trimmed(text)
-    for i in range(text.size):
-        number = 10 * number + text.start[i] - 48
-        if not 48 <= text.start[i] <= 57 or number > n_features:
-            return -1
-    return number - 1
-
-
-cdef Problem split_sparse(Text line, bint binary, Text* fields, Py_ssize_t n_features) noexcept nogil:
-    cdef const char* end = line.start + line.size
-    cdef const char* start = line.start
-    cdef const char* comma
-    cdef const char* close
-    cdef Py_ssize_t index
-    for index in range(n_features):
-        fields[index] = Text(BITS, 1) if binary else Text(ABSENT, 10)
-    while start < end and (binary or start[0] == b"("):
-        comma = close = <const char*>memchr(start, b",", end - start)
-        if binary and comma == NULL:
-            break
-        if not binary:
-            close = <const char*>memchr(comma, b")", end - comma) if comma else NULL
-            start += 1
-        if close == NULL or not binary and trimmed(Text(comma + 1, close - comma - 1)).size == 0:
-            return BAD_PAIR
-        index = index_of(Text(start, comma - start), n_features)
-        if index < 0:
-            return BAD_INDEX
-        fields[index] = Text(BITS + 1, 1) if binary else trimmed(Text(comma + 1, close - comma - 1))
-        start = trimmed(Text(close + 1, end - close - 1)).start
-    fields[n_features] = trimmed(Text(start, end - start))
-    return FINE if fields[n_features].size else EMPTY_FIELD
-
-
-cdef Problem split(Text line, int format, Py_ssize_t width, Text* fields, Py_ssize_t n_fields,
-                   int32_t* edges, Py_ssize_t* found) noexcept nogil:
-    """Cut a trimmed line into `n_fields`; `edges` is scratch space for its length and two more."""
-    cdef Py_ssize_t i
-    if line.size and line.start[line.size - 1] == b"." and format in (C45, ARFF, SPARSE, BINARY):
-        line.size -= 1
-    if format == SPARSE or format == BINARY:
-        return split_sparse(line, format == BINARY, fields, n_fields - 1)
-    if format == COMPACT:
-        found[0] = line.size
-        for i in range(n_fields):
-            fields[i] = Text(line.start + i * width, width)
-        return FINE if line.size == n_fields * width else LINE_LENGTH
-    if format == COLUMNS:
-        found[0] = split_at_spaces(line, fields, n_fields, edges)
-        return FINE if found[0] == n_fields else FIELD_COUNT
-    found[0] = split_at(line, 9 if format == TABBED else 44, fields, n_fields, edges)
-    if found[0] != n_fields:
-        return FIELD_COUNT
-    for i in range(n_fields):
-        if format != TABBED:
-            fields[i] = trimmed(fields[i])
-        if fields[i].size == 0:
-            return EMPTY_FIELD
-    return FINE
 
 
 @cython.final
@@ -294,26 +289,47 @@ cdef class Vocabulary:
             return value_of(&self.lexicons[column], number)
         return Text(IGNORED, 3)
 
+    cdef int append_values(self, Buffer* output, const int32_t* ids, Py_ssize_t stride,
+                           char separator) except -1 nogil:
+        """Each is followed by the separator. Local copies spare the compiler reading the buffer again."""
+        cdef Py_ssize_t n_features = self.n_features, room = n_features * (WORD + 1), column
+        cdef char* end
+        cdef Text text
+        reserve(output, room, 1)
+        end = <char*>output.data + output.size
+        for column in range(n_features):
+            text = self.text(column, (<const int32_t*>(<const char*>ids + column * stride))[0])
+            if text.size <= WORD:
+                memcpy(end, text.start, WORD)
+            else:
+                output.size = end - <char*>output.data
+                reserve(output, text.size + room, 1)
+                end = <char*>memcpy(<char*>output.data + output.size, text.start, text.size)
+            end[text.size] = separator
+            end += text.size + (separator != 0)
+        output.size = end - <char*>output.data
+        return 0
+
     def write(self, const int32_t[:, :] ids not None, int format, const int32_t[:] predictions=None):
         cdef bint answered = predictions is not None
         if ids.shape[1] != self.n_features + answered or answered and predictions.shape[0] != ids.shape[0]:
             raise ValueError("the arrays do not fit the vocabulary")
         cdef char separator = {COLUMNS: 32, TABBED: 9, COMPACT: 0}.get(format, 44)
-        cdef Text text
+        cdef Text text, gap = absent()
         cdef Buffer output = Buffer(NULL, 0, 0)
         cdef char[32] digits
         cdef Py_ssize_t row, column
         try:
             with nogil:
                 for row in range(ids.shape[0]):
-                    for column in range(self.n_features):
+                    if format < SPARSE:
+                        self.append_values(&output, &ids[row, 0], ids.strides[1], separator)
+                    for column in range(self.n_features if format >= SPARSE else 0):
                         text = self.text(column, ids[row, column])
-                        if format < SPARSE:
-                            append(&output, text)
-                            append_mark(&output, separator)
-                        elif format == BINARY and text.start[0] == b"1":
+                        if format == BINARY and text.start[0] == b"1":
                             append(&output, Text(&digits[0], snprintf(digits, 32, "%d,", <int>column + 1)))
-                        elif format == SPARSE and (text.size != 10 or memcmp(text.start, ABSENT, 10)):
+                        elif format == SPARSE and (text.size != gap.size
+                                                   or memcmp(text.start, gap.start, gap.size)):
                             append(&output, Text(&digits[0], snprintf(digits, 32, "(%d,", <int>column + 1)))
                             append(&output, text)
                             append_mark(&output, b")")

@@ -4,16 +4,17 @@ A row is a distinct (vector, class) pair. Its features stand in search order, as
 has a one-byte code that it shares with similar values, and rows are sorted by (code, value) per level.
 """
 
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 cdef enum:
     BLOCK = 32  # rows whose codes are compared at once
     GROUPS = 64  # codes of a feature whose distance is graded
     PROFILE = 32  # class shares that are compared at once
     ONE = 32767  # shares and bounds are in fixed point
+    SLOTS_PER_ROW = 8  # in `Base.stored`
     NO_CODE = 255  # of a value never seen
 
-# These follow the order of the names in mbsp.learn.settings.
+# These follow the order of the names in mbsp.learn.knn.settings.
 cdef enum Metric:
     OVERLAP, MVDM, JEFFREY, JENSEN_SHANNON, NUMERIC, EUCLIDEAN, TIMBL_EUCLIDEAN
     LEVENSHTEIN, DICE, COSINE, DOT_PRODUCT
@@ -23,6 +24,17 @@ cdef enum Algorithm:
 
 cdef enum Decay:
     MAJORITY, INVERSE_DISTANCE, INVERSE_LINEAR, EXPONENTIAL
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    /* Without the empty asm, GCC drops a loop that only prefetches. */
+    #define prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
+    #else
+    #define prefetch(address)
+    #endif
+    """
+    void prefetch(const void* address) noexcept nogil
 
 cdef struct Feature:
     Metric metric
@@ -39,8 +51,9 @@ cdef struct Feature:
     const int32_t* labels
     const int64_t* totals
     int64_t threshold
-    const double* table  # (size, GROUPS) value distances, if each value has its own code
-    const uint16_t* table_bounds  # the same, rounded down
+    const double* table  # (size, size) value distances, if there are few values
+    const uint16_t* table_bounds  # (size, GROUPS) the least of those per code, rounded down
+    bint own_codes  # whether each value is its own code
     const int16_t* profiles  # (size, profile_width) class shares, rounded down
     int32_t profile_width  # PROFILE or twice that; further labels share a place
     int32_t rounding  # the most that a profile has lost
@@ -56,6 +69,8 @@ cdef struct Base:
     const void* cells  # (rows, levels) of int32 if `wide`, else of uint16
     bint wide
     const uint8_t* blocks  # (blocks, levels, BLOCK) codes
+    const uint8_t* tiles  # (tiles, levels, TILE) codes, if it is quickest to score every row; or NULL
+    const uint8_t* stored  # with `tiles`: per slot, whether a row's vector hashes to it
     const int32_t* classes
     const int32_t* counts
     const double* exemplar_weights  # or NULL
@@ -71,6 +86,15 @@ cdef inline int32_t cell(const Base* base, Py_ssize_t row, int level) noexcept n
 
 cdef inline Py_ssize_t code_offset(const Base* base, size_t row, int level) noexcept nogil:
     return (row // BLOCK * base.n_levels + level) * BLOCK + row % BLOCK
+
+
+cdef inline uint64_t hashed(uint64_t state, int32_t value) noexcept nogil:
+    """Add the value of the next level to a vector's hash, which starts at 0."""
+    return (state + <uint32_t>value + 1) * 0x9E3779B97F4A7C15ULL
+
+
+cdef inline size_t stored_slot(const Base* base, uint64_t vector_hash) noexcept nogil:
+    return (vector_hash >> 32) * (<uint64_t>base.n_rows * SLOTS_PER_ROW) >> 32
 
 
 cdef inline uint32_t sort_key(const Feature* feature, int32_t value) noexcept nogil:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from mbsp.data.strings import Strings
 from mbsp.errors import InputError, ModelError, SettingsError
-from mbsp.kernels.knn import _neighbors
+from mbsp.kernels.knn import _index, _neighbors
 from mbsp.learn.knn.counts import Doubles, Integers
 from mbsp.learn.knn.rows import Rows, joined_weights
 from mbsp.learn.knn.settings import ALGORITHMS, DECAYS, Settings
@@ -28,6 +28,7 @@ __all__ = ["Answers", "Memory", "NearVector", "Queries", "Settings", "Statistics
 
 # What `Memory.with_settings` may change: the others shape the stored base.
 SEARCH_SETTINGS = frozenset({"k", "decay", "alpha", "beta", "exact_match", "tie_seed", "prune", "max_visits"})
+REMEMBERED = 2**14
 
 
 class Queries(NamedTuple):
@@ -84,7 +85,7 @@ class Memory:
                 f"TRIBL cannot match {settings.tribl_depth} features; there are {len(statistics.levels)}."
             )
         self._voting = _voting(settings)
-        self._index = _neighbors.SearchIndex(
+        self._index = _index.SearchIndex(
             rows,
             statistics.levels,
             class_counts,
@@ -140,7 +141,7 @@ class Memory:
         """Store, in place, each instance after the bootstrap that is misclassified. Return their counts."""
         rest = slice(self.settings.bootstrap, None)
         late = np.zeros_like(counts)
-        late[rest] = counts[rest] * self.searcher().absorb(
+        late[rest] = counts[rest] * self.searcher(0).absorb(
             features[rest], classes[rest], self.rows.counts, self.class_counts, counts[rest]
         )
         return late
@@ -149,9 +150,12 @@ class Memory:
     def n_classes(self) -> int:
         return len(self.class_counts)
 
-    def searcher(self) -> _neighbors.Searcher:
-        """Scratch space with which compiled code asks one query at a time. Each thread needs its own."""
-        return _neighbors.Searcher(self._index, self._voting)
+    def searcher(self, remembered: int = REMEMBERED) -> _neighbors.Searcher:
+        """Scratch space with which compiled code asks one query at a time. Each thread needs its own.
+
+        It keeps the answers to the last `remembered` queries, in case they come again.
+        """
+        return _neighbors.Searcher(self._index, self._voting, remembered)
 
     def votes(self, queries: Integers | Queries) -> Doubles:
         """Return the (queries, classes) votes. They are not normalised, and some class always has one."""
@@ -176,7 +180,7 @@ class Memory:
             raise SettingsError("Leave-one-out needs IB1 without exemplar weights.")
         values, numbers, texts = queries if isinstance(queries, Queries) else (queries, None, None)
         _check_width(values, self.statistics)
-        found, *details = self.searcher().classify(
+        found, *details = self.searcher(min(len(values) // 2, REMEMBERED)).classify(
             np.asarray(values, np.int32), numbers, texts, votes, neighbors, own_classes, own_weights
         )
         flags = found["tied"] != 0, found["at_leaf"] != 0

@@ -8,7 +8,7 @@ import pytest
 from mbsp.data.strings import Strings
 from mbsp.errors import InputError, SettingsError
 from mbsp.io import modelfile
-from mbsp.learn.memory import Memory, Neighbor, Settings
+from mbsp.learn.memory import Memory, NearVector, Settings
 
 RNG = np.random.default_rng(0)
 FEATURES = RNG.integers([3, 8, 90, 90], size=(900, 4)).astype(np.int32)
@@ -32,7 +32,7 @@ def test_neighbours_come_with_their_vectors_distances_and_classes():
     features, classes = np.array([[0, 0], [0, 0], [0, 1], [1, 1]]), np.array([0, 1, 1, 0])
     memory = Memory.build(features, classes, Settings(weighting=(2.0, 0.5), k=2))
     assert memory.neighbors(np.array([[0, 0]])) == [
-        [Neighbor((0, 0), 0.0, {0: 1, 1: 1}, 0), Neighbor((0, 1), 0.5, {1: 1}, 1)]
+        [NearVector((0, 0), 0.0, {0: 1, 1: 1}, 0), NearVector((0, 1), 0.5, {1: 1}, 1)]
     ]
     assert memory.votes(np.array([[0, 0]])).tolist() == [[1, 2]]
 

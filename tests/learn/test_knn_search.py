@@ -96,11 +96,24 @@ def test_numeric_search_finds_what_brute_force_finds(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_portable_sieve_agrees_with_the_vector_one(seed):
+@pytest.mark.parametrize("k", [1, 3, 70])
+def test_every_instruction_set_gives_the_same_votes(seed, k):
     features, classes, queries, _ = skewed_data(seed)
-    memory = Memory.build(features, classes, Settings(feature_metrics=((0, "mvdm"),), k=3))
-    portable = _neighbors.Searcher(memory._index, memory._voting, vectorized=False)
-    np.testing.assert_array_equal(portable.classify(queries, with_votes=True)[1], memory.votes(queries))
+    memory = Memory.build(features, classes, Settings(feature_metrics=((0, "mvdm"),), k=k))
+    for vectors in (0, 1):
+        searcher = _neighbors.Searcher(memory._index, memory._voting, vectors=vectors)
+        np.testing.assert_array_equal(searcher.classify(queries, with_votes=True)[1], memory.votes(queries))
+
+
+@pytest.mark.parametrize("remembered", [1, 7, 1000])
+@pytest.mark.parametrize("n_classes", [3, 40])
+def test_a_repeated_query_gets_the_answer_of_a_fresh_search(remembered, n_classes):
+    features, classes, queries, _ = skewed_data(1, n_classes=n_classes)
+    memory = Memory.build(features, classes, Settings(metric="mvdm", k=12, decay="inverse_distance"))
+    asked = queries[np.random.default_rng(0).integers(20, size=300)]
+    fresh, recalled = (memory.searcher(n).classify(asked, with_votes=True) for n in (0, remembered))
+    np.testing.assert_array_equal(recalled[0], fresh[0])
+    np.testing.assert_array_equal(recalled[1], fresh[1])
 
 
 @pytest.mark.parametrize("metric", ["overlap", "mvdm"])

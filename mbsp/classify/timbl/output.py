@@ -176,7 +176,7 @@ class LineWriter:
                 yield b"\n# k=%d\t%s" % (shell + 1, self._braces(sorted(counts.items())))
                 yield distance if "di" in self.shown else b""
                 continue
-            yield b"\n# k=%d, %d NearVector(s) at distance: \t%s" % (shell + 1, counts.total(), distance)
+            yield b"\n# k=%d, %d Neighbor(s) at distance: \t%s" % (shell + 1, counts.total(), distance)
             listed = members[: self.most_listed]
             vectors = np.array([member.vector for member in listed], dtype=np.int32)
             lines = reader.vocabulary.write(vectors, reader.layout.format_id).split(b"\n")

@@ -1,26 +1,8 @@
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from mbsp.data.strings import Strings
-from mbsp.learn.knn.rows import Rows
-from mbsp.learn.knn.statistics import Level
-
-class SearchIndex:
-    """An instance base, ready to search. Raises ValueError if any index or shape in it is out of range."""
-
-    def __init__(
-        self,
-        rows: Rows,
-        levels: Sequence[Level],
-        class_counts: NDArray[np.int64],  # settle ties
-        n_columns: int,  # of a query, ignored features included
-        n_labels: int,  # of the levels' tables
-        threshold: int,  # for MVDM and its kin
-        algorithm: int,
-        tribl_depth: int,
-    ) -> None: ...
+from mbsp.kernels.knn._index import SearchIndex
 
 class Searcher:
     """The scratch space to answer queries. Each thread needs its own."""
@@ -30,7 +12,8 @@ class Searcher:
         index: SearchIndex,
         # k, decay, alpha, beta, exact-match shortcut, no retry after it, prune, max_visits, tie seed or 0
         voting: tuple[int, int, float, float, bool, bool, float, int, int],
-        vectorized: bool = True,  # use AVX2 if the processor has it
+        remembered: int = 0,  # so many of the latest queries are not searched again
+        vectors: int = 2,  # the most that is used if the processor has it: 0 portable, 1 AVX2, 2 AVX-512
     ) -> None: ...
     def classify(
         self,

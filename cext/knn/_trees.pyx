@@ -1,29 +1,17 @@
 """Two trees over the sorted rows: branches that guide the search, and IGTree's defaults."""
 
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from mbsp.kernels.knn._votes cimport Tally, TieRule, add_vote, clear, pick
 from mbsp.kernels.knn.base cimport Base, cell, code_offset, first_row_from, row_key
 from mbsp.kernels.text.buffers cimport Buffer, reserve
-from mbsp.kernels.knn.votes cimport Tally, TieRule, add_vote, clear, pick
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+
 
 cdef enum:
-    LEAF_ROWS = 192  # so few rows are sifted faster than they are split
+    LEAF_ROWS = 192  # so few rows are filtered faster than they are split
     LEAST_MEAN_ROWS = 48  # the same goes for a split into smaller branches, each of which misses the cache
     LEAST_CACHED_ROWS = 8  # or this, in a base of up to CACHED_CELLS
     CACHED_CELLS = 1 << 17
     RECOUNTED_ROWS = 32  # a node with no more rows keeps no class counts
-
-cdef struct Branch:  # rows that share their values before some level, and their code at it
-    int32_t low, high, first_child
-    uint8_t code
-    short n_children
-
-cdef struct Node:  # rows that share their first values
-    uint32_t key
-    int32_t low, high, first_child, n_children, default, first_count, n_counts
-
-cdef struct ClassCount:
-    int32_t class_id
-    double count
 
 
 cdef inline int32_t end_of_run(const Base* base, int32_t low, int32_t high, int level,
@@ -36,7 +24,7 @@ cdef inline int32_t end_of_run(const Base* base, int32_t low, int32_t high, int 
     return first_row_from(base, low + 1, min(low + step, high), level, last_key + 1)
 
 
-cdef inline int grow_branches(const Base* base, Buffer* branches) except -1 nogil:
+cdef int grow_branches(const Base* base, Buffer* branches) except -1 nogil:
     """Lay out the branches breadth first; branch 0 holds all rows."""
     cdef Py_ssize_t index = 0, level_end = 1, first
     cdef int level = 0
@@ -70,16 +58,6 @@ cdef inline int grow_branches(const Base* base, Buffer* branches) except -1 nogi
     return 0
 
 
-cdef inline int32_t child_near(const Branch* branches, const Branch* parent, int code) noexcept nogil:
-    """The child with this code, if there is one."""
-    cdef int32_t child = parent.first_child, length = parent.n_children, half
-    while length > 1:
-        half = length >> 1
-        child += half * (branches[child + half].code <= code)
-        length -= half
-    return child
-
-
 cdef inline void count_rows(const Base* base, int32_t low, int32_t high, Tally* tally) noexcept nogil:
     cdef int32_t row
     clear(tally)
@@ -87,8 +65,8 @@ cdef inline void count_rows(const Base* base, int32_t low, int32_t high, Tally* 
         add_vote(tally, base.classes[row], base.counts[row])
 
 
-cdef inline int grow_nodes(const Base* base, int depth, bint pruned, Buffer* nodes, Buffer* counts,
-                           Tally* tally) except -1 nogil:
+cdef int grow_nodes(const Base* base, int depth, bint pruned, Buffer* nodes, Buffer* counts,
+                    Tally* tally) except -1 nogil:
     """Build the tree of default classes down to `depth`."""
     cdef TieRule rule = TieRule(base.class_counts, -1, 0)
     cdef Py_ssize_t index = 0, level_end = 1
@@ -143,20 +121,8 @@ cdef inline void prune(Node* nodes, Py_ssize_t size) noexcept nogil:
         nodes[index].n_children = kept - nodes[index].first_child
 
 
-cdef inline const Node* find_child(const Node* nodes, const Node* parent, uint32_t key) noexcept nogil:
-    cdef const Node* child = nodes + parent.first_child
-    cdef int32_t length = parent.n_children, half
-    if length == 0:
-        return NULL
-    while length > 1:
-        half = length >> 1
-        child += half * (child[half].key <= key)
-        length -= half
-    return child if child.key == key else NULL
-
-
-cdef inline void count_node(const Base* base, const Node* node, const ClassCount* counts,
-                            Tally* tally) noexcept nogil:
+cdef void count_node(const Base* base, const Node* node, const ClassCount* counts,
+                     Tally* tally) noexcept nogil:
     cdef int32_t i
     if node.n_counts == 0:
         count_rows(base, node.low, node.high, tally)

@@ -1,36 +1,17 @@
 """Classify one query with IB1, IGTree, TRIBL or TRIBL2."""
 
-from mbsp.kernels.knn.base cimport BLOCK, COSINE, IGTREE, TRIBL, TRIBL2, Algorithm, Base, Decay, sort_key
-from mbsp.kernels.text.buffers cimport reserve
-from mbsp.kernels.knn.search cimport Neighbor, Search, RowRange, descend, find_neighbors, live_count
-from mbsp.kernels.knn.trees cimport ClassCount, Node, count_node, find_child
-from mbsp.kernels.knn.votes cimport Tally, TieRule, Verdict, add_vote, clear, decayed, pick
 from libc.float cimport DBL_MAX
 from libc.stdint cimport int32_t
-
-cdef struct Rules:
-    Algorithm algorithm
-    int32_t k, tribl_depth, n_columns, commonest_class
-    Decay decay
-    double alpha, beta
-    bint shortcut, shortcut_is_final
-    const Node* nodes
-    const ClassCount* node_counts
-
-cdef struct Ballot:
-    Tally votes, retry, shell
-    TieRule ties
-    int32_t n_shells  # that the votes come from, or 0 for an exact match
-
-cdef struct Answer:
-    int32_t winner, depth
-    double distance
-    bint tied, at_leaf
+from mbsp.kernels.knn._search cimport NearRow, RowRange, Search, descend, find_neighbors, live_count
+from mbsp.kernels.knn._trees cimport Node, count_node, find_child
+from mbsp.kernels.knn._votes cimport Tally, Verdict, add_vote, clear, decayed, pick
+from mbsp.kernels.knn.base cimport BLOCK, COSINE, IGTREE, TRIBL, TRIBL2, Base, sort_key, stored_slot
+from mbsp.kernels.text.buffers cimport reserve
 
 
 cdef inline double last_distance(const Search* search, int32_t n_shells) noexcept nogil:
     """That of the last of so many shells. A missing shell lies at the greatest distance."""
-    cdef const Neighbor* found = <const Neighbor*>search.found.data
+    cdef const NearRow* found = <const NearRow*>search.found.data
     cdef Py_ssize_t i = search.found.size - 1
     while i >= 0 and found[i].shell >= n_shells:
         i -= 1
@@ -42,9 +23,9 @@ cdef inline double match_vote(const Search* search, int32_t row) noexcept nogil:
     return live_count(search, row) if weights == NULL else weights[row]
 
 
-cdef inline void credit_votes(Search* search, const Rules* rules, const Ballot* ballot) noexcept nogil:
+cdef void credit_votes(Search* search, const Rules* rules, const Ballot* ballot) noexcept nogil:
     """Note, after `classify`, what each neighbour added to the votes."""
-    cdef Neighbor* found = <Neighbor*>search.found.data
+    cdef NearRow* found = <NearRow*>search.found.data
     cdef double last = last_distance(search, ballot.n_shells)
     cdef Py_ssize_t i
     for i in range(search.found.size):
@@ -58,7 +39,7 @@ cdef inline void credit_votes(Search* search, const Rules* rules, const Ballot* 
 cdef inline Verdict vote(const Search* search, const Rules* rules, Ballot* ballot,
                          Tally* votes) noexcept nogil:
     """Let the shells that were found vote."""
-    cdef const Neighbor* found = <const Neighbor*>search.found.data
+    cdef const NearRow* found = <const NearRow*>search.found.data
     cdef Py_ssize_t size = search.found.size, i
     cdef double weight, last = last_distance(search, search.k)
     cdef int32_t j, class_id
@@ -79,11 +60,11 @@ cdef inline int take_match(Search* search, RowRange match, Ballot* ballot) excep
     cdef const Base* base = search.base
     cdef int32_t row
     search.found.size = 0
-    reserve(&search.found, match.high - match.low, sizeof(Neighbor))
+    reserve(&search.found, match.high - match.low, sizeof(NearRow))
     clear(&ballot.votes)
     for row in range(match.low, match.high):
         if live_count(search, row) > 0:
-            (<Neighbor*>search.found.data)[search.found.size] = Neighbor(
+            (<NearRow*>search.found.data)[search.found.size] = NearRow(
                 row, 0, live_count(search, row), 0, 0)
             search.found.size += 1
             add_vote(&ballot.votes, base.classes[row], match_vote(search, row))
@@ -91,7 +72,7 @@ cdef inline int take_match(Search* search, RowRange match, Ballot* ballot) excep
 
 
 cdef inline void keep_match_and_second_shell(Search* search, RowRange match) noexcept nogil:
-    cdef Neighbor* found = <Neighbor*>search.found.data
+    cdef NearRow* found = <NearRow*>search.found.data
     cdef Py_ssize_t i, size = 0
     for i in range(search.found.size):
         found[size] = found[i]
@@ -124,8 +105,8 @@ cdef inline Answer follow_tree(const Search* search, const Rules* rules, Ballot*
     return answer
 
 
-cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bint with_votes,
-                         Answer* answer) except -1 nogil:
+cdef int classify(Search* search, const Rules* rules, Ballot* ballot, bint with_votes,
+                  Answer* answer) except -1 nogil:
     """Fill in the answer; leave its votes in the ballot and its neighbours in the search."""
     cdef const Base* base = search.base
     cdef RowRange span = RowRange(0, base.n_rows, 0, 0, 0), match
@@ -138,7 +119,9 @@ cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bin
         answer[0] = follow_tree(search, rules, ballot, with_votes)
         return 0
     cdef bint needs_match = rules.shortcut or rules.algorithm == TRIBL2 or ballot.ties.left_out >= 0
-    match = descend(search, span, base.n_levels, 0 if needs_match else BLOCK)
+    match = span
+    if search.scores == NULL or needs_match and base.stored[stored_slot(base, search.vector_hash)]:
+        match = descend(search, span, base.n_levels, 0 if needs_match else BLOCK)
     if rules.algorithm == TRIBL2:
         span = match
     answer[0] = Answer(0, span.level if rules.algorithm == TRIBL2 else rules.n_columns, 0, False, True)
@@ -158,7 +141,7 @@ cdef inline int classify(Search* search, const Rules* rules, Ballot* ballot, bin
     else:
         find_neighbors(search, span, match.position, rules.k)
         verdict = vote(search, rules, ballot, &ballot.votes)
-        answer.distance = (<Neighbor*>search.found.data)[0].distance if search.found.size else DBL_MAX
+        answer.distance = (<NearRow*>search.found.data)[0].distance if search.found.size else DBL_MAX
     answer.winner = verdict.winner if verdict.winner >= 0 else rules.commonest_class
     answer.tied = verdict.tied and rules.tribl_depth < base.n_levels  # as in `follow_tree`
 

@@ -1,47 +1,16 @@
-"""Distances from one value of a query to stored values, and lower bounds on them per code."""
+"""Distances between the values of a feature, and lower bounds on them per code."""
 
-from mbsp.kernels.knn.base cimport (
-    DICE, EUCLIDEAN, GROUPS, JEFFREY, LEVENSHTEIN, MVDM, NO_CODE, NUMERIC, ONE, OVERLAP, PROFILE,
-    TIMBL_EUCLIDEAN, Feature, compares_classes,
-)
-from libc.math cimport fabs, log2, sqrt
+from libc.math cimport INFINITY, fabs, log2
 from libc.stdint cimport INT32_MAX, int16_t, int32_t, int64_t, uint16_t, uint32_t
 from libc.string cimport memset
-
-cdef enum:
-    MEMO_SLOTS = 512
-
-# How a probe finds its distances.
-cdef enum Method:
-    BY_IDENTITY, BY_TABLE, BY_SHARES, BY_NUMBER, BY_MEMO
-
-cdef struct Memo:
-    int32_t value, stamp
-    double distance
-
-cdef struct Probe:  # one value of the current query
-    Method method
-    int32_t value  # -1 if unseen
-    int32_t code
-    double weight, number
-    const double* row  # of the feature's table
-    int16_t profile[2 * PROFILE]
-    int32_t left_out  # a label whose count is one too high, or -1
-    bint stored  # whether the query is itself counted in the table
-    int64_t total
-    const uint32_t* text
-    int32_t length, stamp
-    int32_t* edit_rows  # room for 3 * (length + 1)
-    Memo* memo
-    bint graded  # whether `bounds` applies; if not, any other code costs `mismatch`
-    double mismatch, least
-    const uint16_t* bounds  # per code
-    double unit  # the weighted distance that a bound of 1 stands for
-    uint16_t own_bounds[GROUPS]
+from mbsp.kernels.knn.base cimport (
+    DICE, EUCLIDEAN, GROUPS, JEFFREY, LEVENSHTEIN, MVDM, NO_CODE, NUMERIC, ONE, OVERLAP, PROFILE, Base,
+    Feature, compares_classes,
+)
 
 
-cdef inline double class_distance(const Feature* feature, int32_t a, int64_t total, int32_t left_out,
-                                  int32_t b) noexcept nogil:
+cdef double class_distance(const Feature* feature, int32_t a, int64_t total, int32_t left_out,
+                           int32_t b) noexcept nogil:
     """Compare two values' class distributions, adding in class order for TiMBL's last bits."""
     cdef int32_t i = feature.starts[a], j = feature.starts[b], label_a, label_b
     cdef int32_t end_a = feature.starts[a + 1], end_b = feature.starts[b + 1]
@@ -80,23 +49,6 @@ cdef inline void fill_profile(const Feature* feature, int32_t value, int64_t tot
     for i in range(feature.starts[value], feature.starts[value + 1]):
         profile[feature.labels[i] & (feature.profile_width - 1)] += <int16_t>(
             (feature.counts[i] - (feature.labels[i] == left_out)) * scale)
-
-
-cdef inline int16_t excess(const int16_t* a, const int16_t* b) noexcept nogil:
-    cdef int16_t total = 0
-    cdef int i
-    for i in range(PROFILE):
-        total += max(a[i], b[i]) - b[i]
-    return total
-
-
-cdef inline double rough_mvdm(const Feature* feature, const Probe* probe, int32_t value) noexcept nogil:
-    """MVDM from the profiles: free of branches, and too high by at most their rounding."""
-    cdef const int16_t* profile = feature.profiles + <Py_ssize_t>value * feature.profile_width
-    cdef int total = excess(probe.profile, profile)
-    if feature.profile_width > PROFILE:
-        total += excess(probe.profile + PROFILE, profile + PROFILE)
-    return total * (value != probe.value) * (1.0 / ONE)
 
 
 cdef inline double levenshtein(const Probe* probe, const uint32_t* b, int32_t length) noexcept nogil:
@@ -139,16 +91,7 @@ cdef inline double dice(const Probe* probe, const uint32_t* b, int32_t length) n
     return 1 - 2.0 * shared / distinct if distinct else 0
 
 
-cdef inline double number_distance(const Feature* feature, double a, double b) noexcept nogil:
-    cdef double distance = fabs((a - b) / feature.span)
-    if feature.metric == EUCLIDEAN:
-        distance *= distance
-    elif feature.metric == TIMBL_EUCLIDEAN:
-        distance = sqrt(fabs(a * a - b * b)) / feature.span
-    return distance if distance == distance else 1
-
-
-cdef inline double remembered_distance(const Feature* feature, Probe* probe, int32_t value) noexcept nogil:
+cdef double remembered_distance(const Feature* feature, Probe* probe, int32_t value) noexcept nogil:
     cdef Memo* memo = &probe.memo[value & (MEMO_SLOTS - 1)]
     cdef int32_t start, length
     if memo.value != value or memo.stamp != probe.stamp:
@@ -163,23 +106,6 @@ cdef inline double remembered_distance(const Feature* feature, Probe* probe, int
             else:
                 memo.distance = levenshtein(probe, feature.chars + start, length)
     return memo.distance
-
-
-cdef inline double value_distance(const Feature* feature, Probe* probe, int32_t value,
-                                  bint rough) noexcept nogil:
-    if probe.method == BY_IDENTITY:
-        return value != probe.value
-    if probe.method == BY_TABLE:
-        return probe.row[value]
-    if probe.method == BY_SHARES and rough:
-        return rough_mvdm(feature, probe, value)
-    if value == probe.value:
-        return 0
-    if probe.method == BY_NUMBER:
-        return number_distance(feature, probe.number, feature.numbers[value])
-    if probe.method == BY_SHARES:
-        return class_distance(feature, probe.value, probe.total, probe.left_out, value)
-    return remembered_distance(feature, probe, value)
 
 
 cdef inline void bound_by_shares(const Feature* feature, Probe* probe) noexcept nogil:
@@ -227,16 +153,15 @@ cdef inline void bound_by_number(const Feature* feature, Probe* probe) noexcept 
                                          <uint32_t>0xFFFF)
 
 
-cdef inline void aim(const Feature* feature, Probe* probe) noexcept nogil:
-    """Choose the method and bounds for a probe whose value, weight, number and text are set."""
+cdef inline void aim_probe(const Feature* feature, Probe* probe, bint exact) noexcept nogil:
     probe.code = feature.codes[probe.value] if probe.value >= 0 else NO_CODE
     probe.method, probe.graded, probe.mismatch = BY_IDENTITY, False, max(probe.weight, 0.0)
     probe.bounds, probe.unit = probe.own_bounds, probe.mismatch * (1.0 / ONE)
     if compares_classes(feature.metric):
         probe.total = feature.totals[probe.value] - (probe.left_out >= 0) if probe.value >= 0 else 0
         probe.graded = probe.value >= 0 and feature.totals[probe.value] - probe.stored >= feature.threshold
-        if probe.graded and feature.table != NULL and probe.left_out < 0:
-            probe.method, probe.row = BY_TABLE, feature.table + probe.value * GROUPS
+        if probe.graded and feature.table != NULL and probe.left_out < 0 and (exact or feature.own_codes):
+            probe.method, probe.row = BY_TABLE, feature.table + probe.value * feature.size
             probe.bounds = feature.table_bounds + probe.value * GROUPS
         elif probe.graded:
             probe.method = BY_SHARES if feature.metric == MVDM else BY_MEMO
@@ -254,7 +179,65 @@ cdef inline void aim(const Feature* feature, Probe* probe) noexcept nogil:
     probe.least = probe.mismatch if probe.value < 0 and not probe.graded else 0
 
 
-cdef inline double code_bound(const Probe* probe, int code) noexcept nogil:
-    if probe.graded:
-        return probe.bounds[code & (GROUPS - 1)] * probe.unit
-    return probe.mismatch * (code != probe.code)
+cdef void aim(const Base* base, Probe* probes, bint exact) noexcept nogil:
+    """Choose the method and bounds for probes whose value, weight, number and text are set."""
+    cdef int level
+    for level in range(base.n_levels):
+        aim_probe(&base.features[level], &probes[level], exact)
+
+
+cdef void fill_table(Feature* feature, double* table, uint16_t* bounds) noexcept nogil:
+    cdef int32_t a, b, size = feature.size
+    cdef uint16_t* bound
+    for a in range(size):
+        for b in range(a):
+            table[a * size + b] = table[b * size + a] = class_distance(feature, a, feature.totals[a], -1, b)
+    memset(bounds, 0xFF, size * GROUPS * sizeof(uint16_t))
+    for a in range(size):
+        for b in range(size):
+            bound = &bounds[a * GROUPS + (feature.codes[b] & (GROUPS - 1))]
+            bound[0] = <uint16_t>min(table[a * size + b] * ONE, <double>bound[0])
+    feature.table, feature.table_bounds = table, bounds
+
+
+cdef void fill_profiles(Feature* feature, int16_t* profiles, int16_t* boxes) noexcept nogil:
+    """Rare values keep a profile of zeros, which is at distance 1 from any other."""
+    cdef int16_t lows[GROUPS][2 * PROFILE]
+    cdef int16_t highs[GROUPS][2 * PROFILE]
+    cdef int16_t* profile
+    cdef Py_ssize_t value
+    cdef int code, place, width = feature.profile_width
+    for code in range(GROUPS):
+        for place in range(width):
+            lows[code][place], highs[code][place] = ONE, 0
+    for value in range(feature.size):
+        if feature.totals[value] >= feature.threshold:
+            profile, code = profiles + value * width, feature.codes[value] & (GROUPS - 1)
+            fill_profile(feature, value, feature.totals[value], -1, profile)
+            feature.rounding = max(feature.rounding, feature.starts[value + 1] - feature.starts[value] + 1)
+            for place in range(width):
+                lows[code][place] = min(lows[code][place], profile[place])
+                highs[code][place] = max(highs[code][place], profile[place])
+    for place in range(width):
+        for code in range(GROUPS):
+            boxes[2 * place * GROUPS + code] = min(lows[code][place], highs[code][place])
+            boxes[(2 * place + 1) * GROUPS + code] = highs[code][place]
+            feature.box_floors[code] += boxes[2 * place * GROUPS + code]
+    feature.profiles, feature.boxes = profiles, boxes
+
+
+cdef void fill_intervals(Feature* feature) noexcept nogil:
+    """A code that holds a missing number spans everything, and so bounds nothing."""
+    cdef int32_t value, code
+    cdef int16_t zero = 0, top = ONE
+    cdef double number
+    feature.origin = INFINITY
+    for value in range(feature.size):
+        if feature.numbers[value] < feature.origin:
+            feature.origin = feature.numbers[value]
+    for code in range(GROUPS):
+        feature.lows[code], feature.highs[code] = top, zero
+    for value in range(feature.size):
+        code, number = feature.codes[value] & (GROUPS - 1), feature.numbers[value]
+        feature.lows[code] = min(feature.lows[code], position(feature, number) if number == number else zero)
+        feature.highs[code] = max(feature.highs[code], position(feature, number) if number == number else top)

@@ -1,71 +1,38 @@
 """Find all rows at the k nearest distances.
 
-Branches are taken nearest first. Their rows pass through the sieve, and only those it keeps are
+Branches are taken nearest first. Their rows pass through the filter, and only those it keeps are
 measured, in double precision and in TiMBL's order. Every shortcut is a lower bound, so none is lost.
+A small base needs no branches: all its rows are scored at once, and measured from the best scores up.
 """
 
-from mbsp.kernels.knn.base cimport (
-    BLOCK, COSINE, DOT_PRODUCT, ONE, Base, Feature, cell, epsilon, first_row_from, row_key, sort_key,
-)
-from mbsp.kernels.text.buffers cimport Buffer, reserve
-from mbsp.kernels.knn.metrics cimport BY_SHARES, Probe, code_bound, value_distance
-from mbsp.kernels.knn.sieve cimport LANE, Mesh, prefetch, scale_costs, sift_avx2, sift_portably
-from mbsp.kernels.knn.trees cimport Branch, child_near
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t
 from libc.stdlib cimport qsort
 from libc.string cimport memset
+from mbsp.kernels.knn._filter cimport FULL, fill_costs, filter_rows, rows_within, score_all
+from mbsp.kernels.knn._metrics cimport (
+    BY_IDENTITY, BY_NUMBER, BY_SHARES, BY_TABLE, Probe, class_distance, code_bound, number_distance,
+    remembered_distance,
+)
+from mbsp.kernels.knn._trees cimport Branch, child_near
+from mbsp.kernels.knn.base cimport (
+    BLOCK, COSINE, DOT_PRODUCT, ONE, PROFILE, Base, Feature, cell, epsilon, first_row_from, prefetch, row_key,
+    sort_key,
+)
+from mbsp.kernels.text.buffers cimport reserve
 
 cdef enum:
     RANKS = 32  # of nearness, among waiting branches
-    BATCH = 1024  # rows sifted between looks at the bound
-
-cdef struct RowRange:  # rows that equal the query before `level`
-    int32_t low, high, level
-    int32_t branch  # the branch with just these rows, or -1
-    int32_t position  # where the query would be sorted in
+    FIRST_BAND = 4  # scores beyond the best ones that are measured with them
+    BAND = 16  # the least span of scores that is measured next
 
 cdef struct Pending:
     int32_t branch, level
     int32_t next  # of the same rank, or -1
     double bound  # of the levels before `level`
 
-cdef struct Neighbor:
-    int32_t row, shell
-    int64_t count
-    double distance, vote
 
-cdef struct Search:
-    const Base* base
-    const Branch* branches
-    bint vectorized, rooted
-    bint approximate  # whether a rough distance will do
-    double prune
-    int64_t max_visits
-    Probe* probes
-    Mesh* meshes
-    double* rest  # per level, a lower bound on that level and those after it
-    int32_t left_out_row
-    # The state of one search:
-    int first_level
-    bint rough  # whether some distances have a quick estimate
-    double slack  # that estimate's greatest error
-    int32_t k, n_nearest, seen_low, seen_high
-    double* nearest  # the least distinct distances so far
-    double bound  # no neighbour is further
-    double reach  # `bound` as a plain sum over the levels
-    double scale, scaled_for
-    int64_t visits
-    Buffer pending, found
-    uint32_t kept[BATCH]
-    uint32_t ranked[BATCH]
-
-
-cdef inline int32_t live_count(const Search* search, int32_t row) noexcept nogil:
-    return search.base.counts[row] - (row == search.left_out_row)
-
-
-cdef inline RowRange descend(const Search* search, RowRange span, int depth, int32_t enough) noexcept nogil:
+cdef RowRange descend(const Search* search, RowRange span, int depth, int32_t enough) noexcept nogil:
     """Narrow a span by the query's values, down to `depth`, a mismatch, or `enough` rows."""
     cdef const Base* base = search.base
     cdef const Probe* probe
@@ -88,6 +55,40 @@ cdef inline RowRange descend(const Search* search, RowRange span, int depth, int
             high = first_row_from(base, low + 1, high, span.level, key + 1)
         span = RowRange(low, high, span.level + 1, branch, low)
     return span
+
+
+cdef inline int16_t excess(const int16_t* a, const int16_t* b) noexcept nogil:
+    cdef int16_t total = 0
+    cdef int i
+    for i in range(PROFILE):
+        total += max(a[i], b[i]) - b[i]
+    return total
+
+
+cdef inline double rough_mvdm(const Feature* feature, const Probe* probe, int32_t value) noexcept nogil:
+    """MVDM from the profiles: free of branches, and too high by at most their rounding."""
+    cdef const int16_t* profile = feature.profiles + <Py_ssize_t>value * feature.profile_width
+    cdef int total = excess(probe.profile, profile)
+    if feature.profile_width > PROFILE:
+        total += excess(probe.profile + PROFILE, profile + PROFILE)
+    return total * (value != probe.value) * (1.0 / ONE)
+
+
+cdef inline double value_distance(const Feature* feature, Probe* probe, int32_t value,
+                                  bint rough) noexcept nogil:
+    if probe.method == BY_IDENTITY:
+        return value != probe.value
+    if probe.method == BY_TABLE:
+        return probe.row[value]
+    if probe.method == BY_SHARES and rough:
+        return rough_mvdm(feature, probe, value)
+    if value == probe.value:
+        return 0
+    if probe.method == BY_NUMBER:
+        return number_distance(feature, probe.number, feature.numbers[value])
+    if probe.method == BY_SHARES:
+        return class_distance(feature, probe.value, probe.total, probe.left_out, value)
+    return remembered_distance(feature, probe, value)
 
 
 cdef inline double angular_distance(const Search* search, int32_t row) noexcept nogil:
@@ -118,6 +119,24 @@ cdef inline double summed_distance(Search* search, int32_t row, bint rough) noex
     return total if total <= reach else INFINITY
 
 
+cdef inline double quick_distance(const Search* search, int32_t row) noexcept nogil:
+    """The rough `summed_distance`, where no level needs a call and the cells are narrow."""
+    cdef const Base* base = search.base
+    cdef const uint16_t* cells = <const uint16_t*>base.cells + <Py_ssize_t>row * base.n_levels
+    cdef const Probe* probe
+    cdef double total = 0
+    cdef int level
+    for level in range(search.first_level, base.n_levels):
+        probe = &search.probes[level]
+        if probe.method == BY_TABLE:
+            total += probe.weight * probe.row[cells[level]]
+        elif probe.method == BY_IDENTITY:
+            total += probe.weight * (cells[level] != probe.value)
+        else:
+            total += probe.weight * rough_mvdm(&base.features[level], probe, cells[level])
+    return total if total <= search.reach + search.slack else INFINITY
+
+
 cdef inline int measure(Search* search, int32_t row) except -1 nogil:
     cdef const Base* base = search.base
     cdef double distance
@@ -126,7 +145,10 @@ cdef inline int measure(Search* search, int32_t row) except -1 nogil:
     if base.features[0].metric >= COSINE:
         distance = angular_distance(search, row)
     else:
-        distance = summed_distance(search, row, search.rough)
+        if search.quick:
+            distance = quick_distance(search, row)
+        else:
+            distance = summed_distance(search, row, search.rough)
         if search.rough and not search.approximate and distance < INFINITY:
             distance = summed_distance(search, row, False)
         if search.rooted:
@@ -137,8 +159,8 @@ cdef inline int measure(Search* search, int32_t row) except -1 nogil:
         return 0
     if live_count(search, row) <= 0:
         return 0
-    reserve(&search.found, 1, sizeof(Neighbor))
-    (<Neighbor*>search.found.data)[search.found.size] = Neighbor(row, 0, live_count(search, row), distance, 0)
+    reserve(&search.found, 1, sizeof(NearRow))
+    (<NearRow*>search.found.data)[search.found.size] = NearRow(row, 0, live_count(search, row), distance, 0)
     search.found.size += 1
 
     place = search.n_nearest
@@ -158,25 +180,11 @@ cdef inline int measure(Search* search, int32_t row) except -1 nogil:
     return 0
 
 
-cdef inline void scale_meshes(Search* search, double reach) noexcept nogil:
+cdef inline void scale_costs(Search* search, double reach) noexcept nogil:
     """Round the bounds down to bytes, as finely as a sum of `reach` allows."""
-    cdef int n_levels = search.base.n_levels, level, lane
-    cdef double scale = min(max(250.0, 12.0 * (n_levels - search.first_level)), 6e4) / max(reach, 1e-100)
-    cdef uint16_t factor
-    cdef const uint16_t* bounds
-    cdef Mesh* mesh
-    cdef const Probe* probe
-    search.scale, search.scaled_for = scale, reach
-    for level in range(search.first_level, n_levels):
-        mesh, probe = &search.meshes[level], &search.probes[level]
-        mesh.graded = search.base.features[level].n_codes * probe.graded
-        if probe.graded:
-            bounds, factor = probe.bounds, <uint16_t>min(probe.unit * scale * 65536, 32767.0)
-            for lane in range((mesh.graded + LANE - 1) // LANE):
-                scale_costs(bounds + lane * LANE, factor, mesh.costs + lane * LANE)
-        else:
-            memset(mesh.costs, probe.code, BLOCK)
-            memset(mesh.costs + BLOCK, <int>min(probe.mismatch * scale, 255.0), BLOCK)
+    cdef int n_levels = search.base.n_levels - search.first_level
+    search.scale, search.scaled_for = min(max(250.0, 12.0 * n_levels), 6e4) / max(reach, 1e-100), reach
+    fill_costs(search.base, search.probes, search.first_level, search.scale, search.costs)
 
 
 cdef inline void fetch_profiles(const Search* search, int32_t row) noexcept nogil:
@@ -224,7 +232,7 @@ cdef inline int score_limit(const Search* search, double bound) noexcept nogil:
 
 
 cdef inline int scan(Search* search, int32_t low, int32_t high, int level, double bound) except -1 nogil:
-    """Measure those rows that pass the sieve; the levels before `level` cost at least `bound`."""
+    """Measure those rows that pass the filter; the levels before `level` cost at least `bound`."""
     cdef const Base* base = search.base
     cdef const uint32_t* kept
     cdef Py_ssize_t row_bytes = base.n_levels * (4 if base.wide else 2)
@@ -233,13 +241,9 @@ cdef inline int scan(Search* search, int32_t low, int32_t high, int level, doubl
     while low < high and bound <= search.reach and search.visits < search.max_visits:
         end = min(<int64_t>high, <int64_t>low - low % BLOCK + BATCH)
         if search.reach < 0.6 * search.scaled_for or search.scaled_for < search.reach < INFINITY:
-            scale_meshes(search, search.reach)
+            scale_costs(search, search.reach)
         limit = score_limit(search, bound)
-        if search.vectorized:
-            count = sift_avx2(base.blocks, search.meshes, level, base.n_levels, low, end, limit, search.kept)
-        else:
-            count = sift_portably(base.blocks, search.meshes, level, base.n_levels, low, end, limit,
-                                  search.kept)
+        count = filter_rows(search.vectors, base, search.costs, level, low, end, limit, search.kept)
         search.visits += (end - low + BLOCK - 1) // BLOCK
         kept = rank(search, count) if count > 8 else search.kept
         for i in range(min(count, 16)):
@@ -306,20 +310,20 @@ cdef inline int explore(Search* search, int32_t root, int level) except -1 nogil
 
 
 cdef inline int by_distance(const void* a, const void* b) noexcept nogil:
-    cdef double left = (<const Neighbor*>a).distance, right = (<const Neighbor*>b).distance
+    cdef double left = (<const NearRow*>a).distance, right = (<const NearRow*>b).distance
     return (left > right) - (left < right)
 
 
 cdef inline void form_shells(Search* search) noexcept nogil:
     """Keep the rows of the k nearest shells, in order, each at the least distance in its shell."""
-    cdef Neighbor* found = <Neighbor*>search.found.data
-    cdef Neighbor neighbor
+    cdef NearRow* found = <NearRow*>search.found.data
+    cdef NearRow neighbor
     cdef Py_ssize_t size = 0, i, j
     for i in range(search.found.size):
         found[size] = found[i]
         size += found[i].distance <= search.bound
     if size > 128 and search.n_nearest > 1:
-        qsort(found, size, sizeof(Neighbor), by_distance)
+        qsort(found, size, sizeof(NearRow), by_distance)
     for i in range(1, size):
         neighbor, j = found[i], i
         while j and found[j - 1].distance > neighbor.distance:
@@ -337,25 +341,58 @@ cdef inline void form_shells(Search* search) noexcept nogil:
     search.found.size = size
 
 
-cdef inline int find_neighbors(Search* search, RowRange span, int32_t position, int32_t k) except -1 nogil:
-    """Search a span on its remaining levels, starting with the rows around `position`."""
-    cdef double total_weight = 1e-300
-    cdef int64_t margin = min(BLOCK if k == 1 else BLOCK + 2 * <int64_t>k, BATCH // 4)
-    cdef int level
-    search.first_level, search.k, search.rough = span.level, k, False
+cdef inline void forget_found(Search* search) noexcept nogil:
     search.n_nearest = search.found.size = search.visits = search.seen_low = search.seen_high = 0
     search.bound = search.reach = INFINITY
-    search.slack = 0
-    for level in range(search.base.n_levels - 1, span.level - 1, -1):
-        search.rest[level] = search.rest[level + 1] + search.probes[level].least
-        if search.probes[level].method == BY_SHARES:
-            search.rough = True
-            search.slack += search.probes[level].mismatch * search.base.features[level].rounding / ONE
-        total_weight += search.probes[level].mismatch
-    scale_meshes(search, total_weight * 0.6)
 
+
+cdef inline int measure_band(Search* search, int low, int high) except -1 nogil:
+    """Measure the rows with these scores, as far as they are still within reach."""
+    cdef const Base* base = search.base
+    cdef uint32_t* rows = search.candidates
+    cdef Py_ssize_t row_bytes = base.n_levels * (4 if base.wide else 2)
+    cdef int count = rows_within(search.scores, base.n_rows, low, high, rows), i
+    for i in range(-8 if search.rough else 0, count):
+        if search.rough and i + 8 < count:
+            prefetch(<const char*>base.cells + rows[i + 8] * row_bytes)
+        if search.rough and 0 <= i + 4 < count:
+            fetch_profiles(search, rows[i + 4])
+        if i >= 0 and search.scores[rows[i]] <= search.reach * search.scale:
+            measure(search, rows[i])
+    return 0
+
+
+cdef inline bint sweep(Search* search, double reach, int last_score) except -1 nogil:
+    """Score every row, and measure them from the best scores up. Return whether `last_score` sufficed."""
+    cdef int low = 0, high
+    search.scale = (FULL - 1) / max(reach, 1e-100)
+    fill_costs(search.base, search.probes, 0, search.scale, search.costs)
+    high = score_all(search.base, search.costs, search.k, search.scores) + FIRST_BAND
+    while low <= last_score and low <= search.reach * search.scale:
+        high = <int>min(<double>min(high, last_score), search.reach * search.scale)
+        measure_band(search, low, high)
+        low, high = high + 1, high + high // 2 + BAND
+    return low > search.reach * search.scale
+
+
+cdef inline int search_tiles(Search* search, double total_weight) except -1 nogil:
+    """Scores are finest if they just span the reach, which is guessed from that of earlier queries."""
+    cdef double usual = search.usual_reach if search.usual_reach > 0 else total_weight / 8
+    cdef double reach = min(search.rest[0] + 4 * usual, total_weight)
+    if not sweep(search, reach, FULL - 1):
+        reach = min(search.reach, total_weight)
+        forget_found(search)
+        sweep(search, reach, FULL)
+    search.usual_reach = usual + (min(search.reach, total_weight) - search.rest[0] - usual) / 16
+    return 0
+
+
+cdef inline int search_branches(Search* search, RowRange span, int32_t position,
+                                double total_weight) except -1 nogil:
+    cdef int64_t margin = min(BLOCK if search.k == 1 else BLOCK + 2 * <int64_t>search.k, BATCH // 4)
     cdef int32_t low = max(span.low, (position - margin + BLOCK // 2) & -BLOCK)
     cdef int32_t high = min(span.high, (position + margin + BLOCK // 2) & -BLOCK)
+    scale_costs(search, total_weight * 0.6)
     scan(search, low, high, span.level, 0)
     search.seen_low, search.seen_high = low, high
     if span.branch >= 0:
@@ -363,5 +400,28 @@ cdef inline int find_neighbors(Search* search, RowRange span, int32_t position, 
     else:
         scan(search, span.low, low, span.level, 0)
         scan(search, high, span.high, span.level, 0)
+    return 0
+
+
+cdef int find_neighbors(Search* search, RowRange span, int32_t position, int32_t k) except -1 nogil:
+    """Search a span on its remaining levels, starting with the rows around `position`."""
+    cdef const Probe* probe
+    cdef double total_weight = 1e-300
+    cdef int level
+    search.first_level, search.k, search.slack = span.level, k, 0
+    search.rough, search.quick = False, not search.base.wide
+    forget_found(search)
+    for level in range(search.base.n_levels - 1, span.level - 1, -1):
+        probe = &search.probes[level]
+        search.rest[level] = search.rest[level + 1] + probe.least
+        search.quick &= probe.method <= BY_SHARES
+        if probe.method == BY_SHARES:
+            search.rough = True
+            search.slack += probe.mismatch * search.base.features[level].rounding / ONE
+        total_weight += probe.mismatch
+    if search.scores != NULL:
+        search_tiles(search, total_weight)
+    else:
+        search_branches(search, span, position, total_weight)
     form_shells(search)
     return 0
