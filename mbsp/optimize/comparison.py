@@ -7,7 +7,8 @@ import numpy as np
 
 from mbsp.errors import SettingsError
 from mbsp.io.files import FilePath
-from mbsp.optimize.dataset import Dataset, Rows, all_but, dealt
+from mbsp.learn.folds import Rows, all_but, stratified_folds
+from mbsp.optimize.dataset import Dataset
 from mbsp.optimize.instances import classify
 from mbsp.optimize.problem import Outcomes
 from mbsp.optimize.search import Report
@@ -43,7 +44,7 @@ def compare(
     def test(train: Rows, held_out: Rows) -> list[Outcomes]:
         return [classify(system, data, train, held_out)[0] == classes[held_out] for system in systems]
 
-    parts = dealt(np.arange(len(data)), classes, folds, np.random.default_rng(seed))
+    parts = stratified_folds(np.arange(len(data)), classes, folds, np.random.default_rng(seed))
     return cross_validate(names, test, parts, "instances", curve, threads, progress)
 
 

@@ -1,4 +1,4 @@
-"""An instance file, and ways to split it."""
+"""An instance file to search or compare on."""
 
 import shlex
 from dataclasses import dataclass, replace
@@ -6,14 +6,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mbsp.classify.timbl.flags import Flags
 from mbsp.classify.timbl.formats import Instances, Reader
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.files import FilePath, input_name
-
-Rows = NDArray[np.intp]
+from mbsp.learn.folds import Rows
 
 LAYOUT_FLAGS = ("-F", "-N", "-l", "-T")
 FEWEST_INSTANCES = 10
@@ -72,14 +70,3 @@ class Dataset:
 
     def take(self, rows: Rows) -> Instances:
         return Instances(self.instances.ids[rows])
-
-
-def dealt(rows: Rows, classes: NDArray[np.integer], n_folds: int, chance: np.random.Generator) -> list[Rows]:
-    """Random folds, each in random order and with its share of every class."""
-    shuffled = chance.permutation(rows)
-    by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
-    return [chance.permutation(by_class[fold::n_folds]) for fold in range(n_folds)]
-
-
-def all_but(folds: list[Rows], number: int) -> Rows:
-    return np.concatenate(folds[:number] + folds[number + 1 :])

@@ -1,13 +1,9 @@
 """The joint search: a (mu + lambda) genetic algorithm over feature and parameter genes."""
 
 import random
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from typing import Any
-
-from deap import algorithms, base, tools
 
 from mbsp.optimize.problem import Gene, Genome, default_genome
 from mbsp.optimize.trials import Trial, Trials
@@ -17,20 +13,6 @@ CROSSOVER = 0.3  # the share of children that have two parents; the others are m
 FEATURE_MUTATIONS = 0.6  # the share of mutations that change a feature's gene
 FURTHER_MUTATION = 0.45  # the chance of each mutation after a child's first
 MOST_LITTERS = 50  # With no new child in this many, the neighbourhood is used up.
-
-_GLOBAL_RANDOM = threading.Lock()
-
-
-class Loss(base.Fitness):
-    weights = (-1.0,)
-
-
-class Individual(list[Any]):
-    """The genes' values, as DEAP's operators want them."""
-
-    def __init__(self, values: Sequence[Any], loss: tuple[float, ...] = ()) -> None:
-        super().__init__(values)
-        self.fitness = Loss(loss)
 
 
 def evolve(trials: Trials, chance: random.Random) -> None:
@@ -42,51 +24,47 @@ def evolve(trials: Trials, chance: random.Random) -> None:
     population += trials.run([trial.genome for trial in glimpses[1:]], trials.leader)
     while trials.leader and trials.leader.loss:
         population = sorted(population, key=lambda trial: trial.loss)[:PARENTS]
-        with _seeded(chance.random()):
-            children = list(islice(filter(trials.is_new, _offspring(genes, population)), CHILDREN))
+        offspring = _offspring(genes, population, random.Random(chance.random()))
+        children = list(islice(filter(trials.is_new, offspring), CHILDREN))
         if not children:
             return
         population += trials.run(children, trials.leader)
 
 
-def _offspring(genes: Sequence[Gene], population: Sequence[Trial]) -> Iterator[Genome]:
-    names = [gene.name for gene in genes]
-    individuals = [Individual([trial.genome[name] for name in names], (trial.loss,)) for trial in population]
-    toolbox = base.Toolbox()
-    toolbox.register("clone", Individual)
-    toolbox.register("mate", tools.cxUniform, indpb=0.5)
-    toolbox.register("mutate", _mutate, genes=genes)
+def _offspring(genes: Sequence[Gene], population: Sequence[Trial], chance: random.Random) -> Iterator[Genome]:
+    """A checkpoint resumes by replaying these draws, so a change in their order wastes saved losses."""
     for _ in range(MOST_LITTERS):
-        parents = tools.selTournament(individuals, PARENTS, TOURNAMENT)
-        for child in algorithms.varOr(parents, toolbox, CHILDREN, CROSSOVER, 1 - CROSSOVER):
-            yield dict(zip(names, child, strict=True))
+        parents = [_tournament(population, chance) for _ in range(PARENTS)]
+        for _ in range(CHILDREN):
+            if chance.random() < CROSSOVER:
+                mother, father = chance.sample(parents, 2)
+                yield _crossed(genes, mother, father, chance)
+            else:
+                yield _mutated(genes, chance.choice(parents), chance)
 
 
-def _mutate(individual: Individual, genes: Sequence[Gene]) -> tuple[Individual]:
+def _tournament(population: Sequence[Trial], chance: random.Random) -> Genome:
+    return min((chance.choice(population) for _ in range(TOURNAMENT)), key=lambda trial: trial.loss).genome
+
+
+def _crossed(genes: Sequence[Gene], mother: Genome, father: Genome, chance: random.Random) -> Genome:
+    return {gene.name: (father if chance.random() < 0.5 else mother)[gene.name] for gene in genes}
+
+
+def _mutated(genes: Sequence[Gene], parent: Genome, chance: random.Random) -> Genome:
     """Parameters get their share of mutations however many features there are."""
+    child = dict(parent)
     while True:
-        selects = random.random() < FEATURE_MUTATIONS
-        place = random.choice([place for place, gene in enumerate(genes) if gene.selects == selects])
-        individual[place] = _changed(genes[place], individual[place])
-        if random.random() >= FURTHER_MUTATION:
-            return (individual,)
+        selects = chance.random() < FEATURE_MUTATIONS
+        gene = chance.choice([gene for gene in genes if gene.selects == selects])
+        child[gene.name] = _changed(gene, child[gene.name], chance)
+        if chance.random() >= FURTHER_MUTATION:
+            return child
 
 
-def _changed(gene: Gene, value: Any) -> Any:
+def _changed(gene: Gene, value: Any, chance: random.Random) -> Any:
     others = [other for other in gene.values if other != value]
     if gene.ordered:
         place = gene.values.index(value)
         others = others[max(place - 2, 0) : place + 2]
-    return random.choice(others or [value])
-
-
-@contextmanager
-def _seeded(seed: float) -> Iterator[None]:
-    """DEAP draws from the global generator, whose state belongs to the caller."""
-    with _GLOBAL_RANDOM:
-        state = random.getstate()
-        random.seed(seed)
-        try:
-            yield
-        finally:
-            random.setstate(state)
+    return chance.choice(others or [value])

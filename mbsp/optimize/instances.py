@@ -9,8 +9,9 @@ import xxhash
 
 from mbsp.errors import SettingsError
 from mbsp.io.files import FilePath
+from mbsp.learn.folds import Rows, all_but, stratified_folds
 from mbsp.learn.knn.counts import Doubles, Integers
-from mbsp.optimize.dataset import Dataset, Rows, all_but, dealt
+from mbsp.optimize.dataset import Dataset
 from mbsp.optimize.problem import Candidate, Genome, HeldOut, soft_errors
 from mbsp.optimize.search import HELD_OUT_SHARE, Report, Search
 
@@ -41,7 +42,7 @@ class InstanceProblem:
         self._data, self._rows, self._held_out = data, rows, held_out
         self._space = _module(learner).Space(data, rows)
         chance, repeats = np.random.default_rng(seed), 1 + (len(rows) < N_FOLDS * MOST_QUERIES)
-        deals = [dealt(rows, data.instances.classes, N_FOLDS, chance) for _ in range(repeats)]
+        deals = [stratified_folds(rows, data.instances.classes, N_FOLDS, chance) for _ in range(repeats)]
         self._rounds = [(folds, number) for folds in deals for number in range(N_FOLDS)]
         self.genes, self.n_rounds = self._space.genes, len(self._rounds)
         self.held_out_cost = 1.3 * max(len(held_out) / min(len(rows) / N_FOLDS, MOST_QUERIES), 1)

@@ -9,9 +9,10 @@ import numpy as np
 from mbsp.classify.timbl.learner import Learner
 from mbsp.classify.timbl.options import settings_of
 from mbsp.errors import SettingsError
+from mbsp.learn.folds import Rows
 from mbsp.learn.knn.counts import Doubles, Integers
 from mbsp.learn.memory import Settings, Statistics
-from mbsp.optimize.dataset import Dataset, Rows, flags_of
+from mbsp.optimize.dataset import Dataset, flags_of
 from mbsp.optimize.problem import Candidate, Gene, Genome, scale
 
 LEARNER_FLAGS = "-a -b -B -d -k -L -m -q -R -w +x -x --Diversify --Treeorder --timbl-formulas".split()

@@ -12,9 +12,9 @@ from mbsp.corpus.reading import read_corpus
 from mbsp.data.corpus import Example
 from mbsp.errors import InputError
 from mbsp.io.files import FilePath
+from mbsp.learn.folds import Rows
 from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.optimize.comparison import check_folds, cross_validate
-from mbsp.optimize.dataset import Rows
 from mbsp.optimize.problem import Candidate, Gene, Genome, HeldOut, Outcomes
 from mbsp.optimize.search import HELD_OUT_SHARE, Report, Search
 from mbsp.optimize.stage_space import StageSpace

@@ -9,8 +9,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mbsp.classify.timbl.options import settings_of
 from mbsp.errors import SettingsError
+from mbsp.learn.folds import Rows
 from mbsp.learn.knn.counts import Doubles, Integers
-from mbsp.optimize.dataset import Dataset, Rows, flags_of
+from mbsp.optimize.dataset import Dataset, flags_of
 from mbsp.optimize.memory_learner import FOLLOW, IGNORE, SHARES_KEPT, ranks_of, spans
 from mbsp.optimize.problem import Candidate, Gene, Genome, scale
 

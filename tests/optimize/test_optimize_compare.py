@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from mbsp.learn.folds import stratified_folds
 from mbsp.optimize import compare
-from mbsp.optimize.dataset import dealt
 from mbsp.optimize.significance import mcnemar, paired_t
 
 
@@ -22,7 +22,7 @@ def test_both_tests_agree_with_scipy(size):
 
 def test_folds_share_out_every_class():
     classes = np.repeat([0, 1], [90, 10])
-    folds = dealt(np.arange(100), classes, 5, np.random.default_rng(0))
+    folds = stratified_folds(np.arange(100), classes, 5, np.random.default_rng(0))
     assert sorted(np.concatenate(folds)) == list(range(100))
     assert [classes[fold].sum() for fold in folds] == [2] * 5
 
