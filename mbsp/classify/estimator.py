@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Mapping, Sequence
 from itertools import repeat
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from mbsp.classify.arrays import from_array, from_series
 from mbsp.classify.tabular.classifier import Classifier, choose_metrics
 from mbsp.classify.tabular.columns import Column, as_texts
 from mbsp.errors import InputError, ModelError, SettingsError
@@ -39,7 +40,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         "none", or a weight per feature.
     decay : "majority", "inverse_distance", "inverse_linear", or "exponential" with `alpha` and `beta`.
     algorithm : "ib1", "ib2" with `bootstrap`, "igtree", "tribl" with `tribl_depth`, or "tribl2".
-    mvdm_threshold, bins, exact_match : as in `mbsp.learn.settings.Settings`.
+    mvdm_threshold, bins, exact_match : as in `mbsp.learn.knn.settings.Settings`.
     n_jobs : threads for predicting; -1 means all cores.
 
     Attributes
@@ -110,7 +111,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
     ) -> Self:
         """Add instances, which may bring new values and classes.
 
-        Feature weights, ranges and value distances stay as the first fit left them.
+        The result is that of `fit` on all instances so far, and takes as long.
         """
         if not hasattr(self, "classes_"):
             self.fit(X, y, exemplar_weights)
@@ -138,7 +139,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> Doubles:
         """Each class's share of the votes, in the order of `classes_`."""
         columns = self._columns(X)
-        shares = self._classifier.shares(columns, effective_n_jobs(self.n_jobs))
+        shares = np.concatenate(list(self._classifier.shares(columns, effective_n_jobs(self.n_jobs))))
         return np.pad(shares, ((0, 0), (0, len(self._names) - shares.shape[1])))[:, np.argsort(self._names)]
 
     def kneighbors(
@@ -151,7 +152,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         return (distances, indices) if return_distance else indices
 
     def save(self, path: FilePath) -> None:
-        """Write a file that, unlike a pickle, runs no code when it is loaded."""
+        """Write a file that, unlike a pickle, runs no code when it is loaded. It holds the instances."""
         check_is_fitted(self)
         parameters = self.get_params() | {"feature_metrics": list((self.feature_metrics or {}).items())}
         parameters["weighting"] = self._classifier.memory.settings.weighting
@@ -189,12 +190,12 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         if not reset:
             check_is_fitted(self, "classes_")
         if hasattr(X, "iloc") and X.ndim == 2 and X.size:  # A DataFrame keeps a type per column.
-            columns = [_from_series(X.iloc[:, number]) for number in range(X.shape[1])]
+            columns = [from_series(X.iloc[:, number]) for number in range(X.shape[1])]
         else:
             # NumPy would turn the numbers in a list that also has texts into texts.
             table = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
             table = check_array(table, dtype=None, ensure_all_finite=False, estimator=self)
-            columns = [_from_array(column) for column in table.T]
+            columns = [from_array(column) for column in table.T]
             X = X if hasattr(X, "columns") else table
         validate_data(self, X, reset=reset, skip_check_array=True)
         return columns
@@ -216,38 +217,6 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
                 raise SettingsError(f"feature_metrics names {feature!r}, which is no column of X.")
             metrics[int(names.get(feature, feature))] = metric
         return metrics
-
-
-def _from_series(series: Any) -> Column:
-    if series.dtype.kind in "iufb":
-        return _from_array(series.to_numpy(dtype=np.float64, na_value=np.nan))
-    if series.dtype.kind in "mM":
-        ticks = series.array.as_unit("us").asi8.astype(np.float64)
-        return np.where(series.isna().to_numpy(), np.nan, ticks)
-    column = _from_array(np.where(series.isna().to_numpy(), np.array(None), series.to_numpy(dtype=object)))
-    return as_texts(column) if series.dtype.name == "category" else column
-
-
-def _from_array(values: NDArray[Any]) -> Column:
-    if values.dtype.kind not in "iufb":
-        values = values.astype(object, copy=False)
-        kinds = set(map(type, values))
-        if kinds == {str}:
-            return values
-        if not all(issubclass(kind, Real | np.bool_ | None) for kind in kinds):
-            return np.array([_spelled(item) for item in values], dtype=object)
-    numbers = values.astype(np.float64)
-    if np.isinf(numbers).any():
-        raise InputError(
-            "X contains infinity, which has no distance to other numbers. Use NaN if it is missing."
-        )
-    return numbers
-
-
-def _spelled(item: object) -> str:
-    if item is None or isinstance(item, Real):
-        return as_texts(np.array([item], dtype=np.float64))[0]
-    return str(item)
 
 
 def _doubles(values: ArrayLike | None) -> Doubles | None:

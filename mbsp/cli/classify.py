@@ -32,7 +32,7 @@ def _public(names: tuple[str, ...]) -> click.Choice[str]:
 @click.argument("data")
 @click.option("--test", metavar="FILE", help="Train on DATA and classify this file.")
 @click.option("--model", metavar="FILE", help="Classify DATA with a model saved by --save.")
-@click.option("--save", metavar="FILE", help="Train on DATA and save the model.")
+@click.option("--save", metavar="FILE", help="Train on DATA and save the model, which holds its rows.")
 @click.option("--folds", type=click.IntRange(2), help="Cross-validate on DATA.  [default: 10]")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Decides which rows share a fold.")
 @click.option("--target", metavar="COLUMN", help="The column with the class.  [default: the last]")
@@ -77,8 +77,8 @@ def command(context: click.Context, /, **options: Any) -> None:
     if options["model"]:
         model = Model.load(options["model"])
     else:
-        symbolic = sheet.names if options["algorithm"] == "igtree" else options["symbolic"]
-        examples = Examples.of(sheet, options["target"], options["ignore"], symbolic, _warn)
+        chosen = options["target"], options["ignore"], options["symbolic"]
+        examples = Examples.of(sheet, *chosen, _warn, with_numbers=options["algorithm"] != "igtree")
         settings = examples.settings(
             options["metric"], Settings(**{name: options[name] for name in LEARNER_OPTIONS})
         )

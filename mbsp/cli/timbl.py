@@ -1,5 +1,7 @@
 """`mbsp timbl`: TiMBL's command line."""
 
+from functools import cache
+
 import click
 
 
@@ -34,7 +36,7 @@ def command(context: click.Context, arguments: tuple[str, ...]) -> None:
       +v LEVELS   db di md cf n k (per line), as cs cm e f o s; join with +
       -G [N]      normalise votes          --Beam=N  show only the best votes
       -W FILE     save the weights         -n FILE   save a names file
-      -I FILE     save the base            +%        save the score
+      -I FILE     save all instances       +%        save the score
       --clones=N  threads (all cores)      -p N      report progress every N lines
 
     \b
@@ -47,6 +49,7 @@ def command(context: click.Context, arguments: tuple[str, ...]) -> None:
     from mbsp.classify.timbl.experiment import Experiment
     from mbsp.classify.timbl.flags import Flags
 
+    @cache  # Each is said once.
     def warn(message: str) -> None:
         click.echo(f"mbsp: warning: {message}", err=True)
 

@@ -143,3 +143,11 @@ def test_a_bad_table_gives_one_message_with_the_cause(text, message):
 )
 def test_numbers(text, mark, number):
     assert read_number(text, mark) == number
+
+
+@pytest.mark.parametrize("step", [1, 0.37])
+def test_a_quantity_is_refused_as_the_class_unless_it_is_called_symbolic(step):
+    Path("prices.csv").write_text("town,price\n" + "".join(f"t{n % 7},{n * step:.2f}\n" for n in range(300)))
+    refused = classify("prices.csv")
+    assert refused.exit_code and "a quantity and not a class" in refused.stderr
+    assert classify("prices.csv", "--symbolic", "price").exit_code == 0

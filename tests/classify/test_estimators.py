@@ -1,5 +1,7 @@
 """MemoryBasedClassifier as scikit-learn users meet it."""
 
+from decimal import Decimal
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -117,3 +119,35 @@ def test_save_and_load(parameters, tmp_path):
 def test_text_in_a_numeric_column_is_named():
     with pytest.raises(ValueError, match="Feature number 2 .* 'heavy'"):
         MemoryBasedClassifier().fit(FRUIT, NAMES).predict(FRUIT.assign(grams="heavy"))
+
+
+def test_learning_a_row_at_a_time_equals_fit():
+    X, y = load_iris(return_X_y=True)
+    X, y, model = X[::3], y[::3], MemoryBasedClassifier(k=3)
+    for row, label in zip(X, y, strict=True):
+        model.partial_fit([row], [label])
+    whole = MemoryBasedClassifier(k=3).fit(X, y)
+    np.testing.assert_array_equal(model.feature_weights_, whole.feature_weights_)
+    np.testing.assert_array_equal(model.predict_proba(X + 0.13), whole.predict_proba(X + 0.13))
+
+
+DAYS = np.array(["2020-01-01", "2020-01-31", "NaT", "2020-01-25"], dtype="datetime64[D]")
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        DAYS,
+        DAYS.astype("datetime64[ns]"),
+        DAYS.astype(object),
+        DAYS - DAYS[0],
+        (DAYS - DAYS[0]).astype(object),
+        pd.Series(DAYS).dt.tz_localize("UTC").to_numpy(),
+        np.array([Decimal(0), Decimal("30.0"), None, Decimal(24)]),
+        pd.array([0, 30, None, 24], dtype="Int64").to_numpy(dtype=object),
+    ],
+)
+def test_dates_decimals_and_nullable_integers_in_arrays_are_numbers(column):
+    model = MemoryBasedClassifier(weighting="none").fit(column[:3, None], ["early", "late", "unknown"])
+    distances, rows = model.kneighbors(column[3:, None])
+    assert (distances.item(), rows.item()) == (pytest.approx(0.2), 1)

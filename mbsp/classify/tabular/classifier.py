@@ -64,13 +64,16 @@ class Classifier:
     def added(
         self, columns: Sequence[Column], classes: Integers, exemplar_weights: Doubles | None = None
     ) -> Self:
-        encoders = _extended(self.encoders, columns)
-        features = _encode(encoders, columns)
-        meanings = _meanings(encoders, self.memory.settings.metrics(len(columns)))
-        memory = self.memory.added(features, classes, exemplar_weights=exemplar_weights, meanings=meanings)
-        ids = narrowed(np.vstack([self.ids, np.column_stack([features, classes])]))
+        """Learn anew from the stored instances and these, since weights from the first few are poor."""
+        _check_kinds(self.encoders, columns)
+        joined = [
+            np.concatenate(
+                [encoder.column(ids), column if isinstance(encoder, Numbers) else as_texts(column)]
+            )
+            for encoder, ids, column in zip(self.encoders, self.ids.T[:-1], columns, strict=True)
+        ]
         weights = joined_weights(self.exemplar_weights, len(self.ids), exemplar_weights, len(classes))
-        return type(self)(encoders, memory, ids, weights)
+        return self.train(joined, np.concatenate([self.ids[:, -1], classes]), self.memory.settings, weights)
 
     def removed(self, columns: Sequence[Column], classes: Integers) -> Self:
         """Forget, of each instance, the copy that was given last."""
@@ -103,9 +106,8 @@ class Classifier:
     def predict(self, columns: Sequence[Column], threads: int = 1) -> Integers:
         return np.concatenate([answers.classes for answers in self._answers(self.memory, columns, threads)])
 
-    def shares(self, columns: Sequence[Column], threads: int = 1) -> Doubles:
-        """Each class's share of the votes. The winner of a tie leads by the last bit."""
-        parts = []
+    def shares(self, columns: Sequence[Column], threads: int = 1) -> Iterator[Doubles]:
+        """Each class's share of the votes, some rows at a time. A tie's winner leads by the last bit."""
         for answers in self._answers(self.memory, columns, threads, votes=True):
             totals = answers.votes.sum(axis=1, keepdims=True)
             shares = np.divide(answers.votes, totals, out=np.zeros_like(answers.votes), where=totals > 0)
@@ -113,8 +115,7 @@ class Classifier:
             top = shares.max(axis=1, keepdims=True)
             shares[shares == top] = np.nextafter(shares[shares == top], 0)
             np.put_along_axis(shares, answers.classes[:, None], top, axis=1)
-            parts.append(shares)
-        return np.concatenate(parts)
+            yield shares
 
     @cached_property
     def _searchable(self) -> tuple[Memory, Integers, Integers]:

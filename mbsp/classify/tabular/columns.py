@@ -44,6 +44,9 @@ class Symbols:
         """Unseen values get -1."""
         return np.fromiter(map(self._ids.get, as_texts(column), repeat(-1)), np.int32, len(column))
 
+    def column(self, ids: Integers) -> Column:
+        return np.array(self.values, dtype=object)[ids]
+
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
@@ -64,3 +67,6 @@ class Numbers:
         places = np.minimum(np.searchsorted(ordered, column), len(order) - 1)
         same = (ordered[places] == column) | (np.isnan(ordered[places]) & np.isnan(column))
         return np.where(same, order[places], -1)
+
+    def column(self, ids: Integers) -> Column:
+        return self.values[ids]

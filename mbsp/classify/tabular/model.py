@@ -13,11 +13,13 @@ from mbsp.classify.tabular.spreadsheet import Spreadsheet
 from mbsp.errors import InputError, ModelError
 from mbsp.io import modelfile
 from mbsp.io.files import FilePath
+from mbsp.learn.folds import all_but, stratified_folds
 from mbsp.learn.knn.counts import Doubles, Integers
 from mbsp.learn.knn.settings import Settings
 
 KIND = "spreadsheet classifier"
 MOST_CATEGORIES = 20
+MOST_NUMBERED_CLASSES = 100  # More numbers than this may be measurements.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ class Examples:
         ignored: Sequence[str],
         symbolic: Sequence[str],
         warn: Callable[[str], None],
+        with_numbers: bool = True,
     ) -> Self:
         """The class is in the last column that is not ignored, unless `target` names another."""
         left_out = set(map(sheet.require, ignored))
@@ -54,12 +57,18 @@ class Examples:
                 f"{sheet.source}: the first row seems to be data, since its {name!r} is also a class. "
                 "Add a header, or pass --no-header."
             )
+        skipped, texts = {goal, *left_out}, set(map(sheet.require, symbolic))
+        if goal not in texts and _is_quantity(sheet, goal, len(distinct)):
+            raise InputError(
+                f"{sheet.source}: {name!r} has {len(distinct):,} different numbers, so it is a quantity and "
+                "not a class. Name the class with --target, or group the numbers into ranges. If they are "
+                f"names of classes, pass --symbolic {name!r}."
+            )
         if len(distinct) > max(len(sheet) / 2, MOST_CATEGORIES):
             warn(f"{name!r} has {len(distinct)} values in {len(sheet)} rows. Is it the class? See --target.")
-        skipped, texts = {goal, *left_out}, set(map(sheet.require, symbolic))
         names, columns = [], []
         for number in sorted(set(range(len(sheet.names))) - skipped):
-            numeric = number not in texts and sheet.looks_numeric(number)
+            numeric = with_numbers and number not in texts and sheet.looks_numeric(number)
             column = sheet.numbers(number) if numeric else sheet.columns[number]
             if numeric and len(column) >= 10 and column[0] in (0, 1) and (np.diff(column) == 1).all():
                 warn(f"{sheet.names[number]!r} only numbers the rows, and is left out.")
@@ -102,8 +111,12 @@ class Model:
         return [sheet.numbers(number) if numeric else sheet.columns[number] for number, numeric in found]
 
     def predict(self, columns: Sequence[Column], threads: int) -> Predictions:
-        shares = self.classifier.shares(columns, threads)
-        return Predictions(np.array(self.classes, dtype=object)[shares.argmax(axis=1)], shares.max(axis=1))
+        winners, confidences = [], []
+        for shares in self.classifier.shares(columns, threads):
+            winners.append(shares.argmax(axis=1))
+            confidences.append(shares.max(axis=1))
+        names = np.array(self.classes, dtype=object)
+        return Predictions(names[np.concatenate(winners)], np.concatenate(confidences))
 
     def save(self, path: FilePath) -> None:
         modelfile.save(path, KIND, vars(self) | {"classifier": self.classifier.state()})
@@ -125,6 +138,13 @@ class Model:
         except modelfile.MALFORMED as error:
             raise ModelError(f"{path}: the classifier is damaged ({error}).") from None
         return model
+
+
+def _is_quantity(sheet: Spreadsheet, number: int, n_values: int) -> bool:
+    """Numbers that name classes are whole, and each is used often."""
+    if n_values <= MOST_NUMBERED_CLASSES or not sheet.looks_numeric(number):
+        return False
+    return n_values > len(sheet) / 10 or bool((sheet.numbers(number) % 1 > 0).any())
 
 
 def _twins(values: set[str]) -> tuple[str, str] | None:
@@ -153,12 +173,10 @@ def cross_validate(
     """Predict each row from the other folds. Every fold gets its share of each class, at random."""
     n = len(examples.classes)
     ids = Symbols([]).extended(examples.classes).ids(examples.classes)
-    folds = np.empty(n, dtype=np.int64)
-    folds[np.lexsort((np.random.default_rng(seed).random(n), ids))] = np.arange(n) % n_folds
+    folds = stratified_folds(np.arange(n), ids, n_folds, np.random.default_rng(seed))
     result = Predictions(np.empty(n, dtype=object), np.empty(n))
-    for fold in range(n_folds):
-        rows = np.flatnonzero(folds == fold)
-        model = Model.train(examples.select(np.flatnonzero(folds != fold)), settings)
+    for number, rows in enumerate(folds):
+        model = Model.train(examples.select(np.sort(all_but(folds, number))), settings)
         predictions = model.predict(examples.select(rows).columns, threads)
         result.classes[rows], result.confidences[rows] = predictions.classes, predictions.confidences
     return result

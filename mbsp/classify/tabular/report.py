@@ -6,6 +6,7 @@ from typing import Any
 
 from mbsp.classify.tabular.columns import Column
 from mbsp.classify.tabular.model import Model
+from mbsp.training.evaluation.scores import percent, scores_by_label
 
 
 def describe(model: Model) -> dict[str, Any]:
@@ -19,21 +20,9 @@ def describe(model: Model) -> dict[str, Any]:
 
 def score(gold: Column, predicted: Column) -> dict[str, Any]:
     """Percentages. The baseline is the accuracy of always guessing the commonest class."""
-    actual, guessed, right = Counter(gold), Counter(predicted), Counter(gold[gold == predicted])
-
-    def percentage(part: int, whole: int) -> float:
-        return round(100 * part / whole, 2) if whole else 0.0
-
-    classes = {
-        name: {
-            "precision": percentage(right[name], guessed[name]),
-            "recall": percentage(right[name], actual[name]),
-            "f1": percentage(2 * right[name], actual[name] + guessed[name]),
-            "rows": actual[name],
-        }
-        for name in sorted(actual.keys() | guessed.keys(), key=lambda name: (-actual[name], name))
-    }
-    accuracy, baseline = percentage(right.total(), len(gold)), percentage(max(actual.values()), len(gold))
+    right = gold[gold == predicted]
+    classes = scores_by_label(right, predicted, gold, "rows")
+    accuracy, baseline = percent(len(right), len(gold)), percent(max(Counter(gold).values()), len(gold))
     return {"tested_rows": len(gold), "accuracy": accuracy, "baseline": baseline, "classes": classes}
 
 

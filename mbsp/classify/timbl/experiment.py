@@ -89,6 +89,7 @@ class Experiment:
             order = tuple(c for c in order if 0 <= c < len(metrics) and metrics[c] != "ignore")
             settings = replace(_keeping(settings, order, len(metrics)), order=order)
         learner = Learner.train(reader, instances, settings, self.warn)
+        learner.check_quotes(reader, self.warn)
         statistics = learner.memory.statistics
         if 0 < (limit := self.flags.integer("--limit")) < len(statistics.levels):
             weights = statistics.weights
@@ -168,7 +169,7 @@ class Experiment:
 
     def _test(self, learner: Learner, outcomes: Callable[[Tester], Iterator[Outcome]], path: str) -> None:
         started, flags, memory = time.perf_counter(), self.flags, learner.memory
-        tester = Tester(LineWriter(learner, flags), flags)
+        tester = Tester(LineWriter(learner, flags), flags, self.warn)
         self._narrate([f"Writing output in:          {path}", *summary.describe_learner(learner, flags)])
         if "o" in flags.verbosity:
             self.show("\n".join(summary.describe_settings(tester.writer, flags)))

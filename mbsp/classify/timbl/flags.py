@@ -91,6 +91,8 @@ def _pairs(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
             flag = f"--{name}"
         elif argument[:1] in ("-", "+"):
             flag, value = argument[:2], argument[2:].strip()
+            if f"-{flag[1:]}" in WITH_VALUE | WITH_OPTIONAL_VALUE:  # TiMBL takes either sign for these.
+                flag = f"-{flag[1:]}"
         else:
             raise SettingsError(f"{argument!r} follows no flag. Name the files with -f and -t.")
         if flag in LACKING:
@@ -108,7 +110,7 @@ def _pairs(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _levels(flag: str, text: str) -> set[str]:
-    levels = set(text.lower().split("+"))
+    levels = set(text.lower().removeprefix("+").split("+"))
     if unknown := levels - set(VERBOSITIES):
         raise SettingsError(f"{flag} {min(unknown)} is not supported. Choose from: {', '.join(VERBOSITIES)}.")
     return levels

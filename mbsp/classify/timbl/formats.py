@@ -27,6 +27,7 @@ PROBLEMS = (
     "expected a last field with a number of at least 0 (-s or --occurrences).",
 )
 SPREADSHEET_HINT = " For a CSV or TSV file from a spreadsheet, use mbsp classify."
+ARFF_QUOTED = re.compile(rb"""(?<![^,])\s*(['"])(?:\\.|(?!\1)[^\\])*+\1""")  # at the start of a field
 BLOCK_SIZE = 2**18
 MAX_LINE = 2**26
 MAX_CELLS = 2**30  # instances times features, which take 4 bytes each while they are read
@@ -56,6 +57,8 @@ class LineFormat:
     def of(cls, line: bytes, flags: Flags, has_trailer: bool, where: str) -> Self:
         """Take from the flags, or else from a file's first instance, how its lines are laid out."""
         line = line.rsplit(None, 1)[0] if has_trailer else line.rstrip()
+        if named_format(flags) == "ARFF":
+            line = ARFF_QUOTED.sub(b"", line)
         commas, gaps = line.count(b","), len(line.split()) - 1
         width = flags.integer("-l")
         guess = "Compact" if width or not commas + gaps else "C4.5" if commas >= gaps else "Columns"

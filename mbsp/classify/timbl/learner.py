@@ -50,6 +50,26 @@ class Learner:
         texts = {level.column: len(level.texts) for level in levels if level.texts is not None}
         return any(level.numbers is not None for level in levels), texts
 
+    @cached_property
+    def _spellings(self) -> list[dict[bytes, bytes]]:
+        """Per field, how each value was first written, by its text without quotes."""
+        vocabulary = self.reader.vocabulary
+        columns = map(vocabulary.values, range(vocabulary.n_features + 1))
+        return [{_unquoted(value): value for value in reversed(values)} for values in columns]
+
+    def check_quotes(self, reader: Reader, warn: Warn) -> None:
+        """ARFF has several ways to write one value, which TiMBL takes for different values."""
+        for column, spellings in enumerate(self._spellings if reader.layout.format == "ARFF" else ()):
+            known = 0 if reader.vocabulary is self.reader.vocabulary else len(spellings)
+            for value in reader.vocabulary.values(column, known):
+                if (first := spellings.get(_unquoted(value), value)) != value:
+                    one, other = (text.decode(errors="replace") for text in (first, value))
+                    warn(
+                        f"Field {column + 1} has both {one} and {other}. As in TiMBL, quotes are part of a "
+                        "value, so these differ. Write each value in one way."
+                    )
+                    break
+
     def queries(self, reader: Reader, instances: Instances) -> Queries:
         """Instances that an extension of the learner's reader can spell, with what new values stand for."""
         features, (numeric, sizes), texts = instances.features, self._sizes, None
@@ -101,6 +121,10 @@ def load_base(path: str) -> tuple[Reader, Instances, tuple[int, ...]]:
         return Reader(layout, vocabulary), instances, tuple(map(int, state["order"]))
     except modelfile.MALFORMED as error:
         raise ModelError(f"{path}: the instance base is damaged ({error}).") from None
+
+
+def _unquoted(value: bytes) -> bytes:
+    return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in b"'\"" else value
 
 
 def _texts(vocabulary: Vocabulary, column: int, first: int = 0) -> list[str]:

@@ -1,5 +1,6 @@
 """Serve a learner over TCP, with a thread for each client."""
 
+import os
 import socket
 import threading
 from collections.abc import Callable
@@ -19,7 +20,8 @@ BUSY = b"Maximum connections exceeded.\ntry again later...\n"
 
 
 class Server(ThreadingTCPServer):
-    allow_reuse_address = daemon_threads = True
+    allow_reuse_address = os.name != "nt"  # On Windows it would let two servers share a port.
+    daemon_threads = True
     request_queue_size = 128
 
     def __init__(self, learner: Learner, flags: Flags) -> None:

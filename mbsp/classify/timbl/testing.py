@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.classify.timbl.flags import Flags
+from mbsp.classify.timbl.flags import Flags, Warn
 from mbsp.classify.timbl.formats import BLOCK_SIZE, Block, Instances, Reader, no_instances, trailer_of
 from mbsp.classify.timbl.output import LineWriter
 from mbsp.learn.knn.counts import Doubles, Integers
@@ -32,6 +32,7 @@ class Outcome(NamedTuple):
 class Tester:
     writer: LineWriter
     flags: Flags
+    warn: Warn
 
     @property
     def _threads(self) -> int:
@@ -49,7 +50,9 @@ class Tester:
 
         def work(block: Block) -> list[Outcome]:
             reader = learner.reader.extension()
-            return list(self._outcomes(reader, reader.parse(block, trailer), 1))
+            instances = reader.parse(block, trailer)
+            learner.check_quotes(reader, self.warn)
+            return list(self._outcomes(reader, instances, 1))
 
         found = False
         for outcomes in ordered_map(work, learner.reader.blocks(path, size), self._threads):

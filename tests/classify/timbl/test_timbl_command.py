@@ -153,3 +153,31 @@ def test_a_flag_that_cannot_be_honoured_is_refused_by_name(flags, message):
     assert message in result.stderr
     assert sorted(path.name for path in Path().iterdir()) == ["test", "train"]
     assert Path("train").read_text() == TRAIN
+
+
+@pytest.mark.parametrize(
+    ("typed", "usual"),
+    [("+w IG", "-w2"), ("+v+db", "+vdb"), ("+v+f+di+O", "+v di"), ("+k3 +mM +dID", "-k3 -mM -dID")],
+)
+def test_flags_are_read_as_timbl_reads_them(typed, usual):
+    assert output(f"-f train -t test {typed}") == output(f"-f train -t test {usual}")
+
+
+def test_neighbours_are_announced_in_timbls_words():
+    assert "# k=1, 2 Neighbor(s) at distance:" in output("-f train -t test +vn")
+
+
+def test_a_comma_between_arff_quotes_is_part_of_the_value():
+    rows = ["'rain, heavy',a,no", '"rain, light", b ,yes', r"'it\'s, dry',b,'no, never'", "5'10,o'er,yes"]
+    Path("rain.arff").write_text("@relation rain\n@data\n" + "\n".join(rows))
+    answers = ["no", "yes", "'no, never'", "yes"]
+    assert output("-F ARFF -f rain.arff -t rain.arff").splitlines() == [
+        f"{row.replace(' b ', 'b')},{answer}" for row, answer in zip(rows, answers, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("files", ["-f both", "-f plain -t both", "-f both -t both"])
+def test_an_arff_value_with_and_without_quotes_is_reported_once(files):
+    Path("plain").write_text("@data\nsunny,yes\nrain,no\n")
+    Path("both").write_text("@data\nsunny,yes\n'sunny',yes\nrain,no\n")
+    assert timbl(f"-F ARFF {files}").stderr.count("has both sunny and 'sunny'") == 1
