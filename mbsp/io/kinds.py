@@ -76,7 +76,7 @@ _TEXT_STARTS = {
     "html": r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)[\s>]",
     "jsonl": r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:',
     "conllu": r"(?:#.*\n|\s*\n)*+1(?:-\d+)?(?:\t[^\t\n]+){9}\n",
-    "csv": r'(?i)(?=.*[,;\t])(?:"?[\w .:#-]{0,30}"?[,;\t])*"?text"?(?:[,;\t]"?(?! )[\w .#-]{0,30}"?)*\r?\n',
+    "csv": r'(?i)(?=.*[,;\t])(?:"?+[\w .:#-]{0,30}"?[,;\t])*"?text"?(?:[,;\t]"?+(?! )[\w .#-]{0,30}"?)*\n',
 }
 _MAIL_START = r"(?i)(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID|Received):"
 
@@ -117,7 +117,7 @@ def kind_of(path: str, head: bytes, reading: Reading, encoding: str) -> str:
         )
     if reading.input_format or named not in (None, "text"):
         return str(named)
-    return _text_kind(start, reading, named)
+    return _text_kind(re.sub(r"\r\n?", "\n", start), reading, named)
 
 
 def _binary_kind(head: bytes, named: str | None) -> str | None:
@@ -156,5 +156,5 @@ def _text_kind(start: str, reading: Reading, named: str | None) -> str:
     if not named and re.match(_MAIL_START, start):
         return "email"
     header = re.split(r"[,;\t|]", start.partition("\n")[0].casefold())
-    is_table = reading.text_key and reading.text_key.casefold() in (cell.strip(' "\r') for cell in header)
+    is_table = reading.text_key and reading.text_key.casefold() in (cell.strip(' "') for cell in header)
     return "csv" if is_table else "text"

@@ -100,7 +100,7 @@ def read_table(
     blocks, sample = iter(blocks), ""
     while len(sample) < SAMPLE_CHARACTERS and (block := next(blocks, None)) is not None:
         sample += block
-    if "\0" in sample:
+    if 20 * sample.count("\0") > len(sample):  # Some exports leave a stray one.
         raise InputError(f"{name}: this is not text. Save it as CSV, or name its encoding with --encoding.")
     if declared := _DECLARATION.match(sample):
         separator, sample = separator or declared[1], sample[declared.end() :]

@@ -16,7 +16,7 @@ from mbsp.io.tables import SAMPLE_ROWS, plain_name
 Record = tuple[int, Any]  # with its line, or its place in an array
 
 _decode = json.JSONDecoder(strict=False).decode  # A raw tab within a string is a tab.
-_SPREAD_OVER_LINES = re.compile(r"\s*(?:\[|[^\r\n]*[{\[,][ \t]*[\r\n])")
+_SPREAD_OVER_LINES = re.compile(r"\s*+(?:\[|[^\r\n]*[{\[,][ \t]*[\r\n])")
 
 
 def read_json(source: Input) -> Iterator[list[Document]]:

@@ -20,19 +20,21 @@ _WITHOUT_END = frozenset("area base br col embed hr img input link meta source t
 _ENDED_BY_SIBLING = frozenset("dd dt li p rt td th tr".split())
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n[\w-]+ ?[:=].*?\n\1[ \t]*(?:\r?\n|\Z)", re.S)
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n[\w-]+ ?[:=].*?\n\1[ \t]*(?:\n|\Z)", re.S)
 _CHECK_BOX_OR_FOOTNOTE = re.compile(r"(?<=[-*+] )\[[ xX]\] |\[\^[\w-]{1,30}\]:?")
 
 
 def read_html(source: Input) -> Iterator[list[Document]]:
     """A web page."""
-    yield [source.document(text_of_html(source.text()))]
+    with source.read_as("HTML"):
+        yield [source.document(text_of_html(source.text()))]
 
 
 def read_markdown(source: Input) -> Iterator[list[Document]]:
     """CommonMark, with GitHub's tables."""
-    text = _CHECK_BOX_OR_FOOTNOTE.sub("", _FRONT_MATTER.sub("", source.text()))
-    yield [source.document(text_of_html(_markdown().render(text)))]
+    text = _CHECK_BOX_OR_FOOTNOTE.sub("", _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", source.text())))
+    with source.read_as("Markdown"):
+        yield [source.document(text_of_html(_markdown().render(text)))]
 
 
 def text_of_html(html: str) -> str:
@@ -48,7 +50,7 @@ def text_of_html(html: str) -> str:
 def _markdown() -> Any:
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    return MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 
 
 class _Page(HTMLParser):
