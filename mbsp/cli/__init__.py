@@ -1,6 +1,7 @@
 """The `mbsp` command. Subcommand NAME is the attribute `command` of the module `mbsp.cli.NAME`."""
 
 import errno
+import gc
 import importlib
 import io
 import os
@@ -28,6 +29,14 @@ _NO_MEMORY = re.compile(
 
 class _Commands(click.Group):
     """Imports a subcommand only when it is run, and turns expected failures into one message."""
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Run as the whole process, which need not look for garbage while it starts or as it ends."""
+        gc.set_threshold(100_000)
+        try:
+            return super().__call__(*arguments, **options)
+        finally:
+            gc.freeze()
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = (module.stem for module in Path(__file__).parent.glob("*.py"))

@@ -4,9 +4,11 @@ Only this process reads and writes files. So workers need no shared disk, and on
 but pieces, which the scheduler gives to another.
 """
 
+import asyncio
 import pickle
 import uuid
-from collections.abc import Callable, Generator, Iterable
+import warnings
+from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import partial
@@ -14,7 +16,8 @@ from importlib.metadata import version
 from typing import Any
 
 import dask
-from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker, rpc
+from distributed.versions import VersionMismatchWarning
 
 from mbsp.errors import MbspError
 from mbsp.jobs.pieces import Parcel
@@ -41,6 +44,7 @@ class _Model(WorkerPlugin):
 
 
 def parse_piece(model: str, piece: bytes) -> Any:
+    """What a worker runs."""
     plugin: Any = get_worker().plugins[model]
     work: Work = plugin.work
     return work(pickle.loads(piece))
@@ -59,6 +63,8 @@ def results(
             if not client.nthreads():
                 warn(f"{address}: waiting for a worker.")
                 client.wait_for_workers(1)
+            versions: Any = client.get_versions()
+            _check_versions(address, versions["workers"])
             client.register_plugin(_Model(work), name=model)
             yield from ordered_results(
                 partial(client.get_executor(pure=False).submit, parse_piece, model),
@@ -80,7 +86,24 @@ def results(
 
 
 def _connect(address: str) -> Client:
+    async def scheduler_versions() -> Any:
+        async with rpc(address, timeout=CONNECT_SECONDS) as scheduler:
+            return await scheduler.versions()
+
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        # A client of another version fails half-way through connecting, and then cannot be closed.
+        _check_versions(address, {"the scheduler": asyncio.run(scheduler_versions())})
+        with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MbspError(f"{address}: cannot reach a Dask scheduler here ({error}).") from None
+
+
+def _check_versions(address: str, machines: Mapping[str, Any]) -> None:
+    """Dask works only among equal versions of itself, and fails in obscure ways otherwise."""
+    for name, machine in machines.items():
+        if (theirs := machine["packages"]["distributed"]) != version("distributed"):
+            raise MbspError(
+                f"{address}: {name} has Dask {theirs}, and this machine has {version('distributed')}. "
+                "Install the same version everywhere."
+            )

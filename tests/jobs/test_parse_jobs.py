@@ -260,3 +260,16 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(parse, monkeypatch)
         assert not [name for name in cluster.scheduler.worker_plugins if name.startswith("mbsp")]
     assert result.exit_code == 0, result.output
     assert contents("workers") == contents("threads")
+
+
+def test_a_scheduler_of_another_version_is_named(parse, monkeypatch):
+    from distributed import LocalCluster, Scheduler
+
+    async def versions(scheduler, packages=None):
+        return {"packages": {"distributed": "2020.1"}, "host": {}}
+
+    monkeypatch.setattr(Scheduler, "versions", versions)
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+        result = parse("in", "--scheduler", cluster.scheduler_address)
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert "the scheduler has Dask 2020.1" in result.stderr

@@ -12,8 +12,8 @@ from mbsp.errors import InputError
 from mbsp.io.readers import Document, Input
 
 WIDE_GAP = 1.3  # times the usual distance between lines
-SHORT_LINE = 0.7  # of the usual width
-OTHER_SIZE = 1.1  # the ratio between the letters of a heading and those of the text
+SHORT_LINE, FULL_LINE = 0.7, 0.95  # of the usual width
+OTHER_SIZE, HEADING_SIZE = 1.1, 1.35  # ratios between the letters of two lines
 
 _BREAK_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 _LINE = re.compile(rf"\S[^\r\n{_BREAK_HYPHEN}]*{_BREAK_HYPHEN}?")
@@ -51,7 +51,7 @@ def _lines(page: Any) -> list[_Line]:
 
 
 def _without_margins(pages: list[list[_Line]]) -> list[list[_Line]]:
-    """Drop a page's first or last line if it is a number, or if most pages have it but for a number."""
+    """Drop a page's first or last line if it is a number, or if many pages have it but for a number."""
 
     def pattern(line: _Line) -> str:
         return re.sub(r"\d+", "0", line.text)
@@ -61,10 +61,11 @@ def _without_margins(pages: list[list[_Line]]) -> list[list[_Line]]:
         full = [page for page in pages if len(page) > 2]
         counts = Counter(pattern(page[end]) for page in full)
         for page in full:
-            is_running = (
-                counts[pattern(page[end])] > max(len(pages) // 2, 2) and page[end].text[-1] not in ".!?"
-            )
-            if is_running or re.fullmatch(r"(?i)(?:page )?[- ]*0(?: of 0|/0)?[- ]*", pattern(page[end])):
+            shape = pattern(page[end])
+            # The head of a chapter is on fewer pages, but has their numbers at one end.
+            least = 2 if re.fullmatch(r"0 .*|.* 0", shape) else max(len(pages) // 2, 2)
+            is_running = counts[shape] > least and shape[-1] not in ".!?"
+            if is_running or re.fullmatch(r"(?i)(?:page )?[- ]*0(?: of 0|/0)?[- ]*", shape):
                 del page[end]
     return pages
 
@@ -76,11 +77,10 @@ def _joined(lines: Sequence[_Line]) -> str:
     parts = [lines[0].text]
     for (above, below), gap in zip(pairwise(lines), gaps, strict=True):
         goes_on = below.text[0].islower() or above.text.endswith((_BREAK_HYPHEN, ","))
-        is_apart = (
-            gap > WIDE_GAP * usual_gap
-            or above.width < SHORT_LINE * usual_width
-            or max(above.size, below.size) > OTHER_SIZE * min(above.size, below.size)
-        )
+        is_resized = max(above.size, below.size) > OTHER_SIZE * min(above.size, below.size)
+        # A full line may merely start in another font than the next.
+        is_short = above.width < (FULL_LINE if is_resized else SHORT_LINE) * usual_width
+        is_apart = gap > WIDE_GAP * usual_gap or is_short or above.size > HEADING_SIZE * below.size
         parts += ["\n\n" if is_apart and not goes_on else "\n", below.text]
     return "".join(parts)
 
