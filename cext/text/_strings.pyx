@@ -5,12 +5,21 @@ import numpy as np
 cimport cython
 from mbsp.kernels.text.hashing cimport hash_chars
 from libc.stdint cimport int32_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 
 @cython.boundscheck(False)  # The array may be empty.
 cdef inline const uint32_t* address(const uint32_t[::1] chars) noexcept nogil:
     return &chars[0]
+
+
+cdef inline bint same(const uint32_t* one, const uint32_t* other, Py_ssize_t length) noexcept nogil:
+    """Words are too short to repay a call of memcmp."""
+    cdef Py_ssize_t i
+    for i in range(length):
+        if one[i] != other[i]:
+            return False
+    return True
 
 
 def intern(const uint32_t[::1] chars, const int32_t[::1] starts, const int32_t[::1] ends):
@@ -39,8 +48,7 @@ def intern(const uint32_t[::1] chars, const int32_t[::1] starts, const int32_t[:
             slot = hash_chars(span, length) & mask
             while slots[slot]:
                 code = slots[slot] - 1
-                if (offsets[code + 1] - offsets[code] == length
-                        and memcmp(&names[offsets[code]], span, 4 * length) == 0):
+                if offsets[code + 1] - offsets[code] == length and same(&names[offsets[code]], span, length):
                     break
                 slot = (slot + 1) & mask
             else:

@@ -79,20 +79,23 @@ cdef int read_unicode_classes() except -1:
 
 
 cdef int describe_exceptions() except -1:
+    cdef str characters
+    cdef Py_UCS4 code
     for characters, kind in [
         ("\n\r\x85\u2028", NEWLINE), ("\f\v", PAGE), ("\u2029", PARAGRAPH_MARK), ("\u200b", SPACE),
         ("•◦‣⁃∙·▪▫■□●○◆◇►▸➢➤✓☐\uf0b7\uf0a7", BULLET), ("。！？｡।॥؟۔።", WIDE_STOP),
         ("°©®™№\ufffd", PUNCTUATION), ("↔↕", PICTURE), ("ʼ", CLOSER), ("−", MINUS), ("⁺⁻₊₋", MARK),
+        ("⁽⁾ᵃᵇᶜᵈᵉ", DIGIT),
     ]:
-        for code in map(ord, characters):
-            described[code] = kind << 8 | describe(code) & 255
+        for code in characters:
+            described[<uint32_t>code] = kind << 8 | describe(code) & 255
     for characters, stand_in in [
         ("’‘ʼ´", ord("'")), ("“”„«»", ord('"')), ("‐‑−", ord("-")), ("†‡", ord("*")), ("…", DOTS),
         ("–", EN_DASH), ("\u200d", ZERO_WIDTH_JOINER), ("\ufe0f", EMOJI_STYLE), ("\u20e3", KEYCAP),
-        ("\xad", SOFT_HYPHEN), ("·", MIDDLE_DOT), ("§¶", SECTION_SIGN), ("⁰¹²³⁴⁵⁶⁷⁸⁹", RAISED),
+        ("\xad", SOFT_HYPHEN), ("·", MIDDLE_DOT), ("§¶", SECTION_SIGN), ("⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈᵉ", RAISED),
     ]:
-        for code in map(ord, characters):
-            described[code] = describe(code) & 0xFF00 | stand_in
+        for code in characters:
+            described[<uint32_t>code] = describe(code) & 0xFF00 | stand_in
     return 0
 
 

@@ -30,6 +30,7 @@ cdef bint precedes_footnote(const Text* text, int start, int dot) noexcept nogil
     cdef uint8_t gap
     cdef int at = dot, end
     while at == dot or is_among(text, at, b",-") or text.plain[at] == EN_DASH:
+        at += spells(text, at, b", ")
         end = run_end(text, at + 1, DIGIT)
         if not 1 <= end - at - 1 <= 3:
             return False
@@ -37,7 +38,9 @@ cdef bint precedes_footnote(const Text* text, int start, int dot) noexcept nogil
     at = skip_blanks(text, at, &gap)
     if gap == GLUED:
         return False
-    if dot - start == 4 and run_end(text, start, DIGIT) == dot and is_among(text, start, b"12"):  # a year
+    if text.kind[dot - 1] == DIGIT:  # only after a year, or a name such as "COVID-19"
+        if not (dot - start == 4 if text.kind[start] == DIGIT else text.kind[start + 1] == UPPER):
+            return False
         return gap == SPACED and text.kind[at] == UPPER and lists_at(text, at) & (STARTER | COMMON)
     for end in range(max(start, dot - LONGEST_MAILBOX), dot):
         if is_among(text, end, b"._"):  # "libc.so.6"
@@ -122,8 +125,9 @@ cdef bint is_shortened(const Text* text, int start, int dot, int following) noex
             )
         if text.plain[following] == SECTION_SIGN:
             return dot - start <= LONGEST_GUESSED
-        if dotted and next_bits & CITED and dot - start < LONGEST_GUESSED:
+        if dotted and (next_bits & NAME_ENDER or (next_bits & CITED and dot - start < LONGEST_GUESSED)):
             return True
+        goes_on |= dotted and next_bits & CAPITALISED_FORM != 0
     return goes_on and not bits & (VOWELLESS | MEASURE) and lacks_vowel(text, start, dot)
 
 
@@ -144,4 +148,6 @@ cdef bint lacks_vowel(const Text* text, int start, int end) noexcept nogil:
     for at in range(start, end):
         if not is_among(text, at, b"bcdfghjklmnpqrstvwxz") or (at > start and text.kind[at] != LOWER):
             return False
-    return end - start > 2 and text.plain[end - 2] != text.plain[end - 3]  # not "hmmm"
+    if end - start == 2:
+        return text.kind[start] == UPPER
+    return text.plain[end - 2] != text.plain[end - 3]  # not "hmmm"

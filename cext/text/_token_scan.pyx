@@ -11,6 +11,12 @@ cdef int scan_tokens(const Text* text, Token* tokens, bint at_spaces_only) noexc
     cdef int count = 0, at = 0, end, cut, inner_cut
     cdef uint8_t gap, kind = WORD
     while True:
+        while text.kind[at] == SPACE and is_letter(text, at + 1):  # Most tokens are letters between spaces.
+            end = run_end(text, at + 2, LOWER)
+            if text.kind[end] != SPACE or may_be_fused(text, at + 1, end):
+                break
+            tokens[count] = Token(at + 1, end, SPACED, WORD)
+            count, at = count + 1, end
         at = skip_blanks(text, at, &gap)
         if text.kind[at] == END:
             tokens[count] = Token(at, at, gap, SYMBOL)
@@ -126,6 +132,8 @@ cdef int long_link_length(const Text* text, int start, int at) noexcept nogil:
         return 3 * (spells(text, at, b".__") and is_letter(text, at + 3))
     if spells(text, at, b".-"):
         return 2 * (text.plain[at - 2] == b"." and is_letter(text, at + 2))
+    if spells(text, at, b"'-"):
+        return 2 * (text.kind[at - 1] == DIGIT)  # "5'-UTR"
     if text.plain[at] == b"+":
         return 2 * (is_among(text, at + 1, b"+-/") and is_formula(text, start, at))
     if is_among(text, at, b"/\\"):
@@ -156,6 +164,8 @@ cdef int suffix_length(const Text* text, int start, int at) noexcept nogil:
     cdef int length = 1 + spells(text, at, b"++")
     if text.plain[at] == b"$":
         return at - start <= 3 and run_end(text, start, UPPER) == at
+    if is_among(text, at, b"+-") and text.plain[at + 1] == b"/" and is_among(text, at + 2, b"+-"):
+        return 3 * (is_letter(text, start) and not is_alphanumeric(text, at + 3))  # "p53-/-"
     if spells(text, at, b"()"):
         return 2
     if text.plain[start] == b"_" and spells(text, at, b"__"):
@@ -184,6 +194,10 @@ cdef int last_part(const Text* text, int start, int end) noexcept nogil:
     return cut if cut < end else clitic_start(text, start, end)
 
 
+cdef inline bint may_be_fused(const Text* text, int start, int end) noexcept nogil:
+    return end - start <= LONGEST_LISTED and text.lists.may_be_fused[outline(text.plain + start, end - start)]
+
+
 cdef inline int clitic_start(const Text* text, int start, int end) noexcept nogil:
     """Where the last part of "don't", "John's" or "cannot" starts; `end` if the word is whole."""
     cdef int at, bits
@@ -192,12 +206,12 @@ cdef inline int clitic_start(const Text* text, int start, int end) noexcept nogi
     for at in range(max(start + 1, end - 3), end - 1):
         if text.plain[at] == b"'" and listed(text, at + 1, end) & CLITIC:
             return at
-    if 2 <= end - start <= 8 and is_among(text, end - 1, b"taems"):
+    if may_be_fused(text, start, end):
         bits = listed(text, start, end)
         if bits & FUSED_ONE:
-            return end - (text.kind[end - 1] == LOWER)  # not "IM"
+            return end - (text.kind[end - 1] == LOWER and end - start > 1)  # not "IM"
         if bits & (FUSED_TWO | FUSED_THREE):
-            return end - (2 if bits & FUSED_TWO else 3)
+            return max(start + 1, end - (2 if bits & FUSED_TWO else 3))
     return end
 
 

@@ -98,18 +98,32 @@ cdef const Token* closers_end(const Text* text, const Token* token, bint in_quot
     return token
 
 
+cdef bint is_numeral(const Text* text, const Token* token) noexcept nogil:
+    cdef int at
+    for at in range(token.start, token.end):
+        if is_letter(text, at):
+            return False
+    return text.kind[token.start] == DIGIT
+
+
 cdef int note_length(const Text* text, const Token* token) noexcept nogil:
     """How many tokens spell a footnote mark after a stop: "12", "(3)", "[1, 2]" or "[citation needed]"."""
     cdef const Token* end = token + 1
     cdef bint numbered = text.kind[token.end] == DIGIT
-    cdef int at
     if token.kind == WORD:
         if (token.gap != GLUED or (token - 1).kind == ELLIPSIS) and text.plain[token.start] != RAISED:
             return 0
-        for at in range(token.start, token.end):
-            if is_letter(text, at):
-                return 0
-        return text.kind[token.start] == DIGIT and token[1].gap != GLUED and text.kind[token[1].start] != LOWER
+        end = token
+        while end < token + LONGEST_NOTE and is_numeral(text, end):
+            if end[1].gap != GLUED:
+                return (end + 1 - token) * (text.kind[end[1].start] != LOWER)
+            if not is_sign(text, end + 1, b",") or end[2].gap != SPACED:
+                break
+            end += 2
+        return 0
+    if token.gap == GLUED and token[1].gap == GLUED and token.kind == SYMBOL:
+        if text.plain[token.start] == b"^" or spells(text, token.start, b"<sup>"):
+            return 2
     if token.gap == GLUED and is_sign(text, token, b":") and is_sign(text, token - 1, b"]"):  # "[3]:45"
         return 2 * (numbered and token[2].gap != GLUED)
     if not (is_sign(text, token, b"[") or (is_sign(text, token, b"(") and numbered and token.gap == GLUED)):
@@ -159,7 +173,22 @@ cdef bint ends_at_stop(
         # In cased text this is likelier an unlisted abbreviation, or a name such as "Yahoo!".
         if is_capitalised(text, stop - 1) and (stop - 1).end - (stop - 1).start <= 5:
             return lists_of(text, token) & STARTER and not lists_of(text, token) & UNFINISHED
+        return not (stop - first > 1 and seems_shortened(text, stop - 1))
     return True
+
+
+cdef bint seems_shortened(const Text* text, const Token* word) noexcept nogil:
+    """Is this word before a dot and lower case placed as in "the veg. curry" or "5 in. wide"?"""
+    cdef int length = word.end - word.start, following = lists_of(text, word + 2)
+    if word[1].kind != FULL_STOP or length > 5 or run_end(text, word.start, LOWER) != word.end:
+        return False
+    if following & (STARTER | COMMON) and not following & PREPOSITION:
+        return False
+    if text.kind[(word - 1).start] == DIGIT:
+        return length <= 3
+    if lists_of(text, word) & (STARTER | COMMON | BEFORE_NUMBER) in (STARTER, COMMON):
+        return False
+    return lists_of(text, word - 1) & UNFINISHED
 
 
 cdef bint ends_at_abbreviation(

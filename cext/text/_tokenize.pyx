@@ -46,6 +46,8 @@ cdef class Rules(Splitter):
         cdef int slot = word_slot(&self.lists, key)
         self.lists.keys[slot] = key
         self.lists.bits[slot] |= bit
+        if bit & (FUSED_ONE | FUSED_TWO | FUSED_THREE):
+            self.lists.may_be_fused[outline(plain, length)] = True
         return 0
 
     cdef int split(
@@ -87,26 +89,33 @@ cdef int split_sentences(
 cdef int write_sentence(
     const Text* text, const Token* token, const Token* end, bint tokenized, Split* out
 ) except -1 nogil:
-    """Add the tokens, with a list marker made one, and the full stop of "vitamin D." taken off its letter."""
+    """Add the tokens. Only now is it known that the dot belongs to "2." and "veg.", but not to "plan B"."""
     reserve(&out.starts, end - token + 1, sizeof(int32_t))
     reserve(&out.ends, end - token + 1, sizeof(int32_t))
     cdef int32_t* starts = <int32_t*>out.starts.data
     cdef int32_t* ends = <int32_t*>out.ends.data
     cdef const Token* marker = past_decoration(text, token)
     cdef Py_ssize_t size = out.starts.size
-    cdef bint lettered = end - token > 1 and is_initial(text, end - 1) and (end - 2).kind == WORD
+    cdef bint lettered = 1 < end - token < LONGEST_SENTENCE and is_initial(text, end - 1)
     while token < end:
         starts[size] = token.start
         if token == marker and not tokenized:
             token += max(0, item_number_length(text, token) - 1)
+        elif token[1].kind == FULL_STOP and token + 2 < end and not tokenized:
+            token += keeps_dot(text, token)
         ends[size] = token.end
         size, token = size + 1, token + 1
-    if lettered:
+    if lettered and (end - 2).kind == WORD:
         ends[size - 1] -= 1
         starts[size], ends[size] = ends[size - 1], ends[size - 1] + 1
         size += 1
     out.starts.size = out.ends.size = size
     return 0
+
+
+cdef bint keeps_dot(const Text* text, const Token* token) noexcept nogil:
+    """Is the stop after this word, which ended no sentence, that of an unlisted abbreviation?"""
+    return token.kind == WORD and spells(text, token.end, b". ") and text.kind[token[2].start] == LOWER
 
 
 cdef bint is_closed(const Text* text, const Token* end, bint tokenized) noexcept nogil:

@@ -34,7 +34,7 @@ cdef enum:  # stand-ins beyond ASCII
     SOFT_HYPHEN
     MIDDLE_DOT
     SECTION_SIGN
-    RAISED  # a superscript digit
+    RAISED  # a superscript that may mark a footnote
 
 cdef enum:  # what lies before a token
     GLUED
@@ -85,6 +85,7 @@ cdef enum:
     PADDING = 16  # END characters on both sides, so that rules may peek without a bounds check
     LONGEST_LISTED = 14
     WORD_SLOTS = 8192
+    OUTLINES = 4096
     LONGEST_MAILBOX = 64
     LONGEST_SENTENCE = 250  # tokens, as are the next two
     LONGEST_LINE = 40
@@ -94,6 +95,7 @@ cdef enum:
 cdef struct WordLists:
     uint64_t keys[WORD_SLOTS]
     int32_t bits[WORD_SLOTS]
+    uint8_t may_be_fused[OUTLINES]  # spares most words a look-up
 
 
 cdef struct Text:
@@ -154,6 +156,11 @@ cdef inline uint64_t word_key(const uint8_t* plain, int length) noexcept nogil:
     for i in range(length):
         key = (key ^ plain[i]) * 0x9E3779B97F4A7C15ULL
     return key
+
+
+cdef inline int outline(const uint8_t* plain, int length) noexcept nogil:
+    """A quick, rough key of a word."""
+    return (plain[0] << 7 ^ plain[length // 2] << 4 ^ plain[length - 1] ^ length << 9) & (OUTLINES - 1)
 
 
 cdef inline int word_slot(const WordLists* lists, uint64_t key) noexcept nogil:

@@ -15,7 +15,9 @@ def forms(words, profile):
 
 def test_forms_are_composed_as_python_composes_them():
     rng = random.Random(0)
-    characters = "aeA’é\u0301\u0323\u0327\u0344\u212b\u1100\u1161\u11a8가\u0915\u093c\u0958\u09c7\u09be\u0f73ﬁ\ud800"
+    characters = (
+        "aeA’é\u0301\u0323\u0327\u0344\u212b\u1100\u1161\u11a8가\u0915\u093c\u0958\u09c7\u09be\u0f73ﬁ\ud800"
+    )
     words = ["".join(rng.choices(characters, k=rng.randrange(7))) for _ in range(5000)]
     words += [chr(code) for code in range(0x3000)] + ["e" + "\u0301\u0323" * 300]
     assert forms(words, {}) == [unicodedata.normalize("NFC", word).replace("’", "'") for word in words]

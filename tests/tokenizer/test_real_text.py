@@ -80,6 +80,16 @@ We found Bacillus sp. in Rm. 4, Bldg. C.
 The max. load is approx. 5 tons.
 Send the rcpt. to us.
 Use x != y here.
+The veg. curry is 5 in. wide.
+It fell off the cage. | and so it broke.
+The vaccine worked.12, 13 | Two trials agreed.
+The vaccine worked.<sup>3</sup> | Two trials agreed.
+The vaccine worked.⁽¹⁾ | Two trials agreed.
+It causes COVID-19.4 | Later work agreed.
+It is written in R. | Users like it.
+The head of Procter & Gamble, A. G. Lafley, left.
+See Acme Mut. Ins. Co. v. Dep't of Transp., 5 Wn. App. 2d 1.
+It falls under s. 12 of the Act.
 """
 
 # Each of these is one token.
@@ -88,7 +98,7 @@ TOKENS = r"""
 ~/.bashrc ./configure ../lib/a.so /usr/local/bin/ /Users/jo/a.txt C:\Users\jo\a.txt \\host\share src/.git *.csv
 --dry-run -v -rf $HOME std::vector main() os.path.join() __init__ __init__.py _private_name self._cache Ctrl+C
 localhost:8080 2021-03-15 04/17/2019 28-Feb-2026 15.03.2021 2021-03-15T10:30:00Z 1990s 5G 4K 3D 2nd km² B.1.1.7
-col·lecció 3·5 ﬁeld <b> </em> <= -> &&
+p53-/- 5'-UTR col·lecció 3·5 ﬁeld <b> </em> <= -> &&
 """
 
 
@@ -116,6 +126,7 @@ def test_technical_tokens_stay_whole(token):
         ("£3.2bn or 16GB", "£ 3.2 bn or 16 GB"),
         ("See Fig.3 on pressure¹² now", "See Fig. 3 on pressure ¹² now"),
         ("An _auditor_ or __two__ came --and left", "An _ auditor _ or __ two __ came -- and left"),
+        ("The veg. curry", "The veg. curry"),
         ("Home·About", "Home · About"),
         ("Take vitamin D. Doctors agree.", "Take vitamin D . Doctors agree ."),
         ("1.Open it", "1. Open it"),
@@ -143,4 +154,7 @@ def test_a_profile_brings_its_own_words():
 
 
 def test_letters_newer_than_python_are_letters():
-    assert words("a\U00011f04\U00011f05 \U00010d4a\U00010d4b") == ["a\U00011f04\U00011f05", "\U00010d4a\U00010d4b"]
+    assert words("a\U00011f04\U00011f05 \U00010d4a\U00010d4b") == [
+        "a\U00011f04\U00011f05",
+        "\U00010d4a\U00010d4b",
+    ]

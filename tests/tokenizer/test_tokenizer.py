@@ -90,7 +90,9 @@ def test_every_visible_character_is_in_one_token(tokenized):
         pairs = [pair for sentence in spans(batch) for pair in sentence]
         assert all(spans(batch))
         assert [text[start:end] for start, end in pairs] == batch.tokens.labels["word"].tolist()
-        assert all(start < end and not re.search(r"(?<![-\xad\s\0])\s", text[start:end]) for start, end in pairs)
+        assert all(
+            start < end and not re.search(r"(?<![-\xad\s\0])\s", text[start:end]) for start, end in pairs
+        )
         for (_, end), (start, _) in pairwise([(0, 0), *pairs, (len(text), 0)]):
             assert end <= start
             assert all(unicodedata.category(c) in ("Zs", "Zl", "Zp", "Cc", "Cf") for c in text[end:start])
