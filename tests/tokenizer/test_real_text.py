@@ -94,11 +94,11 @@ It falls under s. 12 of the Act.
 
 # Each of these is one token.
 TOKENS = r"""
-.NET .Net ASP.NET C# F# C++ C++17 g++ Notepad++ CD8+ CD8− CD4+/CD25+ CD4+CD25+ Na+/K+-ATPase Mg2+ Ca²⁺ Cl− LGBTQ+
-~/.bashrc ./configure ../lib/a.so /usr/local/bin/ /Users/jo/a.txt C:\Users\jo\a.txt \\host\share src/.git *.csv
---dry-run -v -rf $HOME std::vector main() os.path.join() __init__ __init__.py _private_name self._cache Ctrl+C
-localhost:8080 2021-03-15 04/17/2019 28-Feb-2026 15.03.2021 2021-03-15T10:30:00Z 1990s 5G 4K 3D 2nd km² B.1.1.7
-p53-/- 5'-UTR col·lecció 3·5 ﬁeld <b> </em> <= -> &&
+.NET .Net ASP.NET C# F# C++ C++17 g++ Notepad++ CD8+ CD8− CD4+/CD25+ CD4+CD25+ Na+/K+-ATPase Mg2+ Ca²⁺
+Cl− LGBTQ+ ~/.bashrc ./configure ../lib/a.so /usr/local/bin/ /Users/jo/a.txt C:\Users\jo\a.txt
+\\host\share src/.git *.csv --dry-run -v -rf $HOME std::vector main() os.path.join() __init__ __init__.py
+_private_name self._cache Ctrl+C localhost:8080 2021-03-15 04/17/2019 28-Feb-2026 15.03.2021
+2021-03-15T10:30:00Z 1990s 5G 4K 3D 2nd km² B.1.1.7 p53-/- 5'-UTR col·lecció 3·5 ﬁeld <b> </em> <= -> &&
 """
 
 

@@ -5,8 +5,8 @@ from itertools import groupby
 
 LETTERS = {
     "Lu": "U", "Lt": "U", "Ll": "L", "Lo": "X", "Lm": "X", "Nl": "X", "Nd": "D", "No": "D",
-    "Mn": "M", "Mc": "M", "Me": "M", "Zs": "S", "Cc": "S", "Cf": "I", "Ps": "O", "Pi": "O", "Pe": "C", "Pf": "C",
-    "So": "E", "Cn": "E",  # Most new characters are emoji.
+    "Mn": "M", "Mc": "M", "Me": "M", "Zs": "S", "Cc": "S", "Cf": "I", "Ps": "O", "Pi": "O",
+    "Pe": "C", "Pf": "C", "So": "E", "Cn": "E",  # Most new characters are emoji.
 }  # fmt: skip
 TEMPLATE = '''"""The classes of Unicode {version}, fixed here so that a text splits alike under every Python.
 
