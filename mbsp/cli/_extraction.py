@@ -1,11 +1,13 @@
 """What `mbsp extract` and `mbsp rank` share."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 
 import click
 
-from mbsp.cli._files import check_files, open_output
+from mbsp.cli._files import check_files, open_output, stream_identity
+from mbsp.cli._job import warn
 from mbsp.cli._progress import Progress
 from mbsp.errors import ModelError
 from mbsp.extract.documents import Labelled, read_texts
@@ -28,7 +30,7 @@ def checked_inputs(
     files: Sequence[str], others: Iterable[str | None], output: str, kind: FileKind
 ) -> list[str]:
     """The files of documents, with folders opened, once it is sure that the output can harm no file."""
-    paths = expand(files, None if output == "-" else identity(output))
+    paths = expand(files, stream_identity(sys.stdout) if output == "-" else identity(output), warn)
     check_files([*paths, *filter(None, others)], output)
     if output != "-":
         check_output(output, kind)

@@ -91,9 +91,10 @@ def number_terms(examples: TrainingSet, source: str) -> tuple[HashTable, Ints, i
     """The terms' numbers, each token's number, and how many numbers there are."""
     terms = SOURCES[source](examples.batch)
     least_count = 1 if examples.by_class and len(terms) < FEW_TOKENS else 2
-    numbers = learn_values(terms, examples.folds, least_count).table
-    size = max(numbers.largest() + 1, len(RESERVED))
-    return numbers, numbers.find(terms.names.hashes, RARE)[terms.codes], size
+    known = learn_values(terms, examples.folds, least_count).ids(terms.names) != RARE
+    hashes = np.unique(terms.names.hashes[known])  # Sorted, they show neither order nor frequency.
+    numbers = HashTable.of(hashes, np.arange(len(hashes)) + len(RESERVED))
+    return numbers, numbers.find(terms.names.hashes, RARE)[terms.codes], len(hashes) + len(RESERVED)
 
 
 def tally(shape: tuple[int, ...], *indices: NDArray[np.integer]) -> Floats:

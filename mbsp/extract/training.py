@@ -18,6 +18,7 @@ from mbsp.extract.grammar import Grammar
 from mbsp.extract.layout import GapMarker, joined_starts
 from mbsp.extract.memory import MemoryExtractor, default_settings, fit_labeler, needs_of
 from mbsp.extract.options import Options
+from mbsp.extract.privacy import without_private_names
 from mbsp.extract.representation import Step
 from mbsp.extract.stages import STAGES, Extractor, FinalStage
 from mbsp.extract.tuning import tuned_decoder, tuned_ranker
@@ -87,6 +88,7 @@ def fit(examples: TrainingSet, options: Options, cascade: Sequence[Stage]) -> tu
         settings = default_settings({column for stage in cascade for column in stage.provides})
         labeler, held_out = fit_labeler(examples, settings)
         decoder = tuned_decoder(examples, held_out[examples.sample()[0]], MARKED, options)
+        labeler = without_private_names(labeler, examples)
         return MemoryExtractor(labeler, ("training documents",), decoder=decoder), []
 
     from mbsp.extract import fitting, svm  # scikit-learn takes a second to import
