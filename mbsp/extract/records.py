@@ -30,7 +30,7 @@ def read_records(
 ) -> dict[str, list[Record]]:
     """The records of each document id, from a CSV, TSV, JSON or JSON Lines file."""
     records: dict[str, list[Record]] = defaultdict(list)
-    is_json = suffix_of(path) in (".json", ".jsonl", ".ndjson")
+    is_json = suffix_of(str(path)) in (".json", ".jsonl", ".ndjson")
     rows = _json_rows(path, encoding, id_column or "id") if is_json else _sheet_rows(path, encoding)
     for place, row in rows:
         names = {_plain(name): name for name in row}
