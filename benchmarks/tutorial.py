@@ -17,7 +17,7 @@ from mbsp.classify.estimator import MemoryBasedClassifier
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus, Example
 from mbsp.data.spans import read_spans
-from mbsp.stages.phrases import prepositional_phrases
+from mbsp.stages.phrases import find_phrases
 from mbsp.training.cascade import impose_tags
 from mbsp.training.evaluation.scores import Item, Scores, item_scores, span_items
 
@@ -59,8 +59,9 @@ def parsed(corpus: Corpus, model: mbsp.Pipeline) -> Batch:
 
 
 def spans_with_pnps(batch: Batch) -> set[Item]:
+    find_phrases(batch)
     chunks, items = batch.chunks.ints, span_items(batch.chunks, np.ones(len(batch), dtype=np.bool_))
-    ends = dict(zip(prepositional_phrases(batch).tolist(), chunks["end"].tolist(), strict=True))
+    ends = dict(zip(chunks["pnp"].tolist(), chunks["end"].tolist(), strict=True))
     return items | {((int(chunks["start"][first]), end), "PNP") for first, end in ends.items() if first >= 0}
 
 

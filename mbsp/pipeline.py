@@ -1,10 +1,13 @@
 """A cascade of stages, and the calls that run text through it."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, cached_property
 from importlib import resources
+from itertools import groupby
+from numbers import Real
 from typing import Any, Protocol, Self
 
 from mbsp.data.batch import Batch
@@ -16,10 +19,12 @@ from mbsp.errors import InputError, ModelError, SettingsError
 from mbsp.io import modelfile
 from mbsp.io.files import FilePath
 from mbsp.io.lessons import lessons_path, read_lessons
+from mbsp.lang.profile import Profile, english_profile
 from mbsp.stages import stage_class
-from mbsp.stages.overlays.taught import taught
+from mbsp.stages.compiled import CompiledRun, CompiledStage
+from mbsp.stages.language import language_of
 from mbsp.support.parallel import ordered_map, thread_count
-from mbsp.tokenizer import from_words, join_words, tokenize, tokenize_in_parts, tokenize_many
+from mbsp.tokenizer import Splitter, from_words, join_words, tokenize, tokenize_in_parts, tokenize_many
 
 MODEL_KIND = "pipeline"
 BATCH_CHARACTERS = 150_000  # about 30,000 tokens
@@ -61,13 +66,20 @@ class Pipeline:
     stages: tuple[Stage, ...]
     active: tuple[Stage, ...]  # those that run
     card: dict[str, Any]
+    profile: Profile  # what the rules know of the language
 
     def __init__(
-        self, stages: Iterable[Stage], card: Mapping[str, Any] | None = None, *, enable: Iterable[str] = ()
+        self,
+        stages: Iterable[Stage],
+        card: Mapping[str, Any] | None = None,
+        *,
+        enable: Iterable[str] = (),
+        profile: Profile | None = None,
     ) -> None:
         """Optional stages run only if named in `enable`. The card is any JSON that describes the model."""
         object.__setattr__(self, "stages", tuple(stages))
         object.__setattr__(self, "card", json.loads(json.dumps(dict(card or {}))))
+        object.__setattr__(self, "profile", english_profile() if profile is None else profile)
         enabled = self._known(enable)
         active = tuple(stage for stage in self.stages if not stage.optional or stage.name in enabled)
         object.__setattr__(self, "active", active)
@@ -82,6 +94,28 @@ class Pipeline:
         """The names of the stages that run."""
         return tuple(stage.name for stage in self.active)
 
+    @property
+    def splitter(self) -> Splitter:
+        """Its tokenizer, for the calls of `mbsp.tokenizer`."""
+        return language_of(self.profile).splitter
+
+    @cached_property
+    def _parts(self) -> list[Callable[[Batch], None]]:
+        """Each run of compiled stages as one call, and the stages in Python between them."""
+        parts: list[Callable[[Batch], None]] = []
+        for compiled, stages in groupby(self.active, _is_compiled):
+            run: list[Any] = list(stages)
+            parts += [CompiledRun(run, language_of(self.profile))] if compiled else run
+        return parts
+
+    @cached_property
+    def _whole(self) -> CompiledRun | None:
+        """The one run that takes a text through all stages, if there is one."""
+        return self._parts[0] if len(self._parts) == 1 and isinstance(self._parts[0], CompiledRun) else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("stages", "active", "card", "profile")}
+
     def __repr__(self) -> str:
         return f"Pipeline({', '.join(self.names)})"
 
@@ -91,7 +125,9 @@ class Pipeline:
 
     def enable(self, *names: str) -> "Pipeline":
         """A pipeline that also runs these optional stages."""
-        return Pipeline(self.stages, self.card, enable=(*self.names, *names))
+        if set(names) <= set(self.names):
+            return self
+        return Pipeline(self.stages, self.card, enable=(*self.names, *names), profile=self.profile)
 
     def without(self, *names: str) -> "Pipeline":
         """A pipeline without these stages, and without those that cannot run without them."""
@@ -114,21 +150,26 @@ class Pipeline:
 
     def fast(self) -> "Pipeline":
         """A pipeline that gives up a little accuracy for speed."""
-        return self._of([stage.fast() if hasattr(stage, "fast") else stage for stage in self.stages])
+        return self._of(
+            [stage.fast() if isinstance(stage, CompiledStage) else stage for stage in self.stages]
+        )
 
     def taught(self, lessons: Iterable[Example]) -> "Pipeline":
         """A pipeline that follows these corrected sentences, in place of any that it followed before."""
+        from mbsp.stages.overlays.taught import taught
+
         return self._of(list(taught(self.stages, lessons)))
 
     def run(self, batch: Batch) -> Batch:
         """Fill in a batch of tokens, and return it."""
+        batch.profile = self.profile
         if len(batch):
-            for stage in self.active:
-                stage(batch)
+            for part in self._parts:
+                part(batch)
             batch.memo.clear()
         return batch
 
-    @property
+    @cached_property
     def context(self) -> int:
         """How many characters of a text its stages want to see at once. Most need only the sentence."""
         return max((getattr(stage, "context", 0) for stage in self.active), default=0)
@@ -138,13 +179,15 @@ class Pipeline:
 
         If `tokenized`, it has one sentence a line and spaces between tokens.
         """
+        if isinstance(text, str) and len(text) <= 2 * BATCH_CHARACTERS and self._whole:
+            return Doc(text, self._whole.parse(text, tokenized))
         if isinstance(text, str) and len(text) > 2 * BATCH_CHARACTERS and not self.context:
-            runs = tokenize_in_parts(text, tokenized)
+            runs = tokenize_in_parts(text, tokenized, splitter=self.splitter)
             if parts := list(
                 ordered_map(lambda run: (run[0], self.run(run[1])), runs, thread_count(threads))
             ):
                 return Doc(text, concatenated(parts))
-        return Doc(text, self.run(tokenize(text, tokenized=tokenized)))
+        return Doc(text, self.run(tokenize(text, tokenized=tokenized, splitter=self.splitter)))
 
     __call__ = parse
 
@@ -160,13 +203,12 @@ class Pipeline:
         self, texts: Iterable[str], *, tokenized: bool = False, threads: int | None = None
     ) -> Iterator[Doc]:
         """Yield a Doc for each text, in order. Short texts are parsed together, by default on all cores."""
-        if isinstance(texts, str):
-            raise TypeError("parse_many takes many texts. For one text, use parse.")
+        _check_many(texts)
 
         def parse_group(group: list[str]) -> list[Doc]:
             if len(group) == 1:
                 return [self.parse(group[0], tokenized=tokenized, threads=1)]
-            batch, bounds = tokenize_many(group, tokenized=tokenized)
+            batch, bounds = tokenize_many(group, tokenized=tokenized, splitter=self.splitter)
             store, firsts = Store(self.run(batch)), bounds.tolist()
             return [Doc.of_part(text, store, firsts[i], firsts[i + 1]) for i, text in enumerate(group)]
 
@@ -181,10 +223,13 @@ class Pipeline:
             if not hasattr(stage, "kind"):
                 raise SettingsError(f"the stage {stage.name!r} has no `kind`, so it cannot be saved.")
             states.append({"kind": stage.kind, **stage.state()})
-        modelfile.save(path, MODEL_KIND, {"card": self.card, "stages": states})
+        modelfile.save(path, MODEL_KIND, {"card": self.card, "profile": self.profile, "stages": states})
 
     def _of(self, stages: Sequence[Stage]) -> "Pipeline":
-        return Pipeline(stages, self.card, enable=[s.name for s in stages if s.name in self.names])
+        if len(stages) == len(self.stages) and all(map(operator.is_, stages, self.stages)):
+            return self  # with the plans that it has compiled
+        enabled = [stage.name for stage in stages if stage.name in self.names]
+        return Pipeline(stages, self.card, enable=enabled, profile=self.profile)
 
     def _known(self, names: Iterable[str]) -> set[str]:
         known, wanted = [stage.name for stage in self.stages], set(names)
@@ -201,7 +246,12 @@ def load(path: FilePath | None = None, *, lessons: FilePath | bool = True) -> Pi
     file = str(resources.files("mbsp.models") / "english.mbsp") if path is None else path
     state = modelfile.load(file, MODEL_KIND)
     try:
-        pipeline = Pipeline([stage_class(s["kind"]).from_state(s) for s in state["stages"]], state["card"])
+        stages = [stage_class(stage["kind"]).from_state(stage) for stage in state["stages"]]
+        # Format version 1 stored no profile, and its rules were those for English.
+        pipeline = Pipeline(stages, state["card"], profile=state.get("profile"))
+        for part in pipeline._parts:
+            if isinstance(part, CompiledRun):  # What does not compile is found now.
+                part.give_back(part.take())
     except (ModelError, SettingsError) as error:
         raise ModelError(f"{file}: {error}") from None
     except modelfile.MALFORMED as error:
@@ -211,18 +261,10 @@ def load(path: FilePath | None = None, *, lessons: FilePath | bool = True) -> Pi
     return pipeline if isinstance(lessons, bool) else pipeline.taught(read_lessons(lessons))
 
 
+@cache
 def english() -> Pipeline:
-    """The English model, loaded anew only when its lessons have changed."""
-    try:
-        status = lessons_path(None).stat()
-    except OSError:
-        return _english(None)
-    return _english((status.st_ino, status.st_mtime_ns, status.st_size))
-
-
-@lru_cache(maxsize=1)
-def _english(lessons_version: object) -> Pipeline:
-    return load()
+    """The English model, loaded once."""
+    return load(lessons=False)
 
 
 def as_pipeline(model: "Pipeline | FilePath | None") -> Pipeline:
@@ -237,6 +279,28 @@ def parse(text: str, *, tokenized: bool = False, threads: int | None = None) -> 
 def parse_many(texts: Iterable[str], *, tokenized: bool = False, threads: int | None = None) -> Iterator[Doc]:
     """Yield a Doc for each text, in order, with the English model."""
     return english().parse_many(texts, tokenized=tokenized, threads=threads)
+
+
+def _is_compiled(stage: Stage) -> bool:
+    return isinstance(stage, CompiledStage) and stage.is_compiled
+
+
+def _check_many(texts: object) -> None:
+    if isinstance(texts, str):
+        raise TypeError("parse_many takes many texts. For one text, use parse.")
+    if isinstance(texts, Mapping):
+        raise TypeError("parse_many would parse this dictionary's keys. Give it the .values().")
+    if getattr(texts, "ndim", 1) > 1:
+        raise TypeError('parse_many takes one column of a table, such as df["text"], not the table.')
+
+
+def _is_missing(value: Any) -> bool:
+    """As pandas marks an empty cell."""
+    return (
+        value is None
+        or type(value).__name__ in ("NAType", "NaTType")
+        or (isinstance(value, Real) and value != value)
+    )
 
 
 def _check_order(stages: Sequence[Stage]) -> None:
@@ -255,7 +319,9 @@ def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
     size = 0
     for number, text in enumerate(texts):
         if not isinstance(text, str):
-            raise TypeError(f"text {number} is a {type(text).__name__}, not a str")
+            if not _is_missing(text):
+                raise TypeError(f"text {number} is a {type(text).__name__}, not a str")
+            text = ""
         if group and len(text) >= BATCH_CHARACTERS:  # A long text goes alone, and is parsed in parts.
             yield group
             group, size = [], 0

@@ -1,35 +1,25 @@
-"""Descents through back-off tries, and the ranking of the class scores that they add up."""
+"""Descents through back-off tries."""
 
 import numpy as np
 
-from mbsp.kernels.text.hashing cimport fingerprint, mix, scaled, slot_of
-from libc.math cimport logf
-from libc.stdint cimport int8_t, int32_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+cimport cython
+from libc.stdint cimport int8_t, int32_t, uint32_t, uint64_t
+from mbsp.kernels.cascade._votes cimport MOST_CLASSES, SLICE, Voter
+from mbsp.kernels.text._names cimport address_of
+from mbsp.kernels.text.hashing cimport PerfectHash, child_key, fetch_ahead, fingerprint, place_of, scaled
 
 cdef extern from *:
     """
-    #if defined(__GNUC__)
-    #define mbsp_prefetch(address) __builtin_prefetch(address)
-    #else
-    #define mbsp_prefetch(address)
-    #endif
-    /* Compiled twice; the loader picks by processor. Both give the same bits. */
+    /* Compiled more than once; the loader picks by processor. All give the same bits. */
     #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
     #define CLONED __attribute__((target_clones("avx2", "default")))
-    CLONED static void mbsp_rank_row(float*, int, int32_t*, int32_t*, float*);
     CLONED static void mbsp_add_dense(int32_t*, int, const uint32_t*, const uint64_t*, Py_ssize_t);
     #endif
     """
-    void prefetch "mbsp_prefetch"(const void*) noexcept nogil
-
-cdef enum:
-    BLOCK = 128  # queries that descend together, so that their cache misses overlap
 
 # An entry is, from the top: count code (11 bits), last of its node (1), class (12), vote (8, signed).
 cpdef enum:
     CLASS_SHIFT = 8
-    MOST_CLASSES = 1 << 12
     LAST_ENTRY = 1 << 20
     COUNT_SHIFT = 21
     # A node is, from the top: main source (6 bits), lists every class (1), offset of its entries (25).
@@ -37,20 +27,13 @@ cpdef enum:
     DENSE = 1 << 25
     SOURCE_SHIFT = 26
     VOTES_PER_NAT = 16
-    FLOOR = -14  # no class falls below this log probability, so that later evidence can raise it
 
 
-cdef inline uint64_t child_key(uint64_t parent, uint64_t level, int32_t value) noexcept nogil:
-    return mix(parent, (level + 1) << 32 | <uint32_t>value)
-
-
-def child_keys(const uint64_t[::1] parents, int level, const int32_t[::1] values):
-    keys_array = np.empty(parents.shape[0], dtype=np.uint64)
-    cdef uint64_t[::1] keys = keys_array
-    cdef Py_ssize_t i
-    for i in range(min(parents.shape[0], values.shape[0])):
-        keys[i] = child_key(parents[i], level, values[i])
-    return keys_array
+cdef struct Level:
+    int32_t number  # as the model has it; here the levels stand in order of depth
+    int32_t parent, feature
+    bint ends_depth  # whether it is the last of those that are equally deep
+    int32_t first, size  # of its steps
 
 
 cdef void add_dense "mbsp_add_dense"(
@@ -65,138 +48,140 @@ cdef void add_dense "mbsp_add_dense"(
             tally[c] += <int32_t>(row[c] << 24) >> 24
 
 
-def descend(
-    const uint16_t[::1] pilots, const uint64_t[::1] slots, const uint32_t[::1] entries,
-    const int32_t[::1] parents, const int32_t[::1] features, float carry, const float[::1] bias,
-    const int32_t[:, ::1] values, const int32_t[::1] rows, float[:, ::1] scores,
-):
-    cdef Py_ssize_t n_levels = parents.shape[0], n_classes = scores.shape[1]
-    if values.shape[1] != rows.shape[0] or bias.shape[0] != n_classes:
-        raise ValueError("values, rows and scores do not fit together")
-    # Row 0 is the root; row l + 1 holds the queries that level l matched, and their keys.
-    cdef int32_t[:, ::1] matched = np.empty((n_levels + 1, BLOCK), dtype=np.int32)
-    cdef uint64_t[:, ::1] keys = np.zeros((n_levels + 1, BLOCK), dtype=np.uint64)
-    cdef int32_t[::1] n_matched = np.empty(n_levels + 1, dtype=np.int32)
-    cdef int32_t[::1] votes = np.zeros(BLOCK * n_classes, dtype=np.int32)
-    # The nodes reached, each as the offset of its query's votes above that of its next entry.
-    cdef uint64_t[::1] pending = np.empty(n_levels * BLOCK + 1, dtype=np.uint64)
-    cdef uint64_t[::1] dense = np.empty(n_levels * BLOCK + 1, dtype=np.uint64)
-    cdef uint64_t tried[BLOCK]
-    cdef const uint64_t* places[BLOCK]
-    cdef Py_ssize_t start = 0, i, c, level, parent, found, n_pending, n_tried, n_dense
-    cdef const int32_t* column
-    cdef int32_t* tally
-    cdef float* row
-    cdef uint64_t slot, node
-    cdef uint32_t entry
-    cdef int32_t query
-    with nogil:
-        for i in range(BLOCK):
-            matched[0, i] = i
-        while start < rows.shape[0]:
-            n_matched[0], n_pending = min(<Py_ssize_t>BLOCK, rows.shape[0] - start), 0
-            for level in range(n_levels):
-                parent, column = parents[level] + 1, &values[features[level], start]
-                n_tried, found = n_matched[parent], 0
-                for i in range(n_tried):
-                    tried[i] = child_key(keys[parent, i], level, column[matched[parent, i]])
-                    slot = slot_of(tried[i], pilots[scaled(tried[i], pilots.shape[0])], slots.shape[0])
-                    places[i] = &slots[slot]
-                    prefetch(places[i])
-                for i in range(n_tried):  # Written whether found or not, which is cheaper than a branch.
-                    slot, query = places[i][0], matched[parent, i]
-                    matched[level + 1, found], keys[level + 1, found] = query, tried[i]
-                    pending[n_pending + found] = <uint64_t>(query * n_classes) << 32 | slot & (2 * DENSE - 1)
-                    found += slot >> 32 == fingerprint(tried[i])
-                for i in range(n_pending, n_pending + found):
-                    prefetch(&entries[pending[i] & (DENSE - 1)])
-                n_matched[level + 1] = found
-                n_pending += found
-            n_tried, n_pending, n_dense = n_pending, 0, 0
-            for i in range(n_tried):
-                node = pending[i]
-                dense[n_dense] = pending[n_pending] = node
-                n_dense += node >> OFFSET_BITS & 1
-                n_pending += ~node >> OFFSET_BITS & 1
-            add_dense(&votes[0], n_classes, &entries[0], &dense[0], n_dense)
-            while n_pending:  # One entry of every node a round, again so as not to branch.
-                n_tried, n_pending = n_pending, 0
-                for i in range(n_tried):
-                    node = pending[i]
-                    entry = entries[<uint32_t>node]
-                    votes[(node >> 32) + (entry >> CLASS_SHIFT & (MOST_CLASSES - 1))] += <int8_t>entry
-                    pending[n_pending] = node + 1
-                    n_pending += not (entry & LAST_ENTRY)
-            for i in range(n_matched[0]):
-                row, tally = &scores[rows[start + i], 0], &votes[i * n_classes]
-                for c in range(n_classes):
-                    row[c] = carry * row[c] + bias[c] + tally[c] * (<float>1 / <float>VOTES_PER_NAT)
-                    tally[c] = 0
-            start += BLOCK
+@cython.final
+cdef class TrieVoter(Voter):
+    cdef PerfectHash table
+    cdef const uint32_t* entries
+    cdef const float* bias
+    cdef float carry
+    cdef Level* levels  # The first is the root.
+    cdef int n_levels
+    # A step is a query's try at one level: its key and its place in the table.
+    cdef int32_t* queries
+    cdef uint64_t* keys
+    cdef const uint64_t** places
+    cdef uint64_t* nodes  # those reached, each as the offset of its query's votes above that of its entries
+    cdef uint64_t* dense_nodes
+    cdef int32_t* votes
+    cdef list arrays
 
+    def __init__(self, trie):
+        self.arrays, self.carry, self.n_levels = [trie], trie.carry, len(trie.parents) + 1
+        self.n_features, self.n_classes = trie.n_features, len(trie.bias)
+        self.table.n_pilots, self.table.n_slots = len(trie.nodes.pilots), len(trie.nodes.slots)
+        self.table.pilots = <unsigned short*>address_of(trie.nodes.pilots, np.uint16, self.table.n_pilots)
+        self.table.slots = <uint64_t*>address_of(trie.nodes.slots, np.uint64, self.table.n_slots)
+        self.entries = <uint32_t*>address_of(trie.entries, np.uint32, len(trie.entries))
+        self.bias = <float*>address_of(trie.bias, np.float32, self.n_classes)
+        self.levels = <Level*>self.zeros(self.n_levels * sizeof(Level))
+        self.votes = <int32_t*>self.zeros(SLICE * self.n_classes * sizeof(int32_t))
+        cdef Py_ssize_t steps = self.n_levels * SLICE + 1, i
+        self.queries, self.keys = <int32_t*>self.zeros(4 * steps), <uint64_t*>self.zeros(8 * steps)
+        self.nodes, self.dense_nodes = <uint64_t*>self.zeros(8 * steps), <uint64_t*>self.zeros(8 * steps)
+        self.places = <const uint64_t**>self.zeros(sizeof(void*) * steps)
+        for i in range(SLICE):
+            self.queries[i] = i
 
-cdef inline int32_t ranked(float score, int label) noexcept nogil:
-    """Score and class in one integer, because integer maxima vectorise. Ties go to the lower class."""
-    return <int32_t>(score * <float>256) * MOST_CLASSES + (MOST_CLASSES - 1 - label)
+        parents, features, depths = trie.parents.tolist(), trie.features.tolist(), {-1: 0}
+        for level, parent in enumerate(parents):
+            depths[level] = depths[parent] + 1
+        order = sorted(depths, key=depths.get)
+        places = {level: place for place, level in enumerate(order)}
+        for i in range(1, self.n_levels):
+            level = order[i]
+            last = i + 1 == self.n_levels or depths[order[i + 1]] > depths[level]
+            self.levels[i] = Level(level, places[parents[level]], features[level], last, 0, 0)
 
+    cdef void* zeros(self, Py_ssize_t size) except NULL:
+        array = np.zeros(size // 8 + 1, np.uint64)
+        self.arrays.append(array)
+        return <void*>address_of(array, np.uint64, len(array))
 
-cdef inline int32_t power(float exponent) noexcept nogil:
-    """2^18 e^exponent for an exponent in [FLOOR, 0.01], to within a part in a thousand."""
-    cdef float twos = exponent * <float>1.442695 + <float>(127 + 18), result
-    cdef int32_t whole = <int32_t>twos
-    twos -= whole
-    whole <<= 23
-    memcpy(&result, &whole, 4)
-    result *= <float>1 + twos * (<float>0.6951 + twos * (<float>0.2268 + twos * <float>0.0781))
-    return <int32_t>result
+    cdef Py_ssize_t descend(self, const int32_t* values, int n) noexcept nogil:
+        """Fill `nodes`, and return their number. Each level keeps only the steps that found a node."""
+        cdef PerfectHash table = self.table
+        cdef Level* levels = self.levels
+        cdef Level* level
+        cdef int32_t* queries = self.queries
+        cdef uint64_t* keys = self.keys
+        cdef uint64_t* nodes = self.nodes
+        cdef const uint64_t** places = self.places
+        cdef const int32_t* column
+        cdef Py_ssize_t first_level = 1, last_level, i, step, used = SLICE, first_step = SLICE, kept, n_nodes = 0
+        cdef uint64_t key, slot, number, n_classes = self.n_classes
+        cdef int32_t query
+        cdef bint found
+        levels[0].size = n
+        for last_level in range(1, self.n_levels):
+            level = &levels[last_level]
+            level.first, level.size = used, levels[level.parent].size
+            column, number = values + level.feature * SLICE, level.number
+            for step in range(levels[level.parent].first, levels[level.parent].first + level.size):
+                query = queries[used] = queries[step]
+                key = keys[used] = child_key(keys[step], number, column[query])
+                fetch_ahead(&table.pilots[scaled(key, table.n_pilots)])
+                used += 1
+            if not level.ends_depth:
+                continue
+            # All the levels of one depth wait for memory together.
+            for step in range(first_step, used):
+                places[step] = place_of(&table, keys[step])
+                fetch_ahead(places[step])
+            kept = first_step
+            for i in range(first_level, last_level + 1):
+                first_step, levels[i].first = levels[i].first, kept
+                for step in range(first_step, first_step + levels[i].size):
+                    # Written whether found or not, which is cheaper than a branch.
+                    slot, key, query = places[step][0], keys[step], queries[step]
+                    found = slot >> 32 == fingerprint(key)
+                    queries[kept], keys[kept] = query, key
+                    nodes[n_nodes] = query * n_classes << 32 | <uint32_t>slot
+                    fetch_ahead(&self.entries[slot & (DENSE - 1) & -<uint64_t>found])
+                    kept += found
+                    n_nodes += found
+                levels[i].size = kept - levels[i].first
+            first_level, first_step, used = last_level + 1, kept, kept
+        return n_nodes
 
+    cdef void add_entries(self, Py_ssize_t n_nodes) noexcept nogil:
+        cdef const uint32_t* entries = self.entries
+        cdef uint64_t* nodes = self.nodes
+        cdef uint64_t* dense = self.dense_nodes
+        cdef int32_t* votes = self.votes
+        cdef Py_ssize_t i, n_dense = 0, n_pending = 0
+        cdef uint64_t node
+        cdef uint32_t entry
+        for i in range(n_nodes):
+            node = nodes[i]
+            dense[n_dense] = nodes[n_pending] = node & ~(<uint64_t>63 << SOURCE_SHIFT)
+            n_dense += node >> OFFSET_BITS & 1
+            n_pending += ~node >> OFFSET_BITS & 1
+        add_dense(votes, self.n_classes, entries, dense, n_dense)
+        while n_pending:  # One entry of every node a round, again so as not to branch.
+            n_nodes, n_pending = n_pending, 0
+            for i in range(n_nodes):
+                node = nodes[i]
+                entry = entries[<uint32_t>node]
+                votes[(node >> 32) + (entry >> CLASS_SHIFT & (MOST_CLASSES - 1))] += <int8_t>entry
+                nodes[n_pending] = node + 1
+                n_pending += not (entry & LAST_ENTRY)
 
-cdef void rank_row "mbsp_rank_row"(
-    float* row, int n_classes, int32_t* best, int32_t* second, float* confidence
-) noexcept nogil:
-    cdef int32_t first = -0x7FFFFFFF, runner = -0x7FFFFFFF, key, total = 0
-    cdef float top, value, lowest = FLOOR
-    cdef int c
-    for c in range(n_classes):
-        first = max(first, ranked(row[c], c))
-    best[0] = min(~first & (MOST_CLASSES - 1), n_classes - 1)
-    top = row[best[0]]
-    for c in range(n_classes):
-        value = row[c] - top
-        row[c] = value if value > lowest else lowest
-    row[best[0]] = lowest
-    for c in range(n_classes):
-        key = ranked(row[c], c)
-        runner = max(runner, key)
-        total += power(row[c])
-    second[0] = min(~runner & (MOST_CLASSES - 1), n_classes - 1)
-    if runner <= -8 * 256 * MOST_CLASSES:  # A label e^8 times less likely than the best is no rival.
-        second[0] = best[0]
-    row[best[0]] = 0
-    confidence[0] = <float>(1 << 18) / (<float>(1 << 18) + <float>max(total, 0))
-    top = logf(confidence[0])
-    for c in range(n_classes):
-        row[c] += top
+    cdef int vote(self, const int32_t* values, const int32_t* rows, int n, float* scores) except -1 nogil:
+        cdef Py_ssize_t n_classes = self.n_classes, i, c
+        cdef const float* bias = self.bias
+        cdef float carry = self.carry
+        cdef int32_t* tally
+        cdef float* row
+        self.add_entries(self.descend(values, n))
+        for i in range(n):
+            row, tally = scores + rows[i] * n_classes, self.votes + i * n_classes
+            for c in range(n_classes):
+                row[c] = carry * row[c] + bias[c] + tally[c] * (<float>1 / <float>VOTES_PER_NAT)
+                tally[c] = 0
+        return 0
 
-
-def rank(
-    float[:, ::1] scores, const int32_t[::1] rows, int32_t[::1] best, int32_t[::1] second,
-    float[::1] confidence,
-):
-    cdef Py_ssize_t i, row
-    with nogil:
-        for i in range(rows.shape[0]):
-            row = rows[i]
-            rank_row(&scores[row, 0], scores.shape[1], &best[row], &second[row], &confidence[row])
-
-
-def add_lifts(
-    float[:, ::1] scores, const int32_t[::1] nodes, const int32_t[::1] offsets,
-    const int32_t[::1] classes, const float[::1] lifts,
-):
-    cdef Py_ssize_t i, entry
-    with nogil:
-        for i in range(nodes.shape[0]):
-            if nodes[i] >= 0:
-                for entry in range(offsets[nodes[i]], offsets[nodes[i] + 1]):
-                    scores[i, classes[entry]] += lifts[entry]
+    def reached(self, query):
+        values = np.repeat(np.asarray(query, np.int32), SLICE)
+        self.descend(<int32_t*>address_of(values, np.int32, self.n_features * SLICE), 1)
+        levels = [self.levels[i].number for i in range(1, self.n_levels) if self.levels[i].size]
+        return sorted([(level, <uint32_t>self.nodes[i]) for i, level in enumerate(levels)])

@@ -4,7 +4,8 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, exp, log
-from libc.stdint cimport int32_t
+from libc.stdlib cimport free
+from mbsp.kernels.text.buffers cimport reserve
 
 cdef double NEGLIGIBLE = -37  # A term this far below the largest does not change a sum of doubles.
 
@@ -26,54 +27,76 @@ cdef checked_longest(
     return int(lengths.max(initial=0))
 
 
+cdef struct Cell:  # The trellis lists only the cells that are alive.
+    double total
+    int32_t state, previous
+
+
+cdef inline Cell best_arrival(
+    const Automaton* automaton, const Cell* cells, Py_ssize_t first, Py_ssize_t last, int32_t state
+) noexcept nogil:
+    cdef Cell best = Cell(-INFINITY, state, -1)
+    cdef Py_ssize_t i
+    cdef double total
+    for i in range(first, last):
+        total = cells[i].total + automaton.transitions[cells[i].state * (automaton.n_states + 1) + state]
+        if total > best.total:
+            best.total, best.previous = total, i
+    return best
+
+
+cdef int best_path(
+    const Automaton* automaton, const float* emissions, const int32_t* settled, Py_ssize_t length, Buffer* trellis,
+    int32_t* path,
+) except -1 nogil:
+    """Write one sequence's labels, unless no path is allowed. A row may be `settled` on a state."""
+    cdef Py_ssize_t first = 0, last = 1, row, state, low, high
+    cdef Cell* cells
+    cdef Cell cell
+    cdef float emission
+    trellis.size = 0
+    reserve(trellis, 1, sizeof(Cell))
+    (<Cell*>trellis.data)[0], trellis.size = Cell(0, automaton.n_states, -1), 1
+    for row in range(length):
+        reserve(trellis, automaton.n_states, sizeof(Cell))
+        cells, low, high = <Cell*>trellis.data, 0, automaton.n_states
+        if settled != NULL and settled[row] >= 0:
+            low, high = settled[row], settled[row] + 1
+        for state in range(low, high):
+            emission = emissions[row * automaton.n_labels + automaton.labels[state]]
+            if emission < -automaton.beam:
+                continue
+            cell = best_arrival(automaton, cells, first, last, state)
+            cell.total += emission
+            cells[trellis.size] = cell
+            trellis.size += cell.previous >= 0
+        first, last = last, trellis.size
+    cells = <Cell*>trellis.data
+    cell = best_arrival(automaton, cells, first, last, automaton.n_states)
+    for row in range(length - 1 if cell.previous >= 0 else -1, -1, -1):
+        cell = cells[cell.previous]
+        path[row] = automaton.labels[cell.state]
+    return 0
+
+
+@cython.boundscheck(False)  # An empty array has an address too.
 def decode(
     const float[:, ::1] emissions, const int32_t[::1] labels, const float[:, ::1] transitions,
-    const int32_t[::1] bounds, float beam=INFINITY, const int32_t[::1] settled=None,
+    const int32_t[::1] bounds, float beam=INFINITY,
 ):
-    cdef Py_ssize_t n_states = labels.shape[0], s, t, i, state, first, last, size, low, high
-    longest = checked_longest(emissions, labels, transitions, bounds)
-    cdef bint any_settled = settled is not None
-    if any_settled and (settled.shape[0] != emissions.shape[0] or np.max(settled, initial=-1) >= n_states):
-        raise ValueError("each row needs a settled state, or -1")
-    # The trellis lists only the cells that are alive: their state, score and previous cell.
-    size = longest * n_states + 1
-    cdef int32_t[::1] states = np.empty(size, dtype=np.int32)
-    cdef Py_ssize_t[::1] previous = np.empty(size, dtype=np.intp)
-    cdef double[::1] totals = np.empty(size, dtype=np.float64)
+    checked_longest(emissions, labels, transitions, bounds)
+    cdef Automaton automaton = Automaton(labels.shape[0], emissions.shape[1], &labels[0], &transitions[0, 0], beam)
+    cdef Buffer trellis = Buffer(NULL, 0, 0)
+    cdef Py_ssize_t s
     path_array = np.full(emissions.shape[0], -1, dtype=np.int32)
     cdef int32_t[::1] path = path_array
-    cdef const float* row
-    cdef double best, total
-    cdef Py_ssize_t source
-    with nogil:
-        for s in range(bounds.shape[0] - 1):
-            states[0], totals[0] = n_states, 0
-            first, last, size = 0, 1, 1
-            for t in range(bounds[s], bounds[s + 1]):
-                row, low, high = &emissions[t, 0], 0, n_states
-                if any_settled and settled[t] >= 0:
-                    low, high = settled[t], settled[t] + 1
-                for state in range(low, high):
-                    if row[labels[state]] < -beam:
-                        continue
-                    best, source = -INFINITY, -1
-                    for i in range(first, last):
-                        total = totals[i] + transitions[states[i], state]
-                        if total > best:
-                            best, source = total, i
-                    if source >= 0:
-                        states[size], previous[size], totals[size] = state, source, best + row[labels[state]]
-                        size += 1
-                first, last = last, size
-            best, source = -INFINITY, -1
-            for i in range(first, last):
-                total = totals[i] + transitions[states[i], n_states]
-                if total > best:
-                    best, source = total, i
-            if source >= 0:
-                for t in range(bounds[s + 1] - 1, bounds[s] - 1, -1):
-                    path[t] = labels[states[source]]
-                    source = previous[source]
+    try:
+        with nogil:
+            for s in range(bounds.shape[0] - 1):
+                best_path(&automaton, &emissions[bounds[s], 0], NULL, bounds[s + 1] - bounds[s], &trellis,
+                          &path[bounds[s]])
+    finally:
+        free(trellis.data)
     return path_array
 
 

@@ -14,7 +14,7 @@ from mbsp.data.corpus import Example
 from mbsp.data.spans import read_spans, write_spans
 from mbsp.data.strings import Column
 from mbsp.errors import InputError
-from mbsp.stages.phrases import heads_of
+from mbsp.stages.phrases import find_phrases
 
 LABEL_ROLES = ("tag", "lemma", "chunk", "entity", "sense")
 SPAN_ROLES = ("chunk", "entity")
@@ -136,12 +136,15 @@ class Sheet:
     def _links(
         self, columns: Mapping[str, list[str]], labels: Mapping[str, list[str]]
     ) -> Iterator[links.Layers]:
-        batch = Batch(np.array(self.bounds, dtype=np.int32), Table())
+        batch = Batch(
+            np.array(self.bounds, dtype=np.int32), Table(labels={"word": Column.of([""] * self.bounds[-1])})
+        )
         if "tag" in labels:
             batch.tokens.labels["tag"] = Column.of(labels["tag"])
         batch.chunks = read_spans(Column.of(labels["chunk"]), batch.sentence_bounds)
+        find_phrases(batch)
         spans = list(zip(batch.chunks.ints["start"].tolist(), batch.chunks.ints["end"].tolist(), strict=True))
-        types, heads = batch.chunks.labels["type"].tolist(), heads_of(batch).tolist()
+        types, heads = batch.chunks.labels["type"].tolist(), batch.chunks.ints["head"].tolist()
         for start, (first, stop) in zip(self.bounds, pairwise(batch.chunk_bounds().tolist()), strict=False):
             relations, anchors = (
                 [self._chunk_label(columns.get(role), *span) for span in spans[first:stop]]

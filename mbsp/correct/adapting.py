@@ -26,7 +26,7 @@ from mbsp.stages.lemmatizer import Lemmatizer, commonest_lemmas
 from mbsp.stages.overlays.domain import Domain, Gate, soften
 from mbsp.stages.overlays.lists import Terms, WordTags
 from mbsp.stages.overlays.taught import general_words
-from mbsp.stages.tokens import forms
+from mbsp.stages.tokens import token_columns
 from mbsp.tokenizer import from_words, tokenize_many
 from mbsp.training.cascade import FEWEST_FOR_FOLDS
 from mbsp.training.evaluation import conventions
@@ -174,7 +174,7 @@ def _with_lexicon(pipeline: Pipeline, entries: list[tuple[str, str, str]], sourc
         raise InputError("the lexicon is empty.")
     tagger = _learned(pipeline, "tagger")
     spelled = {tag.lower(): tag for tag in tagger.labels} | {tag: tag for tag in tagger.labels}
-    words = forms(from_words([[word] for word, _, _ in entries])).tolist()
+    words = token_columns(from_words([[word] for word, _, _ in entries]))["form"].tolist()
     tags, lemmas = defaultdict[str, frozenset[str]](frozenset), {}
     for word, (_, tag, lemma) in zip(words, entries, strict=True):
         if tag not in spelled and tag.lower() not in spelled:
@@ -208,7 +208,7 @@ def _with_terms(pipeline: Pipeline, terms: Mapping[str, str], source: str) -> Pi
     if not terms:
         raise InputError("the term list is empty.")
     batch, sentences = tokenize_many(list(terms))
-    words, bounds = forms(batch), batch.sentence_bounds[sentences]
+    words, bounds = token_columns(batch)["form"], batch.sentence_bounds[sentences]
     lowered = words.renamed(str.lower)
     # Letter case matters only where a common word would match too: WHO, Apple.
     common = general_words(pipeline.stages).surprise(lowered.names)[lowered.codes] < COMMON

@@ -1,5 +1,6 @@
 """The columns that stages read and write: many sentences, and no object per token."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,10 +50,20 @@ class Batch:
     relations: Table = field(default_factory=Table)
     entities: Table = field(default_factory=Table)
     triples: Table = field(default_factory=Table)
-    memo: dict[str, Any] = field(default_factory=dict, repr=False)  # work that stages share; never output
+    # The language profile that its stages go by; None for English.
+    profile: Mapping[str, Any] | None = field(default=None, repr=False)
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)  # the text, for stages that read it
 
     def __len__(self) -> int:
         return int(self.sentence_bounds[-1])
+
+    def tolist(self, key: str) -> list[Any] | None:
+        """The column "TABLE KIND NAME", such as "tokens labels tag", if it is there."""
+        table, kind, name = key.split()
+        column = (
+            self.sentence_bounds if table == "sentences" else getattr(getattr(self, table), kind).get(name)
+        )
+        return None if column is None else column.tolist()
 
     def chunk_bounds(self) -> Ints:
         """Each sentence's first chunk, and the number of chunks."""

@@ -70,7 +70,7 @@ def extract(batch: Batch, bounds: dict[str, list[int]], first: int, last: int) -
             {key: _with_own_names(column, rows) for key, column in table.labels.items()},
             {key: values[rows].copy() for key, values in table.scores.items()},
         )
-    return Batch(batch.sentence_bounds[first : last + 1] - starts["tokens"], **tables)
+    return Batch(batch.sentence_bounds[first : last + 1] - starts["tokens"], **tables, profile=batch.profile)
 
 
 def concatenated(parts: Sequence[tuple[int, Batch]]) -> Batch:
@@ -92,7 +92,7 @@ def concatenated(parts: Sequence[tuple[int, Batch]]) -> Batch:
             {key: np.concatenate([table.scores[key] for table in own]) for key in own[0].scores},
         )
     bounds = _shifted([batch.sentence_bounds[1:] for batch in batches], firsts["tokens"])
-    return Batch(np.append(np.int32(0), bounds), **tables)
+    return Batch(np.append(np.int32(0), bounds), **tables, profile=batches[0].profile)
 
 
 def _shifted(columns: Sequence[Ints], shifts: Sequence[int] | None) -> Ints:

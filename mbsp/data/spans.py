@@ -5,21 +5,13 @@ from numpy.typing import NDArray
 
 from mbsp.data.batch import Table
 from mbsp.data.strings import Column, Floats, Ints, Strings
+from mbsp.kernels.cascade._spans import spans_of
 
 
 def read_spans(tags: Column, sentence_bounds: Ints) -> Table:
     """The spans of IOB or BIOES tags. Like conlleval, a tag that cannot continue a span starts one."""
-    types = tags.renamed(lambda tag: tag[2:])
-    inside = tags.map(lambda tag: len(tag) > 2)
-    continues = tags.map(lambda tag: tag.startswith(("I-", "E-")))
-    continues[1:] &= tags.map(lambda tag: tag.startswith(("B-", "I-")))[:-1] & (
-        types.codes[1:] == types.codes[:-1]
-    )
-    continues = np.append(continues, False)
-    continues[sentence_bounds] = False
-    starts = np.flatnonzero(inside & ~continues[:-1]).astype(np.int32)
-    ends = np.flatnonzero(inside & ~continues[1:]).astype(np.int32) + 1
-    return Table({"start": starts, "end": ends}, {"type": types.take(starts)})
+    starts, ends, types = spans_of(tags, sentence_bounds)
+    return Table({"start": starts, "end": ends}, {"type": types})
 
 
 def span_of_each(spans: Table, n_tokens: int) -> Ints:

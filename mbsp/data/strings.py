@@ -122,6 +122,10 @@ class Column:
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> "Column":
         return Column(self.codes[rows] if rows.dtype == np.bool_ else self.codes.take(rows), self.names)
 
+    def at(self, rows: NDArray[np.integer]) -> "Column":
+        """Like `take`, but row -1 is ""."""
+        return self.followed_by(Column.of([""])).take(rows)
+
     def followed_by(self, other: "Column") -> "Column":
         return Column(np.append(self.codes, other.codes + len(self.names)), self.names + other.names)
 

@@ -10,6 +10,7 @@ from mbsp.data.batch import Batch
 from mbsp.data.rows import extract
 from mbsp.doc.store import Part, Store
 from mbsp.doc.views import PNP, Chunk, Entity, Relation, Slice, Span, Token, Triple, View
+from mbsp.kernels.cascade._snapshot import Snapshot
 from mbsp.kernels.io._views import each_view, views
 from mbsp.support.extras import require
 
@@ -133,7 +134,7 @@ class Doc(_Sentences):
 
     __slots__ = ("_part",)
 
-    def __init__(self, text: str, batch: Batch) -> None:
+    def __init__(self, text: str, batch: Batch | Snapshot) -> None:
         self._part = Part.whole(text, batch)
 
     @classmethod

@@ -1,52 +1,75 @@
 """The parsed Batch behind one or many Docs, in the forms that are quick to read a row at a time."""
 
+from bisect import bisect_left
+from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
 from mbsp import formats
 from mbsp.data.batch import Batch
-from mbsp.data.rows import TABLES, extract, pnp_ends, sentence_bounds
-from mbsp.data.strings import Ints
+from mbsp.data.rows import POINTERS, extract, pnp_ends
+from mbsp.kernels.cascade._snapshot import Snapshot
+
+
+class Bounds(dict[str, list[int]]):
+    """For each table, each sentence's first row, and then the number of rows."""
+
+    __slots__ = ("_column",)
+
+    def __init__(self, column: Callable[[str], list[Any] | None]) -> None:
+        self._column = column
+
+    def __missing__(self, table: str) -> list[int]:
+        if table == "tokens":
+            bounds = self._column("sentences ints bounds") or []
+        else:
+            name, target = next(iter(POINTERS[table].items()))
+            firsts = self._column(f"{table} ints {name}") or []
+            bounds = [bisect_left(firsts, bound) for bound in self[target]]
+        self[table] = bounds
+        return bounds
 
 
 class Store(dict[str, list[Any] | None]):
-    """A Batch's columns by "TABLE KIND COLUMN". Each becomes a list when it is first read.
+    """A parse's columns by "TABLE KIND COLUMN". Each becomes a list when it is first read.
 
     Besides a Table's kinds there is `spans`: a row's `first_token` and `end_token`, and its `start` and
-    `end` in the text. The table `pnps` has the rows of `chunks`.
+    `end` in the text. The table `pnps` has the rows of `chunks`. A short text is read without any array.
     """
 
-    def __init__(self, batch: Batch) -> None:
-        self.batch = batch
+    def __init__(self, source: Batch | Snapshot) -> None:
+        self._source = source
+        self._column = source.tolist
+        self.bounds = Bounds(source.tolist)
         self.text_starts = [0]  # the sentences at which numbering starts again
         self._rendered: dict[str, formats.Rendered] = {}
+
+    @cached_property
+    def batch(self) -> Batch:
+        return self._source if isinstance(self._source, Batch) else self._source.batch()
 
     def __missing__(self, key: str) -> list[Any] | None:
         table, kind, name = key.split()
         if kind == "spans":
-            column = self._spans(table).get(name)
+            values = self._spans(table, name)
         else:
-            column = getattr(getattr(self.batch, "chunks" if table == "pnps" else table), kind).get(name)
-        values = self[key] = None if column is None else column.tolist()
+            values = self._column(f"chunks {kind} {name}" if table == "pnps" else key)
+        self[key] = values
         return values
 
-    def _spans(self, table: str) -> dict[str, Ints]:
-        batch = self.batch
+    def _spans(self, table: str, name: str) -> list[int] | None:
+        if name in ("start", "end"):
+            if (offsets := self[f"tokens ints {name}"]) is None:
+                return None
+            edge, shift = ("first_token", 0) if name == "start" else ("end_token", 1)
+            return [offsets[token - shift] for token in self[f"{table} spans {edge}"] or ()]
         if table == "sentences":
-            firsts, ends = batch.sentence_bounds[:-1], batch.sentence_bounds[1:]
-        elif table == "pnps":
-            firsts, ends = batch.chunks.ints["start"], batch.chunks.ints["end"][pnp_ends(batch.chunks) - 1]
-        else:
-            firsts, ends = (getattr(batch, table).ints[name] for name in ("start", "end"))
-        spans, offsets = {"first_token": firsts, "end_token": ends}, batch.tokens.ints
-        if "start" in offsets:
-            spans |= {"start": offsets["start"][firsts], "end": offsets["end"][ends - 1]}
-        return spans
-
-    @cached_property
-    def bounds(self) -> dict[str, list[int]]:
-        return {table: sentence_bounds(self.batch, table).tolist() for table in TABLES}
+            return self.bounds["tokens"][:-1] if name == "first_token" else self.bounds["tokens"][1:]
+        edges = self[f"{table} ints {'start' if name == 'first_token' else 'end'}"]
+        if edges and table == "pnps" and name == "end_token":
+            return [edges[chunk - 1] for chunk in self.pnp_ends]
+        return edges
 
     @cached_property
     def pnp_ends(self) -> list[int]:
@@ -74,8 +97,9 @@ class Part:
             store.text_starts.append(first)
 
     @classmethod
-    def whole(cls, text: str, batch: Batch) -> Self:
-        return cls(text, Store(batch), 0, len(batch.sentence_bounds) - 1)
+    def whole(cls, text: str, parsed: Batch | Snapshot) -> Self:
+        store = Store(parsed)
+        return cls(text, store, 0, len(store.bounds["tokens"]) - 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Leave behind the other texts that were parsed with this one.

@@ -14,7 +14,6 @@ from mbsp.stages.tokens import token_columns
 
 COUNTS = Strings.of(["1", "2", "3", "4", "5-6", "7-9", "10+"])
 _COUNT_CODES = np.array([0, 0, 1, 2, 3, 4, 4, 5, 5, 5, 6], dtype=np.int32)
-BLANK = Strings.of([""])
 
 # The columns that exist only if the cascade provides something else.
 NEEDS = {"name": "entity", "head": "chunk", "relation": "relations", "verb": "relations"}
@@ -27,13 +26,13 @@ def cascade_columns(batch: Batch) -> dict[str, Column]:
     columns, forms = dict(labels), labels["form"]
     if "head" in batch.chunks.ints:
         heads, chunks = batch.chunks.ints["head"], span_of_each(batch.chunks, len(batch))
-        columns["head"] = _or_blank(forms.take(heads), chunks)
+        columns["head"] = forms.take(heads).at(chunks)
         if "type" in batch.relations.labels:
             links = np.full(len(heads) + 1, -1, dtype=np.int32)
             links[batch.relations.ints["argument"]] = np.arange(len(batch.relations.ints["argument"]))
             verbs = labels.get("lemma", forms).take(heads[batch.relations.ints["verb"]])
-            columns["relation"] = _or_blank(batch.relations.labels["type"], links[chunks])
-            columns["verb"] = _or_blank(verbs, links[chunks])
+            columns["relation"] = batch.relations.labels["type"].at(links[chunks])
+            columns["verb"] = verbs.at(links[chunks])
     return columns
 
 
@@ -56,7 +55,7 @@ def mention_columns(opener: Column, mentions: Ints, firsts: Ints) -> dict[str, C
     earlier = firsts[mentions]
     earlier[firsts] = -1
     return {
-        "first_opener": _or_blank(opener, earlier),
+        "first_opener": opener.at(earlier),
         "mentions": _counted(np.bincount(mentions)).take(mentions),
     }
 
@@ -89,14 +88,9 @@ def guess_columns(mentions: Ints, texts: Ints, guesses: Guesses) -> dict[str, Co
     near = np.abs(rivals - np.arange(len(texts))) < 4
     standing = np.where(rivals < 0, 0, np.where(near, 1, 2 + (guesses.confidence[rivals] > 0.9)))
     return {
-        "elsewhere": _or_blank(found, others),
+        "elsewhere": found.at(others),
         "rival": Column(standing.astype(np.int32), Strings.of(["none", "here", "likely", "sure"])),
     }
-
-
-def _or_blank(column: Column, rows: Ints) -> Column:
-    """Like `take`, but row -1 is ""."""
-    return Column(np.append(column.codes, np.int32(len(column.names)))[rows], column.names + BLANK)
 
 
 def _counted(counts: np.ndarray) -> Column:

@@ -11,8 +11,7 @@ from mbsp.data.spans import span_of_each, write_spans
 from mbsp.data.strings import Ints, ranges
 from mbsp.extract.automaton import MARKED, PLAIN
 from mbsp.extract.layout import TEXT, bounds_at
-from mbsp.learn.labeling.features import sequence_of
-from mbsp.learn.labeling.training import N_FOLDS, folds_of
+from mbsp.learn.labeling.features import N_FOLDS, folds_of, sequence_of
 
 FEWEST_PARTS = 2 * N_FOLDS
 SAMPLE_TOKENS = 200_000

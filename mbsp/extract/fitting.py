@@ -15,8 +15,8 @@ from mbsp.extract.options import Options
 from mbsp.extract.representation import Step, learn_representation
 from mbsp.extract.scorers import Mixtures, Network, Scorer, VectorScorer, Windows, WordScorer, apply
 from mbsp.extract.terms import TermTable, number_terms, tally, without_each
-from mbsp.kernels.text._windows import RARE
-from mbsp.learn.labeling.training import N_FOLDS
+from mbsp.kernels.cascade._framing import RARE
+from mbsp.learn.labeling.features import N_FOLDS
 
 UNSEEN = -1e4  # the score of a label that has no examples
 REFITS = 3  # for cross-validation

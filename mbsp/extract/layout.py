@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from mbsp.data.batch import Batch, Table
 from mbsp.data.strings import CodePoints, Column, Ints, Strings, ranges
 from mbsp.io.modelfile import array
-from mbsp.kernels.text import _windows
+from mbsp.kernels.text import _spelling
+from mbsp.learn.labeling.features import respell
 
 GAPS = Strings.of(["none", "space", "wide", "line", "indent", "paragraph", "text"])
 NONE, SPACE, WIDE, LINE, INDENT, PARAGRAPH, TEXT = range(len(GAPS))
@@ -98,7 +99,7 @@ def joined_starts(batch: Batch) -> Ints:
 
 def character_shapes(chars: CodePoints) -> CodePoints:
     """`X` for each capital, `x` for any other letter and `0` for a digit. A mark stands for itself."""
-    return _windows.shapes(chars, np.arange(len(chars) + 1, dtype=np.int32))[0]
+    return _spelling.respelled(chars, np.arange(len(chars) + 1, dtype=np.int32), ["shape"])[0]
 
 
 def is_alphanumeric(shapes: NDArray[np.integer]) -> NDArray[np.bool_]:
@@ -135,7 +136,7 @@ def _inner_places(names: Strings) -> tuple[Ints, Ints, NDArray[np.int64]]:
     """
     firsts, stops = names.offsets[:-1], names.offsets[1:]
     owners, places = ranges(firsts + 1, np.where(stops - firsts > LONGEST_SPLIT, firsts, stops))
-    shapes = character_shapes(_windows.lower(names.chars)).astype(np.int64)
+    shapes = character_shapes(respell(names, "lower").chars).astype(np.int64)
     marks = np.where(is_alphanumeric(shapes), 0, shapes)
     earlier = marks[places - 2] * (places - 2 >= firsts[owners])
     last = places + 1 == stops[owners]

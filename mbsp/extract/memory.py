@@ -44,6 +44,13 @@ class MemoryExtractor(LearnedStage):
         known |= columns.mention_columns(known["opener"], mentions, firsts)
         return replace(Frame.over(known, bounds), context=partial(columns.guess_columns, mentions, texts))
 
+    @property
+    def is_compiled(self) -> bool:
+        return False  # It reads whole documents, and decodes by a grammar.
+
+    def instances(self, batch: Batch) -> Frame:
+        return self.frame(batch)
+
     @classmethod
     def answers(cls, batch: Batch, frame: Frame, corpus: Corpus) -> Answers:
         raise SettingsError("an extractor learns from whole documents. Use `mbsp extract train`.")

@@ -14,11 +14,10 @@ from mbsp.extract.columns import cascade_columns, line_columns
 from mbsp.extract.examples import TrainingSet
 from mbsp.extract.layout import PARAGRAPH, bounds_at
 from mbsp.io.modelfile import array
+from mbsp.kernels.cascade._framing import RARE
 from mbsp.kernels.text import _hashtable
-from mbsp.kernels.text._windows import RARE
 from mbsp.learn.hashtable import HashTable
-from mbsp.learn.labeling.features import respell, sequence_of
-from mbsp.learn.labeling.training import N_FOLDS
+from mbsp.learn.labeling.features import N_FOLDS, respell, sequence_of
 from mbsp.learn.labeling.vocabulary import RESERVED, learn_values
 from mbsp.stages.tokens import is_one_of, token_columns
 

@@ -15,11 +15,11 @@ import xxhash
 from numpy.typing import DTypeLike, NDArray
 
 from mbsp.errors import ModelError
-from mbsp.io.files import FilePath, atomic_write
+from mbsp.io.files import MODEL, FilePath, atomic_write
 
 State = dict[str, Any]
 
-VERSION = 1
+VERSION = 2  # A pipeline of version 1 lacks its language profile; all else is the same.
 # What reading a state raises when it has a valid checksum and yet is not what mbsp writes.
 MALFORMED = (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError, RecursionError)
 
@@ -39,7 +39,7 @@ def save(path: FilePath, kind: str, state: Mapping[str, Any]) -> None:
     description = {"version": VERSION, "kind": kind, "state": _take_arrays(state, [], arrays)}
     data = bytearray(serialize(arrays, {"mbsp": "0" * 16 + json.dumps(description, separators=(",", ":"))}))
     data[_CHECKSUM] = _checksum(memoryview(data))
-    with atomic_write(path) as file:
+    with atomic_write(path, MODEL) as file:
         file.write(data)
 
 
@@ -58,10 +58,10 @@ def load(path: FilePath, kind: str) -> State:
         body = _HEADER_START + int.from_bytes(data[:_HEADER_START], "little")
         tensors = json.loads(bytes(data[_HEADER_START:body]))
         description = json.loads(tensors.pop("__metadata__")["mbsp"][16:])
-        if description["version"] != VERSION:
+        if description["version"] not in range(1, VERSION + 1):
             raise ModelError(
                 f"{path}: the model has format version {description['version']}, "
-                f"and this mbsp reads version {VERSION}. Upgrade mbsp."
+                f"and this mbsp reads up to version {VERSION}. Upgrade mbsp."
             )
         if description["kind"] != kind:
             raise ModelError(f"{path}: this model is of kind {description['kind']!r}, not {kind!r}.")

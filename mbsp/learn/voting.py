@@ -7,19 +7,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.errors import SettingsError
 from mbsp.io.modelfile import array
-from mbsp.kernels.cascade import _backoff
-from mbsp.learn import pooling
-from mbsp.learn.memory import Memory, Settings
+from mbsp.kernels.cascade._votes import NeighborVoter
+from mbsp.learn.memory import Memory
 from mbsp.learn.tries.backoff import NO_SOURCE, Floats, Ints, Node
-
-UNSEEN_SHARE = 0.05  # what a class is credited with when no neighbour has it
 
 
 def lifts(memory: Memory, values: Ints) -> Floats:
-    votes = memory.votes(values.T)
-    return np.log1p(votes / (UNSEEN_SHARE * votes.sum(axis=1, keepdims=True)), dtype=np.float32)
+    """What the neighbours of each column of `values` say for each class, before that is weighed."""
+    scores = np.zeros((values.shape[1], memory.n_classes), dtype=np.float32)
+    NeighborVoter(memory, 0, 1, np.zeros(memory.n_classes, dtype=np.float32)).add_votes(values, scores)
+    return scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +40,9 @@ class NeighborVote:
     def n_features(self) -> int:
         return self.memory.statistics.n_features
 
-    def vote(self, values: Ints, rows: Ints, scores: Floats) -> None:
-        scores[rows] = self.carry * scores[rows] + self.weight * lifts(self.memory, values) + self.bias
+    def voter(self) -> NeighborVoter:
+        """The kernel that searches this base. Each thread needs its own."""
+        return NeighborVoter(self.memory, self.carry, self.weight, self.bias)
 
     def reached(self, query: Ints) -> Iterator[Node]:
         """The neighbours of one query. Those of a class share its lift in proportion to their votes."""
@@ -73,48 +72,3 @@ class NeighborVote:
         memory = Memory.from_state(state["memory"])
         arrays = array(state, "bias", np.float32, 1), array(state, "sources", np.uint8, 1)
         return cls(memory, float(state["carry"]), float(state["weight"]), *arrays)
-
-
-def stored_sources(memory: Memory, values: Ints, classes: Ints, sources: Ints) -> NDArray[np.uint8]:
-    """For each stored row, the source of the first training instance that equals it."""
-
-    def keys_of(columns: Ints, labels: Ints) -> NDArray[np.uint64]:
-        keys = labels.astype(np.uint64)
-        for feature in memory.statistics.order:
-            keys = _backoff.child_keys(keys, feature, np.ascontiguousarray(columns[feature]))
-        return keys
-
-    keys, firsts = np.unique(keys_of(values, classes), return_index=True)
-    stored = keys_of(memory.vectors().T, memory.rows.classes)
-    return sources[firsts[np.searchsorted(keys, stored)]].astype(np.uint8)
-
-
-def train_neighbors(
-    values: Ints, classes: Ints, learner: dict[str, Any], folds: Ints, sources: Ints, scores: Floats
-) -> NeighborVote:
-    """Store the instances of class >= 0, and update `scores` for each row from the other folds' instances."""
-    try:
-        settings = Settings(**learner)
-    except TypeError as error:
-        raise SettingsError(f"a learner has the settings {', '.join(vars(Settings()))}: {error}") from error
-
-    def store(rows: np.ndarray) -> Memory:
-        return Memory.build(values.T[rows], classes[rows], settings, n_classes=scores.shape[1])
-
-    held_out = np.zeros_like(scores)
-    for fold in np.unique(folds):
-        if (others := (folds != fold) & (classes >= 0)).any():
-            held_out[folds == fold] = lifts(store(others), values[:, folds == fold])
-
-    known = np.flatnonzero(classes >= 0)
-    sample = known[:: len(known) // pooling.MOST_ROWS + 1]
-    prior = np.log(np.bincount(classes[known], minlength=scores.shape[1]) + 0.5, dtype=np.float32)
-    chosen, multiples = pooling.candidates(scores[sample] + held_out[sample], classes[sample])
-    evidence = np.array([scores[sample[:, None], chosen], held_out[sample[:, None], chosen], prior[chosen]])
-    carry, weight, lean = pooling.fit_weights(evidence, multiples, np.array([1, 1, 0], dtype=np.float32))
-    if not scores.any():  # On its own, the search decides as TiMBL would.
-        lean = np.float32(0)
-    scores[:] = carry * scores + weight * held_out + lean * prior
-    memory = store(classes >= 0)
-    origins = stored_sources(memory, values, classes, sources)
-    return NeighborVote(memory, float(carry), float(weight), lean * prior, origins)

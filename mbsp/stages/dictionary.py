@@ -1,6 +1,5 @@
 """Stages that look pairs of words up in a dictionary of their own, besides consulting a labeler."""
 
-from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -11,10 +10,12 @@ from numpy.typing import NDArray
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
 from mbsp.data.strings import Column, Strings
+from mbsp.kernels.cascade._block import Block
+from mbsp.kernels.cascade._framing import Framer
 from mbsp.learn.hashtable import HashTable, chained
-from mbsp.learn.labeling.features import Frame, respell
+from mbsp.learn.labeling.features import Frame
 from mbsp.learn.labeling.settings import LabelerSettings
-from mbsp.stages.learned import LearnedStage
+from mbsp.stages.learned import LearnedStage, framed
 
 
 def pair_keys(first: Column, second: Column) -> NDArray[np.uint64]:
@@ -52,36 +53,16 @@ class Dictionary:
 NO_ENTRIES = Dictionary.of({})
 
 
-def constant(name: str, size: int) -> Column:
-    return Column(np.zeros(size, dtype=np.int32), Strings.of([name]))
-
-
-def lower(column: Column) -> Column:
-    return Column(column.codes, respell(column.names, "lower"))
-
-
-def at(column: Column, rows: NDArray[np.integer]) -> Column:
-    """The column at these rows, and "" at -1."""
-    codes = np.append(column.codes, np.int32(len(column.names)))
-    return Column(codes[rows], column.names + Strings.of([""]))
-
-
-def either(first: Column, second: Column) -> Column:
-    """The first column's strings, and the second's where those are ""."""
-    blank = (np.diff(first.names.offsets) == 0).take(first.codes)
-    return Column(np.where(blank, second.codes + len(first.names), first.codes), first.names + second.names)
-
-
 @dataclass(frozen=True, eq=False)
 class DictionaryStage(LearnedStage):
     dictionary: Dictionary = NO_ENTRIES
 
-    @classmethod
-    @abstractmethod
-    def frame(cls, batch: Batch, dictionary: Dictionary = NO_ENTRIES) -> Frame: ...
+    def own_framer(self, block: Block) -> Framer:
+        return type(self).framer(block, self.dictionary)
 
-    def instances(self, batch: Batch) -> Frame:
-        return self.frame(batch, self.dictionary)
+    @classmethod
+    def frame(cls, batch: Batch, dictionary: Dictionary = NO_ENTRIES) -> Frame:
+        return framed(lambda block: cls.framer(block, dictionary), batch, cls.table_of(batch))
 
     @classmethod
     def train(

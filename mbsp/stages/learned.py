@@ -1,7 +1,9 @@
 """What the stages that consult a labeler have in common."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from threading import Lock
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,25 +11,45 @@ from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
-from mbsp.data.strings import Column, Strings
-from mbsp.kernels.cascade._backoff import MOST_CLASSES
+from mbsp.data.strings import Column, Ints, Strings
+from mbsp.kernels.cascade._block import Block, Step
+from mbsp.kernels.cascade._framing import Framer
+from mbsp.kernels.cascade._passes import LearnedStep
+from mbsp.kernels.cascade._plan import snapshot_of
+from mbsp.kernels.cascade._votes import MOST_CLASSES
 from mbsp.learn.labeling.evidence import Trace
 from mbsp.learn.labeling.features import Frame
 from mbsp.learn.labeling.labeler import Guesses, Labeler
 from mbsp.learn.labeling.settings import LabelerSettings
-from mbsp.learn.labeling.training import train_labeler
+from mbsp.stages.compiled import CompiledStage, block_of
 from mbsp.stages.overlays import Revision, revision_from_state
 from mbsp.stages.overlays.recall import Recall
+from mbsp.stages.tokens import token_columns
 
 # The columns that a window can name only if an earlier stage provides them.
-PROVIDED_COLUMNS = ("tag", "lemma", "chunk", "entity", "wordnet", "supersense", "gazetteer")
+PROVIDED_COLUMNS = (
+    "tag",
+    "lemma",
+    "chunk",
+    "entity",
+    "pos",
+    "morph",
+    "wordnet",
+    "supersense",
+    "gazetteer",
+    "usage",
+    "naming",
+)
 
 Answers = tuple[Column, NDArray[np.bool_]]  # each instance's right label, and whether that is known
 
 
 @dataclass(frozen=True, eq=False)
-class LearnedStage(ABC):
-    """Frames a batch as instances, has them labelled, and writes the labels into the batch."""
+class LearnedStage(CompiledStage):
+    """Frames a batch as instances, has them labelled, and writes the labels into the batch.
+
+    A parse does all three in one step. Training and explaining call the same kernels one at a time.
+    """
 
     labeler: Labeler
     sources: tuple[str, ...] = ()  # the corpora that its stored instances came from
@@ -39,6 +61,7 @@ class LearnedStage(ABC):
     layer: ClassVar[str]  # what a corpus must have to train it
     needs: ClassVar[tuple[str, ...]] = ("word",)
     provides: ClassVar[tuple[str, ...]]
+    framer: ClassVar[Callable[..., Framer]]  # the kernel with the stage's rules, made from a Block
 
     @property
     def name(self) -> str:
@@ -54,24 +77,41 @@ class LearnedStage(ABC):
     def labels(self) -> Strings:
         return (self.lessons or (self.labeler, *self.revisions)[-1]).labels
 
+    def own_framer(self, block: Block) -> Framer:
+        """The `framer`, with whatever else this stage has learned that it needs."""
+        return type(self).framer(block)
+
+    def compile(self, block: Block) -> Step:
+        return LearnedStep(self.own_framer(block), self.labeler)
+
+    @property
+    def is_compiled(self) -> bool:
+        return not (self.revisions or self.lessons)
+
+    def __call__(self, batch: Batch) -> None:
+        if self.is_compiled:
+            super().__call__(batch)
+        else:
+            frame = self.instances(batch)
+            self.apply(batch, frame, self.guess(batch, frame))
+
     @classmethod
-    @abstractmethod
-    def frame(cls, batch: Batch) -> Frame: ...
+    def table_of(cls, batch: Batch) -> Mapping[str, Column]:
+        """The columns of the table that the instances are rows of."""
+        return token_columns(batch)
+
+    @classmethod
+    def frame(cls, batch: Batch) -> Frame:
+        """What a stage of this kind asks about, before it has learned anything."""
+        return framed(cls.framer, batch, cls.table_of(batch))
+
+    def instances(self, batch: Batch) -> Frame:
+        """What this stage asks about."""
+        return framed(self.own_framer, batch, self.table_of(batch))
 
     @classmethod
     @abstractmethod
     def answers(cls, batch: Batch, frame: Frame, corpus: Corpus) -> Answers: ...
-
-    @abstractmethod
-    def apply(self, batch: Batch, frame: Frame, guesses: Guesses) -> None: ...
-
-    def __call__(self, batch: Batch) -> None:
-        frame = self.instances(batch)
-        self.apply(batch, frame, self.guess(batch, frame))
-
-    def instances(self, batch: Batch) -> Frame:
-        """What this stage asks about: its `frame`, and whatever else it has learned to look at."""
-        return self.frame(batch)
 
     def guess(self, batch: Batch, frame: Frame, trace: Trace | None = None) -> Guesses:
         guesses = self.labeler(frame, trace, self.sources)
@@ -81,7 +121,18 @@ class LearnedStage(ABC):
 
     def decisions(self, batch: Batch, frame: Frame, guesses: Guesses) -> Column:
         """Each instance's final label, which need not be its likeliest."""
-        return guesses.column()
+        return self._holding(batch, frame, guesses).decisions()
+
+    def apply(self, batch: Batch, frame: Frame, guesses: Guesses) -> None:
+        framer = self._holding(batch, frame, guesses)
+        framer.write()
+        snapshot_of(framer.block).batch(batch)
+
+    def _holding(self, batch: Batch, frame: Frame, guesses: Guesses) -> Framer:
+        framer = self.own_framer(block_of(batch))
+        framer.make_frame(frame.anchors)
+        framer.hold(guesses)
+        return framer
 
     def fast(self) -> Self:
         return replace(self, labeler=self.labeler.fast())
@@ -98,6 +149,8 @@ class LearnedStage(ABC):
     def learn(
         cls, batch: Batch, frame: Frame, corpus: Corpus, settings: LabelerSettings
     ) -> tuple[Self, Guesses]:
+        from mbsp.learn.labeling.training import train_labeler  # A parse does not wait for this.
+
         answers, known = cls.answers(batch, frame, corpus)
         labeler, guesses = train_labeler(settings, frame, answers, known, corpus.source_numbers())
         return cls.trained(labeler, frame, answers, known, corpus), guesses
@@ -131,3 +184,21 @@ class LearnedStage(ABC):
                 raise ValueError("a revision does not keep its stage's labels")
         sources, optional = tuple(map(str, state["sources"])), bool(state["optional"])
         return cls(labeler, sources, optional=optional, revisions=revisions)
+
+
+def framed(
+    make_framer: Callable[[Block], Framer],
+    batch: Batch,
+    columns: Mapping[str, Column],
+    anchors: Mapping[str, Ints] | None = None,
+) -> Frame:
+    """A framer's instances, or those with these anchors, as arrays."""
+    framer, lock = make_framer(block_of(batch)), Lock()
+    framer.make_frame(anchors)
+
+    def context(guesses: Guesses) -> dict[str, Column]:
+        with lock:
+            framer.hold(guesses)
+            return framer.context()
+
+    return Frame(columns, *framer.parts(), context)

@@ -11,17 +11,19 @@ from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
-from mbsp.data.strings import CodePoints, Column, Ints, Strings, ranges
+from mbsp.data.strings import CodePoints, Column, Ints, Strings
 from mbsp.io.modelfile import array
+from mbsp.kernels.cascade import _lemmas
+from mbsp.kernels.cascade._block import Block, Step
 from mbsp.kernels.text import _hashtable
 from mbsp.learn.hashtable import HashTable
 from mbsp.learn.labeling.features import Frame, respell
 from mbsp.learn.labeling.labeler import Guesses
 from mbsp.learn.memory import Memory, Settings
+from mbsp.stages.compiled import CompiledStage
 from mbsp.stages.overlays.recall import Recall
 from mbsp.stages.tokens import token_columns
 
-ENDING = 5  # letters that the analogy looks at
 ANALOGY = Settings(algorithm="igtree", weighting="none")  # the tag first, then the letters from the end
 
 
@@ -29,20 +31,8 @@ def keys_of(words: Column, tags: Column) -> NDArray[np.uint64]:
     return words.names.hashes[words.codes] ^ tags.names.hashes[tags.codes] * np.uint64(3)
 
 
-def endings(words: Column, tags: Ints, alphabet: CodePoints) -> Ints:
-    """A tag and the last letters of each word, as numbers: 0 before the word, -1 if never seen."""
-    offsets = words.names.offsets
-    places = offsets[words.codes + 1, None] - np.arange(1, ENDING + 1, dtype=np.int32)
-    chars = np.append(words.names.chars, alphabet[0])
-    numbers = np.searchsorted(alphabet, chars, side="right").astype(np.int32)
-    numbers[alphabet[numbers - 1] != chars] = -1
-    return np.column_stack(
-        [tags, np.where(places >= offsets[words.codes, None], numbers[np.maximum(places, 0)], 0)]
-    )
-
-
 @dataclass(frozen=True, eq=False)
-class Lemmatizer:
+class Lemmatizer(CompiledStage):
     """A rule cuts some letters off a word and adds others; rule 0 does nothing."""
 
     cuts: Ints
@@ -66,42 +56,35 @@ class Lemmatizer:
         largest = max(table.largest() for table in (self.lexicon, *self.domains))
         if len(self.cuts) != n_rules or max(largest + 1, self.analogy.n_classes) > n_rules:
             raise ValueError("the lemmatizer names a rule that it lacks")
-        if self.cuts.min() < 0 or not len(self.alphabet) or self.analogy.statistics.n_features != ENDING + 1:
+        if (
+            self.cuts.min() < 0
+            or not len(self.alphabet)
+            or self.analogy.statistics.n_features != _lemmas.ENDING + 1
+        ):
             raise ValueError("the lemmatizer's rules are malformed")
         if self.cuts[0] or self.additions[0]:
             raise ValueError("the lemmatizer's first rule must do nothing")
 
-    def rules(self, lowered: Column, tags: Column) -> Ints:
-        numbers = {tag: number for number, tag in enumerate(self.tags)}
-        queries = endings(lowered, tags.map(lambda tag: numbers.get(tag, -1), np.int32), self.alphabet)
-        rules, keys = self.analogy.classify(queries).classes, keys_of(lowered, tags)
-        for listed in (table.find(keys, -1) for table in (self.lexicon, *self.domains)):
-            rules = np.where(listed >= 0, listed, rules)
-        return rules
+    @property
+    def edits(self) -> list[tuple[int, str]]:
+        """Every way in which it can change a lower-cased word: the letters cut, and the ending added."""
+        return list(zip(self.cuts.tolist(), self.additions, strict=True))
+
+    def compile(self, block: Block) -> Step:
+        return _lemmas.LemmaStep(block, self)
+
+    @property
+    def is_compiled(self) -> bool:
+        return not self.lessons
 
     def __call__(self, batch: Batch) -> None:
-        columns = token_columns(batch)
-        codes, firsts = _hashtable.number_pairs(columns["form"].codes, columns["tag"].codes)
-        words, tags = columns["form"].take(firsts), columns["tag"].take(firsts)
-        lowered = respell(words.names, "lower")
-        rules = self.rules(Column(words.codes, lowered), tags)
-
-        pieces = lowered + words.names + self.additions
-        stems = words.codes + len(lowered) * tags.map(self.cased_tags.__contains__, np.int32)
-        kept = pieces.offsets[stems + 1] - pieces.offsets[stems] - self.cuts[rules]
-        rules = np.where((kept >= 0) & (kept + np.diff(self.additions.offsets)[rules] > 0), rules, 0)
-        added = rules + 2 * len(lowered)
-        starts = np.column_stack([pieces.offsets[stems], pieces.offsets[added]]).ravel()
-        ends = np.column_stack(
-            [pieces.offsets[stems + 1] - self.cuts[rules], pieces.offsets[added + 1]]
-        ).ravel()
-        offsets = np.append(0, np.cumsum(ends - starts)[1::2]).astype(np.int32)
-        lemmas = Strings(pieces.chars[ranges(starts, ends)[1]], offsets)
+        super().__call__(batch)
         if self.lessons:
-            frame = Frame.over(columns, batch.sentence_bounds)
-            rows, taught = self.lessons.find(batch, frame, Guesses.blank(0, self.lessons.labels))
-            codes[rows], lemmas = taught + len(lemmas), lemmas + self.lessons.labels
-        columns["lemma"] = Column(codes, lemmas)
+            columns = batch.tokens.labels
+            frame, lemmas = Frame.over(columns, batch.sentence_bounds), columns["lemma"]
+            rows, taught = self.lessons.find(batch, frame, Guesses.blank(len(frame), self.lessons.labels))
+            lemmas.codes[rows] = taught + len(lemmas.names)
+            columns["lemma"] = Column(lemmas.codes, lemmas.names + self.lessons.labels)
 
     @classmethod
     def of(cls, lemmas: Mapping[tuple[str, str], str]) -> Self:
@@ -112,21 +95,22 @@ class Lemmatizer:
         for (word, tag), lemma in lemmas.items():
             if word != word.lower():
                 cased[tag] += 1 if lemma != lemma.lower() else -1
-        stage = cls(
+        instances = np.column_stack([tags.codes, _lemmas.endings(words, alphabet)])
+        analogy = Memory.build(instances, rules, ANALOGY)
+        irregular = analogy.classify(instances).classes != rules
+        return cls(
             np.array([cut for cut, _ in numbers], dtype=np.int32),
             Strings.of(addition for _, addition in numbers),
-            HashTable.of(np.zeros(0, dtype=np.uint64), rules[:0]),
-            Memory.build(endings(words, tags.codes, alphabet), rules, ANALOGY),
+            HashTable.of(keys_of(words, tags)[irregular], rules[irregular]),
+            analogy,
             alphabet,
             tuple(tags.names),
             tuple(tag for tag, balance in cased.items() if balance > 0),
         )
-        irregular = stage.rules(words, tags) != rules
-        return replace(stage, lexicon=HashTable.of(keys_of(words, tags)[irregular], rules[irregular]))
 
     def extended(self, lemmas: Mapping[tuple[str, str], str]) -> Self:
         """A lemmatizer that also has this lexicon."""
-        numbers = {rule: n for n, rule in enumerate(zip(self.cuts.tolist(), self.additions, strict=True))}
+        numbers = {rule: n for n, rule in enumerate(self.edits)}
         words, tags, rules = rules_of(lemmas, numbers)
         cuts, additions = zip(*numbers, strict=True)
         domains = (*self.domains, HashTable.of(keys_of(words, tags), rules))

@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from mbsp.data.batch import Batch
 from mbsp.data.strings import Column, Strings
 from mbsp.io.modelfile import array
+from mbsp.kernels.cascade._block import Block, Step
+from mbsp.kernels.cascade._words import LexiconStep
 from mbsp.learn.hashtable import HashTable
-from mbsp.learn.labeling.features import respell
-from mbsp.stages.tokens import token_columns
+from mbsp.stages.compiled import CompiledStage
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon:
+class Lexicon(CompiledStage):
     """Gives tokens a column for each list, looked up by the lower-cased word; "" if it is not listed."""
 
     entries: HashTable  # word -> row of `columns`; row 0 is blank
@@ -47,11 +47,8 @@ class Lexicon:
         columns = {name: Column.of(row[index] for row in rows) for index, name in enumerate(lists)}
         return cls(HashTable.of(words.hashes, np.array(numbers)), columns)
 
-    def __call__(self, batch: Batch) -> None:
-        labels = token_columns(batch)
-        rows = self.entries.find(respell(labels["form"].names, "lower").hashes, 0)
-        for name, column in self.columns.items():
-            labels[name] = column.take(rows).take(labels["form"].codes)
+    def compile(self, block: Block) -> Step:
+        return LexiconStep(block, self.entries, self.columns)
 
     def state(self) -> dict[str, Any]:
         columns = {

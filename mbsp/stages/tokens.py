@@ -1,6 +1,5 @@
-"""What the stages read of tokens besides each other's labels: a canonical form, and word classes."""
+"""What Python reads of tokens besides the stages' labels: a canonical form, and tests on columns."""
 
-import unicodedata
 from functools import cache
 
 import numpy as np
@@ -8,11 +7,15 @@ from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
 from mbsp.data.strings import Column, Strings
-from mbsp.learn.labeling.features import sequence_of
+from mbsp.stages.compiled import CompiledRun
+from mbsp.stages.language import language_of
 
-# Penn and Universal Dependencies tags. With other tag sets, stages fall back on position.
-VERB_TAGS = ("VB", "MD", "VERB", "AUX")
-NOUN_TAGS = ("NN", "NOUN", "PROPN")
+
+def in_tag_class(batch: Batch, name: str) -> NDArray[np.bool_]:
+    """Whether each token's tag is in a class of the language profile, such as "noun"."""
+    listed = language_of(batch.profile).entry(f"grammar.tags.{name}") or ()
+    prefixes = tuple(tag[:-1] for tag in listed if tag.endswith("*"))
+    return batch.tokens.labels["tag"].map(lambda tag: tag in listed or tag.startswith(prefixes))
 
 
 def with_prefix(tags: Column, prefixes: str | tuple[str, ...]) -> NDArray[np.bool_]:
@@ -31,37 +34,6 @@ def is_one_of(column: Column, *words: str) -> NDArray[np.bool_]:
 
 def token_columns(batch: Batch) -> dict[str, Column]:
     """The tokens' labels with `form` added: the word with accents composed and quotes made uniform."""
-    columns = batch.tokens.labels
-    if "form" not in columns:
-        columns["form"] = forms(batch)
-    return columns
-
-
-def forms(batch: Batch) -> Column:
-    words = batch.tokens.labels["word"]
-    names = words.names
-    if not unicodedata.is_normalized("NFC", names.text):
-        names = Strings.of(unicodedata.normalize("NFC", name) for name in names)
-    chars = np.where(names.chars == ord("’"), np.uint32(ord("'")), names.chars)
-    opening = len(names)
-    names = Strings(chars, names.offsets) + Strings.of("“”")
-    codes = words.codes.copy()
-    plain = Column(words.codes, names)
-    codes[is_one_of(plain, "``")] = opening
-    codes[is_one_of(plain, "''")] = opening + 1
-    straight = np.flatnonzero(is_one_of(plain, '"'))
-    codes[straight] = opening + closes(batch, straight)
-    return Column(codes, names)
-
-
-def closes(batch: Batch, quotes: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """Whether straight quotes close: by the side they touch, or else by their count in the sentence."""
-    sentences = sequence_of(batch.sentence_bounds)[quotes]
-    last = quotes + 1 == batch.sentence_bounds[sentences + 1]
-    closing = ((np.arange(len(quotes)) - np.searchsorted(sentences, sentences)) % 2 == 1) | last
-    if "start" not in batch.tokens.ints:
-        return closing
-    starts, ends = batch.tokens.ints["start"], batch.tokens.ints["end"]
-    left = (quotes != batch.sentence_bounds[sentences]) & (ends[quotes - 1] == starts[quotes])
-    right = ~last & (starts[np.minimum(quotes + 1, len(starts) - 1)] == ends[quotes])
-    return np.where(left == right, closing, left)
+    if "form" not in batch.tokens.labels:
+        CompiledRun([], language_of(batch.profile))(batch)
+    return batch.tokens.labels

@@ -16,7 +16,7 @@ from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.pipeline import Pipeline, load
 from mbsp.stages import STAGES
 from mbsp.stages.learned import LearnedStage
-from mbsp.stages.relations import PairStage
+from mbsp.stages.pairs import PairStage
 from mbsp.stages.triples import TripleFinder
 from mbsp.training.settings import StageSettings
 

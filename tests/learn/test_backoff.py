@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from mbsp.kernels.cascade import _backoff
+from mbsp.kernels.cascade import _votes
 from mbsp.learn.hashtable import HashTable
 from mbsp.learn.tries.counting import Smoothing, Tries, train_backoff
 
@@ -25,7 +25,7 @@ def test_descent_adds_up_the_votes_of_the_nodes_that_match(n_classes):
     memory, *_ = trained(n_classes, n_classes)
     queries = np.random.default_rng(0).integers(0, 8, (4, 300), dtype=np.int32)
     scores = np.zeros((300, n_classes), np.float32)
-    memory.vote(queries, np.arange(300, dtype=np.int32), scores)
+    memory.voter().add_votes(queries, scores)
     for query, found in zip(queries.T, scores, strict=True):
         expected = np.zeros(n_classes)
         for node in memory.reached(query.copy()):
@@ -53,8 +53,7 @@ def test_held_out_predictions_learn_the_rule_but_not_the_noise():
 def test_ranking_agrees_with_a_softmax(n_classes):
     scores = np.random.default_rng(0).normal(0, 3, (200, n_classes)).astype(np.float32)
     expected = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
-    best, second, confidence = np.zeros(200, np.int32), np.zeros(200, np.int32), np.zeros(200, np.float32)
-    _backoff.rank(scores, np.arange(200, dtype=np.int32), best, second, confidence)
+    best, _, confidence = _votes.rank(scores, np.arange(200, dtype=np.int32))
     assert np.exp(scores) == pytest.approx(expected, abs=2e-3)
     assert confidence == pytest.approx(expected.max(axis=1), abs=3e-3)
     assert expected[np.arange(200), best] == pytest.approx(expected.max(axis=1), abs=3e-3)

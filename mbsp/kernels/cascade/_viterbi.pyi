@@ -9,7 +9,6 @@ def decode(
     ],  # [previous, next] log scores; the last row starts, the last column ends
     bounds: NDArray[np.int32],  # (n_sequences + 1,) row offsets
     beam: float = ...,  # labels that score below -beam are not tried; by default all are
-    settled: NDArray[np.int32] | None = None,  # the only state to try in each row, or -1
 ) -> NDArray[np.int32]:
     """Return each row's label on its sequence's best path, or -1 where -inf forbids every path."""
 

@@ -9,8 +9,11 @@ import numpy as np
 
 from mbsp.data.strings import Column, Ints, Strings
 from mbsp.errors import SettingsError
-from mbsp.kernels.text import _windows
+from mbsp.kernels.text import _spelling
 
+N_FOLDS = 6
+RUNS_PER_FOLD = 8
+MOST_RESPELLINGS = 15
 SYNTAX = re.compile(
     r"(?:(?P<anchor>\w+):)?(?P<column>\w+)"
     r"(?P<spelling>(?:\.(?:lower|shape|(?:prefix|suffix)[1-9]))*)"
@@ -33,7 +36,7 @@ class Feature:
     @staticmethod
     @cache
     def parse(text: str) -> "Feature":
-        if not (match := SYNTAX.fullmatch(text)):
+        if not (match := SYNTAX.fullmatch(text)) or text.count(".") > MOST_RESPELLINGS:
             raise SettingsError(
                 f"{text!r} is not a feature. Write [ANCHOR:]COLUMN, then any of .lower .shape .prefixN "
                 ".suffixN .labelsN, then an offset: form.lower.suffix3[-1]."
@@ -52,13 +55,7 @@ class Feature:
 
 def respell(names: Strings, step: str) -> Strings:
     if step not in names.respelled:
-        if step == "lower":
-            arrays = _windows.lower(names.chars), names.offsets
-        elif step == "shape":
-            arrays = _windows.shapes(names.chars, names.offsets)
-        else:
-            arrays = _windows.affixes(names.chars, names.offsets, int(step[-1]), step.startswith("suffix"))
-        names.respelled[step] = Strings(*arrays)
+        names.respelled[step] = Strings(*_spelling.respelled(names.chars, names.offsets, [step]))
     return names.respelled[step]
 
 
@@ -101,3 +98,9 @@ class Frame:
 
 def sequence_of(bounds: Ints) -> Ints:
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+
+
+def folds_of(n_sentences: int) -> Ints:
+    """Folds are runs of sentences, so that a held-out document takes its names and topics with it."""
+    runs = min(N_FOLDS * RUNS_PER_FOLD, n_sentences)
+    return (np.arange(n_sentences) * runs // n_sentences % N_FOLDS).astype(np.int32)

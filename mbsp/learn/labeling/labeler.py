@@ -1,4 +1,4 @@
-"""A sieve of instance bases: each pass takes up only the instances that are still in doubt."""
+"""Instance bases that are consulted in passes: each takes up only the instances that are still in doubt."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -8,9 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from mbsp.data.strings import Column, Floats, Ints, Strings
-from mbsp.errors import ModelError
-from mbsp.kernels.cascade import _backoff
-from mbsp.kernels.text import _windows
+from mbsp.kernels.cascade import _passes, _votes
+from mbsp.kernels.cascade._framing import GivenFrame
 from mbsp.learn.labeling.evidence import Match, Neighbor, Trace
 from mbsp.learn.labeling.features import Feature, Frame
 from mbsp.learn.labeling.settings import LabelerSettings, Pass
@@ -18,8 +17,6 @@ from mbsp.learn.labeling.vocabulary import RESERVED, Vocabulary
 from mbsp.learn.tries.backoff import Backoff
 from mbsp.learn.voting import NeighborVote
 
-CERTAINTY_EDGES = np.array([0.6, 0.8, 0.95], dtype=np.float32)
-CERTAINTIES = Strings.of(["doubtful", "leaning", "likely", "sure"])
 FAST_BELOW = 0.9
 
 
@@ -41,7 +38,7 @@ class Guesses:
         )
 
     def rank(self, rows: Ints) -> None:
-        _backoff.rank(self.scores, rows, self.best, self.second, self.confidence)
+        self.best[rows], self.second[rows], self.confidence[rows] = _votes.rank(self.scores, rows)
 
     def column(self) -> Column:
         return Column(self.best, self.labels)
@@ -49,84 +46,49 @@ class Guesses:
     def widen(self, labels: Strings) -> None:
         """Take on labels that continue the present ones. The new ones start out ruled out."""
         if more := len(labels) - len(self.labels):
-            self.scores = np.pad(self.scores, ((0, 0), (0, more)), constant_values=_backoff.FLOOR)
+            self.scores = np.pad(self.scores, ((0, 0), (0, more)), constant_values=_votes.FLOOR)
             self.labels = labels
 
     def impose(self, rows: Ints, classes: Ints) -> None:
-        self.scores[rows] = _backoff.FLOOR
+        self.scores[rows] = _votes.FLOOR
         self.scores[rows, classes] = 0
         self.rank(rows)
 
 
 class Window:
-    """Reads the feature values of a frame's instances, alike for training and for parsing."""
+    """The feature values of a frame's instances as arrays, read by the kernel that parses."""
 
     def __init__(self, frame: Frame, vocabularies: Mapping[str, Vocabulary], guesses: Guesses) -> None:
         self.frame, self.vocabularies, self.guesses = frame, vocabularies, guesses
-        self.encoded: dict[str, tuple[Ints, Ints]] = {}  # source -> (ids, codes)
-        self.decided = guesses.best  # the column `label`: decisions to the left
+        self.framer = GivenFrame(frame, guesses)
+        self.encoded: dict[str, Ints] = {}  # a source's ids for each row, in the place of its vocabulary's
+        self.decided: Ints | None = None  # the column `label`, if that is not the best guesses
 
     @cached_property
     def sentences(self) -> Ints:
         return self.frame.sentences()
 
-    def reaching(self, step: Pass, among: Ints | None = None) -> Ints:
-        """The instances that a pass takes up."""
-        confidence, below = self.guesses.confidence, step.below if step.below < 1 else np.inf
-        rows = (
-            np.flatnonzero(confidence < below).astype(np.int32)
-            if among is None
-            else among[confidence[among] < below]
-        )
-        if gate := step.known or step.unknown:
-            rare = self.values((Feature.parse(gate),), rows)[0] == _windows.RARE
-            return rows[rare if step.unknown else ~rare]
-        return rows
+    def holding(self) -> GivenFrame:
+        self.framer.hold(self.guesses, self.decided)
+        return self.framer
 
-    def beliefs(self, features: tuple[Feature, ...]) -> dict[str, Column]:
-        """The columns that change from pass to pass."""
-        guesses, wanted = self.guesses, {feature.column for feature in features}
-        columns = {
-            "guess": guesses.column(),
-            "second": Column(guesses.second, guesses.labels),
-            "label": Column(self.decided, guesses.labels),
-        }
-        if "certainty" in wanted:
-            bands = sum((guesses.confidence > edge).astype(np.int32) for edge in CERTAINTY_EDGES)
-            columns["certainty"] = Column(np.asarray(bands), CERTAINTIES)
-        if self.frame.context and wanted - {*columns, *self.frame.columns, *self.frame.own}:
-            columns |= self.frame.context(guesses)
-        return columns
+    def reaching(self, step: Pass) -> Ints:
+        """The instances that a pass takes up."""
+        return _passes.rows_reaching(self.holding(), step, self.vocabularies, self.encoded)
 
     def values(self, features: tuple[Feature, ...], rows: Ints) -> Ints:
         """The (n_features, len(rows)) matrix of these instances."""
-        frame, beliefs = self.frame, self.beliefs(features)
-        places = {anchor: places.take(rows) for anchor, places in frame.anchors.items()}
-        values = np.empty((len(features), len(rows)), dtype=np.int32)
-        for feature, out in zip(features, values, strict=True):
-            if (belief := beliefs.get(feature.column)) is not None:
-                ids = np.arange(len(RESERVED), len(RESERVED) + len(belief.names), dtype=np.int32)
-                _windows.gather(ids, belief.codes, self.sentences, rows, feature.offset, out)
-                continue
-            if feature.source not in self.encoded:
-                column = frame.column(feature)
-                if feature.source not in self.vocabularies:
-                    raise ModelError(f"the model is malformed: it has no vocabulary for {feature.source}.")
-                self.encoded[feature.source] = (
-                    self.vocabularies[feature.source].ids(feature.names(column)),
-                    column.codes,
-                )
-            positions = rows if feature.column in frame.own else places[feature.anchor]
-            _windows.gather(*self.encoded[feature.source], frame.sequence, positions, feature.offset, out)
-        return values
+        return _passes.values_of(self.holding(), features, self.vocabularies, self.encoded, rows)
+
+    def beliefs(self) -> dict[str, Strings]:
+        """The columns that change from pass to pass, each with its names."""
+        return self.holding().belief_names()
 
     def names(self, features: tuple[Feature, ...]) -> list[list[str]]:
         """For each feature, the string that each of its values stands for."""
-        beliefs = self.beliefs(features)
+        beliefs = self.beliefs()
         return [
-            [*RESERVED, *beliefs[f.column].names]
-            if f.column in beliefs
-            else self.vocabularies[f.source].names
+            [*RESERVED, *beliefs[f.column]] if f.column in beliefs else self.vocabularies[f.source].names
             for f in features
         ]
 
@@ -156,24 +118,14 @@ class Labeler:
     ) -> None:
         """Send all instances, or those `among`, through the passes. `sources` names corpora in the trace."""
         window = Window(frame, self.vocabularies, guesses)
-        for turn in self.turns(window, among):
-            for number, (step, memory) in enumerate(self.passes()):
-                if len(rows := window.reaching(step, turn)):
-                    values = window.values(step.features, rows)
-                    memory.vote(values, rows, guesses.scores)
-                    guesses.rank(rows)
-                    if trace is not None:
-                        names = window.names(step.features)
-                        trace.add(rows, memory.carry, partial(self.neighbors, number, names, sources, values))
 
-    def turns(self, window: Window, among: Ints | None) -> list[Ints] | list[Ints | None]:
-        """All instances at once; or, if they read decisions to their left, the n-th of each sentence."""
-        if all(feature.column != "label" for feature in self.settings.features):
-            return [among]
-        rows = np.arange(len(window.frame), dtype=np.int32) if among is None else among
-        sentences = window.sentences[rows]
-        positions = np.arange(len(sentences)) - np.searchsorted(sentences, sentences)
-        return np.split(rows[np.argsort(positions, kind="stable")], np.cumsum(np.bincount(positions))[:-1])
+        def listen(number: int, rows: Ints, values: Ints) -> None:
+            if trace is not None:
+                step, memory = self.passes()[number]
+                neighbors = partial(self.neighbors, number, window.names(step.features), sources, values)
+                trace.add(rows, memory.carry, neighbors)
+
+        _passes.Passes(window.holding(), self).run(among, None if trace is None else listen)
 
     def neighbors(
         self, number: int, names: list[list[str]], sources: Sequence[str], values: Ints, place: int

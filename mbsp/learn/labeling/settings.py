@@ -42,6 +42,11 @@ class Pass:
     def features(self) -> tuple[Feature, ...]:
         return tuple(map(Feature.parse, dict.fromkeys(" ".join((*self.descents, self.neighbors)).split())))
 
+    @property
+    def gate(self) -> Feature | None:
+        """The feature that has to be known, or unknown."""
+        return Feature.parse(text) if (text := self.known or self.unknown) else None
+
     def orders(self) -> list[list[int]]:
         return [
             [self.features.index(Feature.parse(text)) for text in order.split()] for order in self.descents
@@ -67,7 +72,7 @@ class LabelerSettings:
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
-        gates = [Feature.parse(text) for step in self.passes if (text := step.known or step.unknown)]
+        gates = [step.gate for step in self.passes if step.gate]
         return tuple(dict.fromkeys([*(feature for step in self.passes for feature in step.features), *gates]))
 
     @classmethod

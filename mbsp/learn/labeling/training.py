@@ -7,32 +7,25 @@ import numpy as np
 
 from mbsp.data.strings import Column, Ints, Strings
 from mbsp.errors import InputError, SettingsError
-from mbsp.kernels.cascade import _backoff
-from mbsp.learn.labeling.features import Frame
+from mbsp.kernels.cascade._votes import MOST_CLASSES
+from mbsp.learn.labeling.features import Frame, folds_of
 from mbsp.learn.labeling.labeler import Guesses, Labeler, Window
 from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.learn.labeling.vocabulary import Vocabulary, learn_classes, learn_values
 from mbsp.learn.tries.backoff import Backoff
 from mbsp.learn.tries.counting import Smoothing, Tries, train_backoff
-from mbsp.learn.voting import NeighborVote, train_neighbors
+from mbsp.learn.voting import NeighborVote
+from mbsp.learn.voting_training import train_neighbors
 
-N_FOLDS = 6
-RUNS_PER_FOLD = 8
 FEWEST_DOUBTS = 50  # A pass with fewer instances than this would only add noise.
-
-
-def folds_of(n_sentences: int) -> Ints:
-    """Folds are runs of sentences, so that a held-out document takes its names and topics with it."""
-    runs = min(N_FOLDS * RUNS_PER_FOLD, n_sentences)
-    return (np.arange(n_sentences) * runs // n_sentences % N_FOLDS).astype(np.int32)
 
 
 def classes_of(answers: Column, known: np.ndarray, first: Iterable[str] = ()) -> tuple[Strings, Ints]:
     """The `first` labels and then the others in use, sorted; and each instance's number among them or -1."""
     used = sorted({answers.names[code] for code in np.unique(answers.codes[known])})
     numbers = {label: number for number, label in enumerate(dict.fromkeys([*first, *used]))}
-    if not 0 < len(numbers) <= _backoff.MOST_CLASSES:
-        raise InputError(f"a stage needs 1 to {_backoff.MOST_CLASSES} different labels, not {len(numbers)}")
+    if not 0 < len(numbers) <= MOST_CLASSES:
+        raise InputError(f"a stage needs 1 to {MOST_CLASSES} different labels, not {len(numbers)}")
     return Strings.of(numbers), np.where(
         known, answers.map(lambda label: numbers.get(label, -1), np.int32), -1
     )
@@ -54,11 +47,11 @@ def train_labeler(
     guesses = start or Guesses.blank(len(frame), labels)
     vocabularies: dict[str, Vocabulary] = {}
     window = Window(frame, vocabularies, guesses)
-    window.decided = np.maximum(classes, 0)
+    window.decided = np.maximum(classes, 0, dtype=np.int32)
     sentence_folds = folds_of(len(sources))
     folds = sentence_folds[window.sentences]
 
-    beliefs = window.beliefs(settings.features)
+    beliefs = window.beliefs()
     for feature in settings.features:
         if feature.column in beliefs:
             continue
@@ -73,7 +66,7 @@ def train_labeler(
             vocabularies[feature.source], ids, codes = learn_classes(
                 values, folds, classes, labels, feature.labels
             )
-            window.encoded[feature.source] = ids, codes
+            window.encoded[feature.source] = ids[codes]
         else:
             raise SettingsError(f"{feature.text}: .labels needs a stage that labels every token")
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from mbsp.data.strings import Bytes, Column, Floats, Ints, Strings, pack_names, unpack_names
 from mbsp.io.modelfile import array
+from mbsp.kernels.cascade._framing import RARE
 from mbsp.kernels.text import _hashtable
-from mbsp.kernels.text._windows import RARE
 from mbsp.learn.hashtable import HashTable
 
 RESERVED = ("<rare>", "<outside>")

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from mbsp.io.modelfile import array
 from mbsp.kernels.cascade import _backoff
+from mbsp.kernels.cascade._votes import MOST_CLASSES
 from mbsp.learn.hashtable import HashTable
 
 Ints = NDArray[np.int32]
@@ -64,7 +65,7 @@ class Backoff:
     n_features: int
 
     def __post_init__(self) -> None:
-        classes = self.entries & np.uint32(_backoff.MOST_CLASSES - 1 << _backoff.CLASS_SHIFT)
+        classes = self.entries & np.uint32(MOST_CLASSES - 1 << _backoff.CLASS_SHIFT)
         if not (
             self.parents.shape == self.features.shape
             and np.all((self.parents >= -1) & (self.parents < np.arange(len(self.parents))))
@@ -77,33 +78,25 @@ class Backoff:
         ):
             raise ValueError("a back-off trie points outside itself")
 
-    def vote(self, values: Ints, rows: Ints, scores: Floats) -> None:
-        """Update `scores[rows]` for the queries in the columns of `values` (n_features, len(rows))."""
-        table = self.nodes
-        _backoff.descend(
-            table.pilots, table.slots, self.entries, self.parents, self.features,
-            self.carry, self.bias, values, rows, scores,
-        )  # fmt: skip
+    def voter(self) -> _backoff.TrieVoter:
+        """The kernel that consults these tries. Each thread needs its own."""
+        return _backoff.TrieVoter(self)
 
     def reached(self, query: Ints) -> Iterator[Node]:
         """The prior and the nodes that vote on a query. Distance is the share of features left open."""
         yield Node((), 1.0, {}, dict(enumerate(self.bias.tolist())), NO_SOURCE)
-        paths: dict[int, tuple[NDArray[np.uint64], tuple[int, ...]]] = {-1: (np.zeros(1, np.uint64), ())}
-        for level, (parent, feature) in enumerate(zip(self.parents, self.features.tolist(), strict=True)):
-            if parent not in paths:
-                continue
-            key = _backoff.child_keys(paths[parent][0], level, query[feature : feature + 1])
-            if (found := int(self.nodes.find(key, -1)[0])) != -1:
-                paths[level] = key, (*paths[parent][1], feature)
-                node = self._node(tuple((f, int(query[f])) for f in paths[level][1]), found & 0xFFFFFFFF)
-                if node.votes:
-                    yield node
+        paths: dict[int, tuple[tuple[int, int], ...]] = {-1: ()}
+        for level, found in self.voter().reached(query):
+            feature = int(self.features[level])
+            paths[level] = (*paths[self.parents[level]], (feature, int(query[feature])))
+            if (node := self._node(paths[level], found)).votes:
+                yield node
 
     def _node(self, values: tuple[tuple[int, int], ...], found: int) -> Node:
         source, offset = found >> _backoff.SOURCE_SHIFT, found % (1 << _backoff.OFFSET_BITS)
         node = Node(values, 1 - len(values) / self.n_features, {}, {}, source)
         for entry in self.entries[offset : offset + len(self.bias)].tolist():
-            label = entry >> _backoff.CLASS_SHIFT & _backoff.MOST_CLASSES - 1
+            label = entry >> _backoff.CLASS_SHIFT & MOST_CLASSES - 1
             if count := decode_count(entry >> _backoff.COUNT_SHIFT):
                 node.counts[label] = count
                 node.votes[label] = ((entry & 0xFF ^ 0x80) - 0x80) / _backoff.VOTES_PER_NAT

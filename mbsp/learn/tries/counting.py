@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mbsp.errors import SettingsError
-from mbsp.kernels.cascade import _backoff
+from mbsp.kernels.cascade import _backoff, _counting
 from mbsp.kernels.text import _hashtable
 from mbsp.learn import pooling
 from mbsp.learn.hashtable import HashTable
@@ -115,7 +115,7 @@ class Tries:
     def add_votes(self, scores: Floats, rows: Ints, held_out: Ints, weights: Floats) -> None:
         for level, estimate, weight in zip(self.levels, self.estimates(held_out), weights, strict=True):
             votes = estimate.lifts * weight.take(estimate.bands)
-            _backoff.add_lifts(scores, level.row_nodes[rows], level.offsets, level.entry_classes, votes)
+            _counting.add_lifts(scores, level.row_nodes[rows], level.offsets, level.entry_classes, votes)
 
     def evidence(self, rows: Ints, held_out: Ints, scores: Floats, start: Floats, out: Floats) -> Floats:
         """Write what the earlier scores, the prior and each band and level say of `rows`.
@@ -126,7 +126,7 @@ class Tries:
         bands = np.empty((len(rows), 1, len(self.levels)), dtype=np.int8)
         for index, (level, estimate) in enumerate(zip(self.levels, self.estimates(held_out), strict=True)):
             nodes = level.row_nodes[rows]
-            _backoff.add_lifts(lifts[index], nodes, level.offsets, level.entry_classes, estimate.lifts)
+            _counting.add_lifts(lifts[index], nodes, level.offsets, level.entry_classes, estimate.lifts)
             bands[:, 0, index] = np.append(estimate.bands, np.int8(0))[level.row_entries[rows]]
         guess = start[0] * scores + start[1] * np.log(self.prior) + start[-1] * lifts.sum(axis=0)
         chosen, multiples = pooling.candidates(guess, self.classes[rows])
@@ -159,7 +159,7 @@ class Tries:
             if level.parent >= 0:
                 above = level_keys[level.parent][self.levels[level.parent].row_nodes[level.first_rows]]
             values = self.values[self.features[index], level.first_rows]
-            level_keys.append(_backoff.child_keys(above, index, values))
+            level_keys.append(_counting.child_keys(above, index, values))
             packed, starts = pack_entries(level, votes[index], self.n_classes)
             offsets = np.where(starts < 0, 0, starts + sum(map(len, entries)))
             entries.append(packed)

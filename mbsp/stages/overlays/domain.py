@@ -10,9 +10,8 @@ from mbsp.data.strings import Column, Floats, Strings
 from mbsp.io.modelfile import array
 from mbsp.learn.hashtable import HashTable
 from mbsp.learn.labeling.evidence import Trace
-from mbsp.learn.labeling.features import Feature, Frame, respell, sequence_of
+from mbsp.learn.labeling.features import Feature, Frame, folds_of, respell, sequence_of
 from mbsp.learn.labeling.labeler import Guesses, Labeler
-from mbsp.learn.labeling.training import folds_of
 from mbsp.learn.labeling.vocabulary import Vocabulary, distinct
 
 DOUBT = -5.0  # In a new domain, no label is taken to be less likely than this log probability.

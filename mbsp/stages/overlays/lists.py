@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mbsp.data.batch import Batch
 from mbsp.data.strings import Column, Ints, Strings, ranges
 from mbsp.io.modelfile import array
-from mbsp.kernels.cascade._backoff import FLOOR
+from mbsp.kernels.cascade._votes import FLOOR
 from mbsp.learn.hashtable import HashTable, chained
 from mbsp.learn.labeling.evidence import Match, Neighbor, Trace
 from mbsp.learn.labeling.features import Feature, Frame, respell, sequence_of

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch, Table
 from mbsp.data.strings import Column, Floats, Ints, Strings, ranges
-from mbsp.kernels.cascade._backoff import FLOOR
-from mbsp.kernels.text._windows import OUTSIDE
+from mbsp.kernels.cascade._framing import OUTSIDE
+from mbsp.kernels.cascade._votes import FLOOR
 from mbsp.learn.hashtable import HashTable, chained
 from mbsp.learn.labeling.evidence import Match, Neighbor, Trace
 from mbsp.learn.labeling.features import Feature, Frame, sequence_of

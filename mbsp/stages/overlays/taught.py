@@ -16,7 +16,7 @@ from mbsp.learn.labeling.vocabulary import Vocabulary, learn_values
 from mbsp.stages.learned import LearnedStage
 from mbsp.stages.lemmatizer import Lemmatizer
 from mbsp.stages.overlays.recall import Likeness, Recall
-from mbsp.stages.relations import PairStage
+from mbsp.stages.pairs import PairStage
 from mbsp.stages.tokens import token_columns
 
 SHAKY = np.log(0.6)  # A taught label that was less likely than this counts as a correction.
@@ -98,7 +98,7 @@ def _with_lemmas(stage: Lemmatizer, batch: Batch, corpus: Corpus, general: Vocab
     wanted, frame = corpus.labels["lemma"], Frame.over(token_columns(batch), batch.sentence_bounds)
     corrected = np.array(wanted.tolist()) != np.array(batch.tokens.labels["lemma"].tolist())
     recall = Recall.of(
-        batch, frame, Guesses.blank(0, wanted.names), np.where(wanted.map(bool), wanted.codes, -1),
+        batch, frame, Guesses.blank(len(frame), wanted.names), np.where(wanted.map(bool), wanted.codes, -1),
         corrected=corrected, likeness=LEMMAS, general=general, sources=corpus.sources.tolist(),
     )  # fmt: skip
     return replace(stage, lessons=recall)

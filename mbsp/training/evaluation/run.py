@@ -15,7 +15,7 @@ from mbsp.data.strings import Column, Ints
 from mbsp.errors import InputError
 from mbsp.formats.upos import universal_tags
 from mbsp.io.files import FilePath
-from mbsp.kernels.text._windows import RARE
+from mbsp.kernels.cascade._framing import RARE
 from mbsp.learn.labeling.labeler import Labeler
 from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.stages.units import Units

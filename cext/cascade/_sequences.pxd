@@ -1,0 +1,10 @@
+from mbsp.kernels.cascade._block cimport Cells
+from mbsp.kernels.cascade._framing cimport Framer
+from mbsp.kernels.cascade._viterbi cimport Automaton
+from mbsp.kernels.text.buffers cimport Buffer
+
+
+cdef class SequenceFramer(Framer):
+    cdef Automaton automaton
+    cdef Buffer* trellis
+    cdef Cells* settled

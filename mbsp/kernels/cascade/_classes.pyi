@@ -1,0 +1,3 @@
+TAG_CLASSES: list[str]
+WORD_CLASSES: list[str]
+LEMMA_CLASSES: list[str]

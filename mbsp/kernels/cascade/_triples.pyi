@@ -1,0 +1,3 @@
+from mbsp.kernels.cascade._block import Step
+
+class TripleStep(Step): ...
