@@ -51,6 +51,8 @@ __all__ += list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("mbsp")
     if name not in _MODULES:
         raise AttributeError(f"module 'mbsp' has no attribute {name!r}")
     value = globals()[name] = getattr(importlib.import_module(f"mbsp.{_MODULES[name]}"), name)

@@ -249,8 +249,9 @@ def load(path: FilePath | None = None, *, lessons: FilePath | bool = True) -> Pi
         stages = [stage_class(stage["kind"]).from_state(stage) for stage in state["stages"]]
         # Format version 1 stored no profile, and its rules were those for English.
         pipeline = Pipeline(stages, state["card"], profile=state.get("profile"))
-        for part in pipeline._parts:
-            if isinstance(part, CompiledRun):  # What does not compile is found now.
+        # What does not compile is found now.
+        for part in (*pipeline._parts, CompiledRun([], language_of(pipeline.profile))):
+            if isinstance(part, CompiledRun):
                 part.give_back(part.take())
     except (ModelError, SettingsError) as error:
         raise ModelError(f"{file}: {error}") from None

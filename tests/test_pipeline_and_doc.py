@@ -83,7 +83,7 @@ def test_stages_can_be_enabled_left_out_and_replaced():
         (lambda: TOY.without("parser"), SettingsError, "no stage 'parser'"),
         (lambda: TOY.parse_many([], threads=0), SettingsError, "at least 1"),
         (lambda: TOY.parse_many("one text"), TypeError, "use parse"),
-        (lambda: list(TOY.parse_many(["a", None])), TypeError, "text 1 is a NoneType"),
+        (lambda: list(TOY.parse_many(["a", 3])), TypeError, "text 1 is a int"),
         (lambda: TOY.parse_words([["a"] * 1001]), mbsp.InputError, "1,000 words"),
         (lambda: TOY(b"bytes"), TypeError, "not bytes"),
     ],

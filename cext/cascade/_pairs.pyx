@@ -84,7 +84,7 @@ cdef class PairFramer(Framer):
             self.paths[number] = self.add_own(PATHS[number])
         self.rival, self.rival_guess = self.add_belief("rival", RIVALS), self.add_belief("rival_guess")
         self.mate, self.mate_guess = self.add_belief("mate", RIVALS), self.add_belief("mate_guess")
-        tags = block.language.entry("grammar.links.opposite_tags") or []
+        tags = block.language.listed("grammar.links.opposite_tags")
         self.opposite_tags = block.lookup(&block.tokens.tag, block.language.numbered(tags))
         self.opposite = self.add_belief("opposite", ["none", "other", *tags])
         self.opposite_guess, self.unclaimed = self.add_belief("opposite_guess"), self.add_belief("unclaimed", LEFTOVERS)

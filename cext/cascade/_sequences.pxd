@@ -5,6 +5,7 @@ from mbsp.kernels.text.buffers cimport Buffer
 
 
 cdef class SequenceFramer(Framer):
+    cdef object steps
     cdef Automaton automaton
     cdef Buffer* trellis
     cdef Cells* settled

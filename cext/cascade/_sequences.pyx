@@ -21,16 +21,16 @@ cdef class SequenceFramer(Framer):
     def __init__(self, Block block not None, steps=None):
         Framer.__init__(self, block)
         self.trellis, self.settled = block.buffer(), block.scratch()
-        if steps is not None and steps.any():
-            n = len(steps) - 1
-            self.automaton = Automaton(
-                n, n, <int32_t*>block.keep(np.arange(n, dtype=np.int32), np.int32, n),
-                <float*>block.keep(steps, np.float32, (n + 1) ** 2), BEAM,
-            )
+        self.steps = steps
 
     cdef int set_labels(self, strings) except -1:
-        if self.automaton.n_states not in (0, len(strings)):
-            raise ValueError("the transition scores do not fit the labels")
+        n, steps = len(strings), self.steps and self.steps(strings)
+        self.automaton.n_states = 0
+        if steps is not None and steps.any():
+            self.automaton = Automaton(
+                n, n, <int32_t*>self.block.keep(np.arange(n, dtype=np.int32), np.int32, n),
+                <float*>self.block.keep(steps, np.float32, (n + 1) ** 2), BEAM,
+            )
         return Framer.set_labels(self, strings)
 
     cdef int decide(self) except -1 nogil:

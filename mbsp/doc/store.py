@@ -10,6 +10,7 @@ from mbsp import formats
 from mbsp.data.batch import Batch
 from mbsp.data.rows import POINTERS, extract, pnp_ends
 from mbsp.kernels.cascade._snapshot import Snapshot
+from mbsp.lang.profile import english_profile
 
 
 class Bounds(dict[str, list[int]]):
@@ -103,7 +104,10 @@ class Part:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Leave behind the other texts that were parsed with this one.
-        return Part.whole, (self.text, extract(self.store.batch, self.store.bounds, self.first, self.last))
+        batch = extract(self.store.batch, self.store.bounds, self.first, self.last)
+        if batch.profile == english_profile():
+            batch.profile = None
+        return Part.whole, (self.text, batch)
 
     def first_row(self, table: str) -> int:
         if table == "sentences":

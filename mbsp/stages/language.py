@@ -1,6 +1,6 @@
 """A language profile, in the forms that kernels read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -36,8 +36,17 @@ class Language:
         """The profile's value at a path such as "grammar.words.negation", or None."""
         found: Any = self.profile
         for key in path.split("."):
+            if not isinstance(found, Mapping):
+                raise ModelError(f"the language profile has no table on the way to {path}.")
             if (found := found.get(key)) is None:
                 break
+        return found
+
+    def listed(self, path: str) -> list[str]:
+        """The strings at a path; none if the profile has no such entry."""
+        found = self.entry(path) or []
+        if not isinstance(found, list) or not all(isinstance(item, str) for item in found):
+            raise ModelError(f"the language profile's {path} must be a list of strings.")
         return found
 
     def reach(self, name: str) -> int:
@@ -54,7 +63,7 @@ class Language:
         if (key := (path, *classes)) not in self._tables:
             found: dict[str, int] = {}
             for bit, name in enumerate(classes):
-                for member in self.entry(f"{path}.{name}") or ():
+                for member in self.listed(f"{path}.{name}"):
                     found[member] = found.get(member, 0) | 1 << bit
             self._tables[key] = HashTable.of(
                 Strings.of(found).hashes, np.array(list(found.values()), np.int64)

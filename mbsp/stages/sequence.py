@@ -1,7 +1,6 @@
 """The stages that label every token: part-of-speech tagger, chunker and entity tagger."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from mbsp.data import spans
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
-from mbsp.data.strings import Column, Floats
+from mbsp.data.strings import Column, Floats, Strings
 from mbsp.io.modelfile import array
 from mbsp.kernels.cascade._block import Block
 from mbsp.kernels.cascade._framing import Framer
@@ -49,13 +48,12 @@ class SequenceStage(LearnedStage):
         transitions = labeler.settings.transition_weight * np.log((counts + 1) / (chance + 1))
         return cls(labeler, tuple(corpus.sources.names), transitions.astype(np.float32))
 
-    @cached_property
-    def steps(self) -> Floats:
+    def steps(self, labels: Strings) -> Floats:
         """The transition scores, neutral for labels that came after training. The sentence's edge is last."""
-        places = [len(self.labeler.labels)] * (len(self.labels) - len(self.labeler.labels))
+        places = [len(self.labeler.labels)] * (len(labels) - len(self.labeler.labels))
         steps = np.insert(np.insert(self.transitions, places, 0, axis=0), places, 0, axis=1)
         if isinstance(self, SpanStage):
-            steps[~spans.allowed_steps(self.labels)] = ILL_FORMED
+            steps[~spans.allowed_steps(labels)] = ILL_FORMED
         return np.ascontiguousarray(steps)
 
     def state(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from mbsp.stages.language import language_of
 
 def in_tag_class(batch: Batch, name: str) -> NDArray[np.bool_]:
     """Whether each token's tag is in a class of the language profile, such as "noun"."""
-    listed = language_of(batch.profile).entry(f"grammar.tags.{name}") or ()
+    listed = language_of(batch.profile).listed(f"grammar.tags.{name}")
     prefixes = tuple(tag[:-1] for tag in listed if tag.endswith("*"))
     return batch.tokens.labels["tag"].map(lambda tag: tag in listed or tag.startswith(prefixes))
 

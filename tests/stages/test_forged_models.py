@@ -1,6 +1,5 @@
 """A model with a valid checksum and wrong contents is refused, or else parses; it never crashes."""
 
-import os
 import random
 
 import numpy as np
@@ -10,7 +9,6 @@ import mbsp
 from mbsp.io import modelfile
 from mbsp.pipeline import MODEL_KIND
 
-ROUNDS = int(os.environ.get("MBSP_FUZZ_ROUNDS", "1")) * 150
 TEXT = "The man who sold the car gave Mary a zolpa in Oslo. Dogs bark at night, and cats do not."
 
 
@@ -50,9 +48,10 @@ def small_model(tmp_path_factory):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_forged_models_are_refused_or_parse(small_model, tmp_path):
+def test_forged_models_are_refused_or_parse(small_model, tmp_path, effort):
+    rounds = 150 * effort
     refused = 0
-    for seed in range(ROUNDS):
+    for seed in range(rounds):
         chance, state = random.Random(seed), modelfile.load(small_model, MODEL_KIND)
         places = list(leaves(state))
         arrays = [(node, key) for node, key in places if isinstance(node[key], np.ndarray)]
@@ -65,4 +64,4 @@ def test_forged_models_are_refused_or_parse(small_model, tmp_path):
             refused += 1
         except Exception as error:
             raise AssertionError(f"seed {seed}, at {key!r}") from error
-    assert ROUNDS // 5 < refused < ROUNDS
+    assert rounds // 5 < refused < rounds

@@ -11,8 +11,11 @@ from mbsp.io.modelfile import array
 from mbsp.kernels.cascade._framing import RARE
 from mbsp.kernels.text import _hashtable
 from mbsp.learn.hashtable import HashTable
+from mbsp.learn.labeling.features import N_FOLDS
 
 RESERVED = ("<rare>", "<outside>")
+UNNAMED = "<unnamed>"  # stands for a value that is stored only as a hash
+LEAST_NAMED = 20  # occurrences, in several folds, for a value to be stored as text
 LEAST_SHARE = 0.07  # of a value's occurrences, for a label to be part of its ambiguity class
 SELDOM = 2  # The class of a value seen this seldom is marked "?".
 ZIPF = 10  # The word of rank r makes up about 1 / (ZIPF r) of a text.
@@ -28,7 +31,8 @@ class Vocabulary:
 
     @cached_property
     def names(self) -> list[str]:
-        return [*RESERVED, *unpack_names(self.packed_names)]
+        names = [*RESERVED, *unpack_names(self.packed_names)]
+        return names + [UNNAMED] * (self.table.largest() + 1 - len(names))
 
     def ids(self, strings: Strings) -> Ints:
         return self.table.find(strings.hashes, RARE)
@@ -52,17 +56,22 @@ def distinct(column: Column) -> Column:
     return Column.of_spans(names.chars, names.offsets[:-1], names.offsets[1:]).take(column.codes)
 
 
-def learn_values(column: Column, folds: Ints, least_count: int) -> Vocabulary:
-    """Keep the values that occur in several folds. The rest teach the model what a new value is like."""
+def learn_values(column: Column, folds: Ints, least_count: int, *, all_named: bool = False) -> Vocabulary:
+    """Keep the values that occur in several folds. The rest teach the model what a new value is like.
+
+    So that a model does not give its text away, rare values are kept as hashes, and none in their order.
+    """
     column = distinct(column)
     n_names = len(column.names)
     _, firsts = _hashtable.number_pairs(column.codes, folds)
     spread = np.bincount(column.codes[firsts], minlength=n_names)
     counts = np.bincount(column.codes, minlength=n_names)
     kept = np.flatnonzero((spread >= min(2, least_count, spread.max(initial=1))) & (counts >= least_count))
-    kept = kept[np.argsort(-counts[kept], kind="stable")]
+    kept = kept[np.lexsort((column.names.hashes[kept], -counts[kept]))]
     table = HashTable.of(column.names.hashes[kept], np.arange(len(kept)) + len(RESERVED))
-    return Vocabulary(table, pack_names(column.names[code] for code in kept))
+    named = all_named | ((counts >= LEAST_NAMED) & (spread > N_FOLDS // 2))
+    shown = kept[: np.max(np.flatnonzero(named[kept]) + 1, initial=0)]
+    return Vocabulary(table, pack_names(column.names[code] if named[code] else UNNAMED for code in shown))
 
 
 def learn_classes(

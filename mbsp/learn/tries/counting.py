@@ -160,7 +160,7 @@ class Tries:
                 above = level_keys[level.parent][self.levels[level.parent].row_nodes[level.first_rows]]
             values = self.values[self.features[index], level.first_rows]
             level_keys.append(_counting.child_keys(above, index, values))
-            packed, starts = pack_entries(level, votes[index], self.n_classes)
+            packed, starts = pack_entries(level, level_keys[index], votes[index], self.n_classes)
             offsets = np.where(starts < 0, 0, starts + sum(map(len, entries)))
             entries.append(packed)
             keys.append(level_keys[index][kept[index]])
@@ -174,18 +174,23 @@ class Tries:
         )
 
 
-def pack_entries(level: Level, votes: Floats, n_classes: int) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+def pack_entries(
+    level: Level, keys: NDArray[np.uint64], votes: Floats, n_classes: int
+) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
     """The entries that vote, and where each node's begin among them (-1 if it has none).
 
-    A node with many entries gets one for every class, in order, so that vector code can add them.
+    A node with many entries gets one for every class, in order, so that vector code can add them. The
+    largest nodes come first, to share the cache, and nothing shows the order of the training text.
     """
     voting = np.flatnonzero(votes)
+    voting = voting[np.lexsort((level.entry_classes[voting], level.entry_nodes[voting]))]
     nodes, classes = level.entry_nodes[voting], level.entry_classes[voting]
     lengths = np.bincount(nodes, minlength=len(level.first_rows))
     dense = lengths >= max(n_classes / 6, min(n_classes, 4))
     ranks = np.where(dense[nodes], classes, np.arange(len(nodes)) - (np.cumsum(lengths) - lengths)[nodes])
     lengths[dense] = n_classes
-    starts = np.cumsum(lengths) - lengths
+    order, starts = np.lexsort((keys, -np.bincount(level.entry_nodes, level.counts))), np.empty_like(lengths)
+    starts[order] = np.cumsum(lengths[order]) - lengths[order]
     packed = np.zeros(lengths.sum(), dtype=np.uint32)
     packed[starts[nodes] + ranks] = (
         votes[voting].astype(np.int8).view(np.uint8)

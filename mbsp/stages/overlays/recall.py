@@ -67,7 +67,7 @@ def all_values(frame: Frame, features: Sequence[Feature]) -> dict[str, Vocabular
     for feature in (feature for feature in features if feature.column != "guess"):
         column = frame.column(feature)
         values = Column(column.codes, feature.names(column))
-        vocabularies[feature.source] = learn_values(values, np.zeros_like(column.codes), 1)
+        vocabularies[feature.source] = learn_values(values, np.zeros_like(column.codes), 1, all_named=True)
     return vocabularies
 
 
