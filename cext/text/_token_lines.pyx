@@ -73,7 +73,9 @@ cdef bint ends_within_line(const Text* text, const Token* first, const Token* to
         return True
     if last.kind == SYMBOL:
         if text.plain[last.start] == b":":
-            return spells(text, token.start, b"1. ") and is_capitalised(text, token + 2)
+            return spells(text, token.start, b"1. ") and token[2].gap == SPACED and (
+                is_capitalised(text, token + 2)
+            )
         return is_rule(text, last) and is_capitalised(text, token) and (
             is_starter(text, token.start) or last.end - last.start > LONGEST_ORNAMENT
         )

@@ -98,6 +98,10 @@ cdef const Token* closers_end(const Text* text, const Token* token, bint in_quot
     return token
 
 
+cdef bint goes_on_in_lower_case(const Text* text, const Token* token) noexcept nogil:
+    return token.gap < NEW_PARAGRAPH and text.kind[token.start] == LOWER
+
+
 cdef bint is_numeral(const Text* text, const Token* token) noexcept nogil:
     cdef int at
     for at in range(token.start, token.end):
@@ -116,7 +120,7 @@ cdef int note_length(const Text* text, const Token* token) noexcept nogil:
         end = token
         while end < token + LONGEST_NOTE and is_numeral(text, end):
             if end[1].gap != GLUED:
-                return (end + 1 - token) * (text.kind[end[1].start] != LOWER)
+                return (end + 1 - token) * (not goes_on_in_lower_case(text, end + 1))
             if not is_sign(text, end + 1, b",") or end[2].gap != SPACED:
                 break
             end += 2
@@ -136,7 +140,7 @@ cdef int note_length(const Text* text, const Token* token) noexcept nogil:
         return 0
     if token.gap == GLUED or numbered:
         return end + 1 - token
-    if text.kind[token.end] == UPPER or (text.kind[end[1].start] == LOWER and end[1].gap < NEW_PARAGRAPH):
+    if text.kind[token.end] == UPPER or goes_on_in_lower_case(text, end + 1):
         return 0
     return end + 1 - token
 

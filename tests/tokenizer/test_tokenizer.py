@@ -132,6 +132,13 @@ def test_run_on_text_is_cut_at_its_strongest_break(tokenized):
     assert max(lengths) == MAX_SENTENCE_TOKENS
 
 
+@pytest.mark.parametrize("text", ["It fell.²", "It fell. [sic]", "Steps: 1. ", "treat-"])
+def test_nothing_beyond_a_blank_line_matters(text):
+    alone = sentences(tokenize(text))
+    for word in ("then", "Then"):
+        assert sentences(tokenize(f"{text}\n\n{word}")) == [*alone, [word]]
+
+
 def test_tokenized_text_is_taken_as_it_is():
     assert sentences(tokenize("don't stop. Go\r\n\n1 . b", tokenized=True)) == [
         ["don't", "stop.", "Go"],
