@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.classify.tabular.columns import Column, as_texts
+from mbsp.classify.tabular.columns import Cells, as_texts
 from mbsp.errors import InputError
 
 TIMES = (date, timedelta, np.datetime64, np.timedelta64)
@@ -16,7 +16,7 @@ NUMBERS = (Real, Decimal, np.bool_, type(None), *TIMES)
 PANDAS_MISSING = ("NAType", "NaTType")  # by name, since pandas need not be installed
 
 
-def from_series(series: Any) -> Column:
+def from_series(series: Any) -> Cells:
     """A categorical holds texts, whatever its categories are."""
     if series.dtype.kind in "iufb":
         return from_array(series.to_numpy(dtype=np.float64, na_value=np.nan))
@@ -27,7 +27,7 @@ def from_series(series: Any) -> Column:
     return as_texts(column) if series.dtype.name == "category" else column
 
 
-def from_array(values: NDArray[Any]) -> Column:
+def from_array(values: NDArray[Any]) -> Cells:
     """Dates and durations become microseconds."""
     if values.dtype.kind in "mM":
         return _microseconds(values)
@@ -52,7 +52,7 @@ def from_array(values: NDArray[Any]) -> Column:
     return numbers
 
 
-def _microseconds(times: NDArray[Any]) -> Column:
+def _microseconds(times: NDArray[Any]) -> Cells:
     ticks = times.astype(f"{times.dtype.kind}8[us]").astype(np.int64)
     return np.where(np.isnat(times), np.nan, ticks)
 

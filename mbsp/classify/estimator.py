@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mbsp.classify.arrays import from_array, from_series
 from mbsp.classify.tabular.classifier import Classifier, choose_metrics
-from mbsp.classify.tabular.columns import Column, as_texts
+from mbsp.classify.tabular.columns import Cells, as_texts
 from mbsp.errors import InputError, ModelError, SettingsError
 from mbsp.io import modelfile
 from mbsp.io.files import FilePath
@@ -186,7 +186,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, self.feature_weights_ = np.sort(names), classifier.memory.statistics.weights
         return self
 
-    def _columns(self, X: Any, reset: bool = False) -> list[Column]:
+    def _columns(self, X: Any, reset: bool = False) -> list[Cells]:
         if not reset:
             check_is_fitted(self, "classes_")
         if hasattr(X, "iloc") and X.ndim == 2 and X.size:  # A DataFrame keeps a type per column.
@@ -200,7 +200,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         validate_data(self, X, reset=reset, skip_check_array=True)
         return columns
 
-    def _labels_of(self, y: Any, columns: list[Column]) -> NDArray[Any]:
+    def _labels_of(self, y: Any, columns: list[Cells]) -> NDArray[Any]:
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mbsp.classify.tabular.columns import Column, Numbers, Symbols, as_texts, holds_numbers
+from mbsp.classify.tabular.columns import Cells, Numbers, Symbols, as_texts, holds_numbers
 from mbsp.data.strings import Strings
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.modelfile import array
@@ -23,7 +23,7 @@ Encoder = Symbols | Numbers
 
 
 def choose_metrics(
-    columns: Sequence[Column], metric: str, exceptions: Mapping[int, str]
+    columns: Sequence[Cells], metric: str, exceptions: Mapping[int, str]
 ) -> tuple[tuple[int, str], ...]:
     """A metric applies to the columns of its kind, numbers or texts; where there are none, to all."""
     metrics = ["numeric" if holds_numbers(column) else "overlap" for column in columns]
@@ -47,7 +47,7 @@ class Classifier:
     @classmethod
     def train(
         cls,
-        columns: Sequence[Column],
+        columns: Sequence[Cells],
         classes: Integers,
         settings: Settings,
         exemplar_weights: Doubles | None = None,
@@ -62,7 +62,7 @@ class Classifier:
         return cls(encoders, memory, narrowed(np.column_stack([features, classes])), exemplar_weights)
 
     def added(
-        self, columns: Sequence[Column], classes: Integers, exemplar_weights: Doubles | None = None
+        self, columns: Sequence[Cells], classes: Integers, exemplar_weights: Doubles | None = None
     ) -> Self:
         """Learn anew from the stored instances and these, since weights from the first few are poor."""
         _check_kinds(self.encoders, columns)
@@ -75,7 +75,7 @@ class Classifier:
         weights = joined_weights(self.exemplar_weights, len(self.ids), exemplar_weights, len(classes))
         return self.train(joined, np.concatenate([self.ids[:, -1], classes]), self.memory.settings, weights)
 
-    def removed(self, columns: Sequence[Column], classes: Integers) -> Self:
+    def removed(self, columns: Sequence[Cells], classes: Integers) -> Self:
         """Forget, of each instance, the copy that was given last."""
         features = _encode(self.encoders, columns)
         memory = self.memory.removed(features, classes)
@@ -89,7 +89,7 @@ class Classifier:
         return type(self)(self.encoders, memory, self.ids[kept], weights)
 
     def _answers(
-        self, memory: Memory, columns: Sequence[Column], threads: int, **wanted: Any
+        self, memory: Memory, columns: Sequence[Cells], threads: int, **wanted: Any
     ) -> Iterator[Answers]:
         _check_kinds(self.encoders, columns)
         with_texts = any(level.texts is not None for level in memory.statistics.levels)
@@ -103,10 +103,10 @@ class Classifier:
 
         return in_slices(work, len(columns[0]), threads, len(columns) + memory.n_classes)
 
-    def predict(self, columns: Sequence[Column], threads: int = 1) -> Integers:
+    def predict(self, columns: Sequence[Cells], threads: int = 1) -> Integers:
         return np.concatenate([answers.classes for answers in self._answers(self.memory, columns, threads)])
 
-    def shares(self, columns: Sequence[Column], threads: int = 1) -> Iterator[Doubles]:
+    def shares(self, columns: Sequence[Cells], threads: int = 1) -> Iterator[Doubles]:
         """Each class's share of the votes, some rows at a time. A tie's winner leads by the last bit."""
         for answers in self._answers(self.memory, columns, threads, votes=True):
             totals = answers.votes.sum(axis=1, keepdims=True)
@@ -132,7 +132,7 @@ class Classifier:
             np.argsort(row_of, kind="stable"),
         )
 
-    def nearest(self, columns: Sequence[Column], count: int, threads: int = 1) -> tuple[Doubles, Integers]:
+    def nearest(self, columns: Sequence[Cells], count: int, threads: int = 1) -> tuple[Doubles, Integers]:
         """The distances and numbers of the nearest instances; the earlier of two equally near comes first."""
         memory, row_starts, by_row = self._searchable
         memory = memory.with_settings(k=count)
@@ -190,7 +190,7 @@ def _restored(values: list[str] | Doubles) -> Encoder:
     return Numbers(array({"values": values}, "values", np.float64))
 
 
-def _check_kinds(encoders: Sequence[Encoder], columns: Sequence[Column]) -> None:
+def _check_kinds(encoders: Sequence[Encoder], columns: Sequence[Cells]) -> None:
     for number, (encoder, column) in enumerate(zip(encoders, columns, strict=True), 1):
         if isinstance(encoder, Numbers) and not holds_numbers(column):
             raise InputError(
@@ -198,12 +198,12 @@ def _check_kinds(encoders: Sequence[Encoder], columns: Sequence[Column]) -> None
             )
 
 
-def _extended(encoders: Sequence[Encoder], columns: Sequence[Column]) -> tuple[Encoder, ...]:
+def _extended(encoders: Sequence[Encoder], columns: Sequence[Cells]) -> tuple[Encoder, ...]:
     _check_kinds(encoders, columns)
     return tuple(encoder.extended(column) for encoder, column in zip(encoders, columns, strict=True))
 
 
-def _encode(encoders: Sequence[Encoder], columns: Sequence[Column]) -> Integers:
+def _encode(encoders: Sequence[Encoder], columns: Sequence[Cells]) -> Integers:
     features = np.empty((len(columns[0]), len(columns)), dtype=np.int32)
     for number, (encoder, column) in enumerate(zip(encoders, columns, strict=True)):
         features[:, number] = encoder.ids(column)

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from mbsp.learn.knn.counts import Doubles, Integers
 
 # A column is an array of floats, in which NaN is missing, or an array of str objects, in which "" is.
-Column = NDArray[Any]
+Cells = NDArray[Any]
 
 
-def holds_numbers(column: Column) -> bool:
+def holds_numbers(column: Cells) -> bool:
     return column.dtype.kind == "f"
 
 
-def as_texts(column: Column) -> Column:
+def as_texts(column: Cells) -> Cells:
     """Spell numbers so that 1 and 1.0 are one symbol."""
     if not holds_numbers(column):
         return column
@@ -37,14 +37,14 @@ class Symbols:
     def _ids(self) -> dict[str, int]:
         return {value: number for number, value in enumerate(self.values)}
 
-    def extended(self, column: Column) -> Self:
+    def extended(self, column: Cells) -> Self:
         return type(self)(list(dict.fromkeys(chain(self.values, as_texts(column)))))
 
-    def ids(self, column: Column) -> Integers:
+    def ids(self, column: Cells) -> Integers:
         """Unseen values get -1."""
         return np.fromiter(map(self._ids.get, as_texts(column), repeat(-1)), np.int32, len(column))
 
-    def column(self, ids: Integers) -> Column:
+    def column(self, ids: Integers) -> Cells:
         return np.array(self.values, dtype=object)[ids]
 
 
@@ -57,16 +57,16 @@ class Numbers:
         order = np.argsort(self.values, kind="stable")
         return order, self.values[order]
 
-    def extended(self, column: Column) -> Self:
+    def extended(self, column: Cells) -> Self:
         distinct = np.unique(column)
         new = distinct[self.ids(distinct) < 0] if len(self.values) else distinct
         return type(self)(np.concatenate([self.values, new]))
 
-    def ids(self, column: Column) -> Integers:
+    def ids(self, column: Cells) -> Integers:
         order, ordered = self._sorted
         places = np.minimum(np.searchsorted(ordered, column), len(order) - 1)
         same = (ordered[places] == column) | (np.isnan(ordered[places]) & np.isnan(column))
         return np.where(same, order[places], -1)
 
-    def column(self, ids: Integers) -> Column:
+    def column(self, ids: Integers) -> Cells:
         return self.values[ids]

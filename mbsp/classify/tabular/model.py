@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from mbsp.classify.tabular.classifier import Classifier, choose_metrics
-from mbsp.classify.tabular.columns import Column, Symbols, holds_numbers
+from mbsp.classify.tabular.columns import Cells, Symbols, holds_numbers
 from mbsp.classify.tabular.spreadsheet import Spreadsheet
 from mbsp.errors import InputError, ModelError
 from mbsp.io import modelfile
@@ -24,7 +24,7 @@ MOST_NUMBERED_CLASSES = 100  # More numbers than this may be measurements.
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    classes: Column
+    classes: Cells
     confidences: Doubles  # the winner's share of the votes
 
 
@@ -33,9 +33,9 @@ class Examples:
     """The columns of a sheet to learn from."""
 
     target: str
-    classes: Column
+    classes: Cells
     names: list[str]
-    columns: list[Column]
+    columns: list[Cells]
 
     @classmethod
     def of(
@@ -105,12 +105,12 @@ class Model:
         numeric = list(map(holds_numbers, examples.columns))
         return cls(examples.target, examples.names, numeric, classes.values, classifier)
 
-    def columns_in(self, sheet: Spreadsheet) -> list[Column]:
+    def columns_in(self, sheet: Spreadsheet) -> list[Cells]:
         """The model's features, which may stand in any order among other columns."""
         found = zip(map(sheet.require, self.names), self.numeric, strict=True)
         return [sheet.numbers(number) if numeric else sheet.columns[number] for number, numeric in found]
 
-    def predict(self, columns: Sequence[Column], threads: int) -> Predictions:
+    def predict(self, columns: Sequence[Cells], threads: int) -> Predictions:
         winners, confidences = [], []
         for shares in self.classifier.shares(columns, threads):
             winners.append(shares.argmax(axis=1))
@@ -157,7 +157,7 @@ def _twins(values: set[str]) -> tuple[str, str] | None:
     return None
 
 
-def classes_in(sheet: Spreadsheet, number: int) -> Column:
+def classes_in(sheet: Spreadsheet, number: int) -> Cells:
     classes = sheet.columns[number]
     if not all(classes):
         line = sheet.lines[classes.tolist().index("")]

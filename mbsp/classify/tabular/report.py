@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from mbsp.classify.tabular.columns import Column
+from mbsp.classify.tabular.columns import Cells
 from mbsp.classify.tabular.model import Model
 from mbsp.training.evaluation.scores import percent, scores_by_label
 
@@ -18,7 +18,7 @@ def describe(model: Model) -> dict[str, Any]:
     return {"target": model.target, "training_rows": len(model.classifier.ids), "features": features}
 
 
-def score(gold: Column, predicted: Column) -> dict[str, Any]:
+def score(gold: Cells, predicted: Cells) -> dict[str, Any]:
     """Percentages. The baseline is the accuracy of always guessing the commonest class."""
     right = gold[gold == predicted]
     classes = scores_by_label(right, predicted, gold, "rows")

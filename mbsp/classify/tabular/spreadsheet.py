@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from mbsp.classify.tabular.columns import Column
+from mbsp.classify.tabular.columns import Cells
 from mbsp.classify.tabular.numbers import MISSING, read_number
 from mbsp.errors import InputError
 from mbsp.io.escaping import csv_bytes as csv_bytes
@@ -24,7 +24,7 @@ class Spreadsheet:
     source: str
     separator: str
     names: list[str]
-    columns: list[Column]  # of texts
+    columns: list[Cells]  # of texts
     lines: list[int]  # where each row starts in the file
     decimal: str | None = None  # the decimal mark, if the user gave it
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from mbsp.support.parallel import Result, ordered_map
 
-LEAST_SLICE, MOST_SLICE = 256, 4096
+LEAST_SLICE, MOST_SLICE = 256, 16384
 MOST_CELLS = 2**19  # of a slice's results
 
 
