@@ -161,16 +161,17 @@ class Reader:
         return Instances(ids[:size], numbers.astype(np.int32))
 
     def _read(self, path: str, blocks: Iterator[Block], trailer: str) -> Instances:
-        ids, counts, weights = np.empty((0, self.layout.n_features + 1), dtype=np.int32), [], []
+        cells, size, counts, weights = bytearray(), 0, [], []
         for block in blocks:
-            part, size = self.parse(block, trailer), len(ids)
-            _check_size(block.source, size + len(part), self.layout)
-            ids.resize((size + len(part), ids.shape[1]), refcheck=False)  # grows in place where it can
-            ids[size:] = part.ids
+            part = self.parse(block, trailer)
+            size += len(part)
+            _check_size(block.source, size, self.layout)
+            cells += part.ids.tobytes()  # grows in place where it can
             counts += [] if part.counts is None else [part.counts]
             weights += [] if part.weights is None else [part.weights]
-        if not len(ids):
+        if not size:
             raise no_instances(path)
+        ids = np.frombuffer(cells, dtype=np.int32).reshape(size, -1)
         return Instances(
             ids, np.concatenate(counts) if counts else None, np.concatenate(weights) if weights else None
         )
