@@ -8,6 +8,8 @@ DELAY_SECONDS = 1.0
 
 
 class Progress:
+    """Counts work towards a total, if that is known."""
+
     def __init__(self, total: int | None, unit: str, *, wanted: bool = True) -> None:
         self._total, self._unit = total, unit
         self._due = time.monotonic() + DELAY_SECONDS if wanted and sys.stderr.isatty() else float("inf")
@@ -15,6 +17,7 @@ class Progress:
         self._bar: Any = None
 
     def advance(self, amount: int) -> None:
+        """Count this much more work as done."""
         self._done += amount
         if self._bar is not None:
             self._bar.update(amount)
@@ -26,6 +29,7 @@ class Progress:
             )
 
     def close(self) -> None:
+        """Remove the bar."""
         self._due = float("inf")
         if self._bar is not None:
             self._bar.close()

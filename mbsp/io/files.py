@@ -125,6 +125,7 @@ def input_name(path: FilePath) -> str:
 
 
 def is_gzip(path: FilePath) -> bool:
+    """Whether a file's name says that it is compressed."""
     return str(path).lower().endswith(".gz")
 
 

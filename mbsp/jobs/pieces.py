@@ -8,12 +8,17 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from mbsp.data.batch import Batch
+from mbsp.data.strings import Column
 from mbsp.errors import InputError
 from mbsp.formats import Origin, Passage
 from mbsp.io import files
 from mbsp.io.documents import Document, Id, Reading, open_documents
-from mbsp.tokenizer import from_words, join_words, tokenize_many, tokenize_stream
+from mbsp.io.readers import GivenWord
+from mbsp.tokenizer import Splitter, tokenize_many, tokenize_stream
+from mbsp.tokenizer.batches import batch_of, checked_chars
 
 GIVEN_SENTENCES = 1000  # in a piece of a text whose words are listed
 
@@ -60,12 +65,13 @@ class Cutter:
         reading: Reading,
         count_bytes: Callable[[int], None] | None = None,
         *,
+        splitter: Splitter | None = None,  # by default, the English one
         context: int = 0,  # see `Pipeline.context`
         named: bool = False,  # whether sentences say which file they are from
         apart: bool = False,  # whether each input has an output of its own
     ) -> None:
         self._reading, self._count_bytes = reading, count_bytes
-        self._context, self._named, self._apart = context, named, apart
+        self._splitter, self._context, self._named, self._apart = splitter, context, named, apart
         self._sentences = 0  # so far, in the present output
         self._short_files: list[tuple[str, list[Text]]] = []
         self._short_length = 0
@@ -120,7 +126,7 @@ class Cutter:
 
     def _together(self, inputs: Sequence[tuple[str, list[Text]]], *, whole: bool) -> Parcel:
         every_text = [text for _, texts in inputs for _, text in texts]
-        batch, bounds = tokenize_many(every_text, tokenized=self._reading.tokenized)
+        batch, bounds = tokenize_many(every_text, tokenized=self._reading.tokenized, splitter=self._splitter)
         counts, passages, shares = iter((bounds[1:] - bounds[:-1]).tolist()), [], []
         for path, texts in inputs:
             if whole:
@@ -144,16 +150,13 @@ class Cutter:
                         yield from self.of_string(document.text, path, document.id)
 
     def _of_words(self, document: Document) -> Iterator[Parcel]:
-        offset = 0
         for first in range(0, len(document.words), GIVEN_SENTENCES):
             sentences = document.words[first : first + GIVEN_SENTENCES]
-            passage, text = (
-                self._passage(document.file, document.id, len(sentences), first > 0),
-                join_words(sentences),
-            )
-            piece = Piece(from_words(sentences), Origin([passage], offset), [text])
+            offset = sentences[0][0].start
+            text = document.text[offset : sentences[-1][-1].end]
+            passage = self._passage(document.file, document.id, len(sentences), continued=first > 0)
+            piece = Piece(_given_batch(sentences, text, offset), Origin([passage], offset), [text])
             yield Parcel([Share(document.file, len(sentences))], piece)
-            offset += len(text) + 1
 
     def of_string(self, text: str, path: str = "", id: Id | None = None) -> Iterator[Parcel]:
         """The pieces of one text."""
@@ -168,7 +171,9 @@ class Cutter:
                 text += block
                 yield block
 
-        runs = tokenize_stream(noted(), tokenized=self._reading.tokenized, least=self._context)
+        runs = tokenize_stream(
+            noted(), tokenized=self._reading.tokenized, splitter=self._splitter, least=self._context
+        )
         for number, (offset, batch) in enumerate(runs):
             passage = self._passage(path, id, len(batch.sentence_bounds) - 1, continued=number > 0)
             text, start = text[offset - start :], offset
@@ -177,3 +182,13 @@ class Cutter:
 
 def _goes_alone(document: Document) -> bool:
     return bool(document.words) or len(document.text) > files.READ_SIZE
+
+
+def _given_batch(sentences: Sequence[Sequence[GivenWord]], text: str, offset: int) -> Batch:
+    words, *numbers = zip(*chain.from_iterable(sentences), strict=True)
+    starts, ends, joined = np.array(numbers, dtype=np.int32)
+    bounds = np.cumsum([0, *map(len, sentences)], dtype=np.int32)
+    batch = batch_of(checked_chars(text), starts - offset, ends - offset, bounds)
+    if joined.any():
+        batch.tokens.labels["word"], batch.tokens.ints["joined"] = Column.of(words), joined
+    return batch

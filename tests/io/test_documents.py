@@ -145,9 +145,11 @@ def test_conllu_gives_its_own_words_and_documents(parse):
     rows = ["# newdoc id = d1", "1-2\tdu", "1\tde", "2\tle", "2.1\tx", "3\t10 000.", "", "1\tAl"]
     Path("a.conllu").write_text("".join(row + "\t_" * 8 * ("\t" in row) + "\n" for row in rows))
     lines = list(map(json.loads, parse("a.conllu", "-f", "jsonl").stdout.splitlines()))
-    assert [(line["id"], [token["text"] for token in line["tokens"]]) for line in lines] == [
-        ("d1", ["de", "le", "10 000."]),
-        ("d1", ["Al"]),
+    assert [
+        (line["id"], [(token["text"], token["start"]) for token in line["tokens"]]) for line in lines
+    ] == [
+        ("d1", [("de", 0), ("le", 0), ("10 000.", 3)]),
+        ("d1", [("Al", 12)]),
     ]
 
 

@@ -17,6 +17,15 @@ Id = str | int | float
 LARGEST_WHOLE_FILE = 500_000_000  # bytes, for the kinds that cannot be read a piece at a time
 
 
+class GivenWord(NamedTuple):
+    """A word that a file lists. The words of one token, such as `de` and `le` of "du", share its offsets."""
+
+    text: str
+    start: int
+    end: int
+    joined: bool  # whether it continues the token of the word before
+
+
 class Document(NamedTuple):
     """A file's text, or that of one of its records."""
 
@@ -26,7 +35,7 @@ class Document(NamedTuple):
     record: dict[str, Any] = {}  # all the keys or columns of a record
     file: str = ""
     tokenized: bool = False  # whether the text has one sentence a line, with spaces between tokens
-    words: Sequence[Sequence[str]] = ()  # of each sentence, if the file lists them; a word may hold a space
+    words: Sequence[Sequence[GivenWord]] = ()  # of each sentence, if the file lists them
 
 
 @dataclass(frozen=True)
