@@ -44,10 +44,12 @@ def open_documents(path: str, reading: Reading, count_bytes: Callable[[int], Non
     encoding = reading.encoding
     if encoding == "utf-8" and head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"  # The mark says so.
-    kind = kind_of(path, head, reading, encoding) if head else "text"
+    kind = kind_of(path, head, reading, encoding)
     source = Input(path, chain([head], chunks), encoding, reading)
     if kind == "text":
         return Contents(kind, source.blocks(), iter(()))
+    if not head:
+        return Contents(kind, iter(()), iter(()))
     module, function = KINDS[kind].reader.split(".")  # Each reader's libraries load only when it is used.
     return Contents(
         kind, iter(()), getattr(importlib.import_module(f"mbsp.io.readers.{module}"), function)(source)

@@ -142,14 +142,25 @@ def test_a_pdf_loses_its_running_heads_and_broken_words(read):
 
 
 def test_conllu_gives_its_own_words_and_documents(parse):
-    rows = ["# newdoc id = d1", "1-2\tdu", "1\tde", "2\tle", "2.1\tx", "3\t10 000.", "", "1\tAl"]
+    rows = [
+        "# newdoc id = d1",
+        "1-2\tdu",
+        "1\tde",
+        "2\tle",
+        "2.1\tx",
+        "3\t10 000.",
+        "",
+        "1-2\tAl's",
+        "1\tAl",
+        "2\t's",
+    ]
     Path("a.conllu").write_text("".join(row + "\t_" * 8 * ("\t" in row) + "\n" for row in rows))
     lines = list(map(json.loads, parse("a.conllu", "-f", "jsonl").stdout.splitlines()))
     assert [
         (line["id"], [(token["text"], token["start"]) for token in line["tokens"]]) for line in lines
     ] == [
         ("d1", [("de", 0), ("le", 0), ("10 000.", 3)]),
-        ("d1", [("Al", 12)]),
+        ("d1", [("Al", 12), ("'s", 14)]),
     ]
 
 

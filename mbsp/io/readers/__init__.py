@@ -15,6 +15,7 @@ from mbsp.support.extras import require
 Id = str | int | float
 
 LARGEST_WHOLE_FILE = 500_000_000  # bytes, for the kinds that cannot be read a piece at a time
+MARKUP_COST = 5  # The tree of a marked-up text takes so much memory that its bytes count this many times.
 
 
 class GivenWord(NamedTuple):
@@ -67,17 +68,17 @@ class Input:
         """Its text, as it arrives."""
         return files.decoded(self.chunks, self.name, self.encoding)
 
-    def data(self) -> bytes:
+    def data(self, cost: int = 1) -> bytes:
         """All its bytes."""
         data = io.BytesIO()
         for chunk in self.chunks:
             data.write(chunk)
-            self.check_size(data.tell())
+            self.check_size(data.tell(), cost)
         return data.getvalue()
 
-    def text(self) -> str:
-        """All its text."""
-        return "".join(files.decoded([self.data()], self.name, self.encoding))
+    def markup(self) -> str:
+        """All its text, of which a tree is to be built."""
+        return "".join(files.decoded([self.data(MARKUP_COST)], self.name, self.encoding))
 
     def seekable(self) -> BinaryIO:
         """It as a file in which a library can jump about."""
@@ -85,11 +86,11 @@ class Input:
             return Path(self.path).open("rb")
         return io.BytesIO(self.data())
 
-    def check_size(self, size: int) -> None:
+    def check_size(self, size: int, cost: int = 1) -> None:
         """Refuse what is too large to hold in memory."""
-        if size > LARGEST_WHOLE_FILE:
+        if size * cost > LARGEST_WHOLE_FILE:
             raise InputError(
-                f"{self.name}: a file of this kind may hold {LARGEST_WHOLE_FILE // 10**6} MB at most. "
+                f"{self.name}: a file of this kind may hold {LARGEST_WHOLE_FILE // cost // 10**6} MB at most. "
                 "Split it, or save it as CSV or JSON Lines, which may have any size."
             )
 

@@ -43,7 +43,16 @@ class _Text:
         if last is None:
             self.sentences[-1].append(GivenWord(form, self._start, self._end, number > self._first))
             if number >= self._last:
-                self._last = -1
+                self._end_token()
+
+    def _end_token(self) -> None:
+        """Words that spell their token, as `do` and `n't` do, get offsets of their own."""
+        count, self._last = self._last - self._first + 1, -1
+        words, start = self.sentences[-1], self._start
+        if count > 1 and "".join(word.text for word in words[-count:]) == self.parts[-1]:
+            for place in range(max(len(words) - count, 0), len(words)):
+                text = words[place].text
+                words[place] = GivenWord(text, start, start := start + len(text), False)
 
 
 def _documents(source: Input) -> Iterator[Document]:

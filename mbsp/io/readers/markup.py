@@ -27,12 +27,12 @@ _CHECK_BOX_OR_FOOTNOTE = re.compile(r"(?<=[-*+] )\[[ xX]\] |\[\^[\w-]{1,30}\]:?"
 def read_html(source: Input) -> Iterator[list[Document]]:
     """A web page."""
     with source.read_as("HTML"):
-        yield [source.document(text_of_html(source.text()))]
+        yield [source.document(text_of_html(source.markup()))]
 
 
 def read_markdown(source: Input) -> Iterator[list[Document]]:
     """CommonMark, with GitHub's tables."""
-    text = _CHECK_BOX_OR_FOOTNOTE.sub("", _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", source.text())))
+    text = _CHECK_BOX_OR_FOOTNOTE.sub("", _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", source.markup())))
     with source.read_as("Markdown"):
         yield [source.document(text_of_html(_markdown().render(text)))]
 

@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from mbsp.io.readers import Document, Input
+from mbsp.io.readers import MARKUP_COST, Document, Input
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _CHARACTERS = {f"{_W}tab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
@@ -22,16 +22,18 @@ def read_docx(source: Input) -> Iterator[list[Document]]:
     docx = source.library("docx")
     paragraphs: list[list[str]] = []
     with source.read_as("a Word document"), source.seekable() as file:
-        check_unpacked_size(source, file)
+        check_unpacked_size(source, file, MARKUP_COST)
         _gather(docx.Document(file).element.body, paragraphs, [])
     texts = ("".join(parts).strip() for parts in paragraphs)
     yield [source.document("\n\n".join(filter(None, texts)))]
 
 
-def check_unpacked_size(source: Input, file: BinaryIO) -> None:
+def check_unpacked_size(source: Input, file: BinaryIO, xml_cost: int = 1) -> None:
     """An Office file is a ZIP archive, and a small one can unpack to fill the memory."""
     with zipfile.ZipFile(file) as archive:
-        source.check_size(sum(member.file_size for member in archive.infolist()))
+        members = archive.infolist()
+    source.check_size(sum(part.file_size for part in members if part.filename.endswith(".xml")), xml_cost)
+    source.check_size(sum(part.file_size for part in members))
 
 
 def _gather(element: Any, paragraphs: list[list[str]], parts: list[str]) -> None:
