@@ -54,15 +54,3 @@ def open_documents(path: str, reading: Reading, count_bytes: Callable[[int], Non
     return Contents(
         kind, iter(()), getattr(importlib.import_module(f"mbsp.io.readers.{module}"), function)(source)
     )
-
-
-def is_json_lines(path: FilePath) -> bool:
-    """Whether a file's name says that it holds JSON."""
-    return str(path).lower().removesuffix(".gz").endswith((".jsonl", ".ndjson", ".json"))
-
-
-def documents_of(blocks: Iterable[str], name: str) -> Iterator[list[Document]]:
-    """The documents in JSON text."""
-    from mbsp.io.readers.json import read_json
-
-    return read_json(Input(name, map(str.encode, blocks), "utf-8", Reading()))

@@ -90,8 +90,8 @@ class Input:
         """Refuse what is too large to hold in memory."""
         if size * cost > LARGEST_WHOLE_FILE:
             raise InputError(
-                f"{self.name}: a file of this kind may hold {LARGEST_WHOLE_FILE // cost // 10**6} MB at most. "
-                "Split it, or save it as CSV or JSON Lines, which may have any size."
+                f"{self.name}: a file of this kind may hold {LARGEST_WHOLE_FILE // cost // 10**6} MB "
+                "at most. Split it, or save it as CSV or JSON Lines, which may have any size."
             )
 
     def library(self, module: str) -> ModuleType:
