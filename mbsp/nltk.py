@@ -71,6 +71,7 @@ class ChunkParser(ChunkParserI):
             raise InputError("give every word with its tag, as (word, tag), or none.")
         words = [[word for word, _ in tokens] for tokens in sentences]
         batch = from_words(words)
+        batch.profile = self.pipeline.profile
         batch.tokens.labels["tag"] = Column.of(tag or "" for tokens in sentences for _, tag in tokens)
         for stage in self.pipeline.active:
             if "tag" not in stage.provides:

@@ -127,6 +127,7 @@ def test_a_series_keeps_its_index_and_tables_join():
     assert triples.confidence.tolist() == [0.75, 0.75]
     joined = triples.merge(entities, left_on=["doc", "object_start"], right_on=["doc", "start"])
     assert joined[["subject", "text", "type"]].to_numpy().tolist() == [["Al", "Mary", "PERSON"]]
+    assert mbsp.to_pandas(texts, "triples", model=TOY).equals(triples)
     assert mbsp.to_pandas(texts.map(TOY, na_action="ignore"), "triples").equals(triples)
     with pytest.raises(TypeError, match="one column"):
         mbsp.to_pandas(texts.to_frame())

@@ -1,5 +1,8 @@
 """The shortcuts of the original MBSP. Each runs only the stages it needs, and gives a sentence a line."""
 
+from functools import lru_cache
+
+from mbsp.apps.search.filtering import only_for
 from mbsp.data.batch import Batch
 from mbsp.errors import SettingsError
 from mbsp.formats.classic import slashed
@@ -18,26 +21,29 @@ def tokenize(text: str) -> str:
 
 def tag(text: str, *, tokenized: bool = False, model: Model = None) -> str:
     """Each token as word/tag."""
-    return _lines(up_to("tag", model).run(split(text, tokenized=tokenized)), "word", "tag")
+    return _lines(up_to("tag", model).parse(text, tokenized=tokenized).batch, "word", "tag")
 
 
 def chunk(text: str, *, tokenized: bool = False, model: Model = None) -> str:
     """Each token as word/tag/chunk/pnp."""
-    return _lines(up_to("chunk", model).run(split(text, tokenized=tokenized)), "word", "tag", "chunk", "pnp")
+    return _lines(up_to("chunk", model).parse(text, tokenized=tokenized).batch, "word", "tag", "chunk", "pnp")
 
 
 def lemmatize(text: str, *, tokenized: bool = False, model: Model = None) -> str:
     """The lemmas, with spaces between them."""
-    return _lines(up_to("lemma", model).run(split(text, tokenized=tokenized)), "lemma")
+    return _lines(up_to("lemma", model).parse(text, tokenized=tokenized).batch, "lemma")
 
 
 def up_to(column: str, model: Model) -> Pipeline:
-    """The model without the stages that follow the last one to provide `column`."""
-    pipeline = as_pipeline(model)
-    providers = [number for number, stage in enumerate(pipeline.active) if column in stage.provides]
-    if not providers:
+    """The model with only the stages that `column` needs."""
+    return _shortened(as_pipeline(model), column)
+
+
+@lru_cache(maxsize=4)  # A new pipeline would compile its stages again at every call.
+def _shortened(pipeline: Pipeline, column: str) -> Pipeline:
+    if not any(column in stage.provides for stage in pipeline.active):
         raise SettingsError(f"this needs a model that gives each word a {column}, and {pipeline!r} does not.")
-    return pipeline.without(*pipeline.names[providers[-1] + 1 :])
+    return only_for(pipeline, [column])
 
 
 def _lines(batch: Batch, *columns: str) -> str:

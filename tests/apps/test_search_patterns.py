@@ -136,7 +136,9 @@ def test_matches_agree_with_a_plain_matcher(seed, effort):
         text = "\n\n".join(" ".join(rng.choices(WORDS, k=rng.randint(1, 7))) for _ in range(6))
         doc = TOY(text)
         matches = pattern.search(doc)
-        assert [(m.start, m.end) for m in next(pattern.search_many([text], threads=1))] == [(m.start, m.end) for m in matches], source
+        assert [(m.start, m.end) for m in next(pattern.search_many([text], threads=1))] == [
+            (m.start, m.end) for m in matches
+        ], source
         total += len(matches)
         for sentence in doc.sentences:
             at, first = 0, sentence[0].index

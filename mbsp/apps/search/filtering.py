@@ -40,7 +40,7 @@ class WordFilter:
             words = WordSet(
                 (word for word in words if "*" not in word), (word for word in words if "*" in word)
             )
-        self._words = words
+        self._words, self._profile = words, pipeline.profile
         beginnings = [*words.words, *(wildcard.partition("*")[0] for wildcard in words.wildcards)]
         self._beginnings = folded(Strings.of(beginnings)).items
         self._lemmatizers: list[Any] = [
@@ -74,9 +74,9 @@ class WordFilter:
 
     def _possible_spellings(self) -> list[tuple[str, list[list[int]]]] | None:
         """Each wanted beginning, and how long a word can be that keeps 0, 1, 2 ... of its letters."""
-        edits = getattr(self._lemmatizers[0], "edits", None) if len(self._lemmatizers) == 1 else None
-        if edits is None or len(self._beginnings) > _MOST_TO_SPELL_OUT:
+        if not self._predictable or len(self._beginnings) > _MOST_TO_SPELL_OUT:
             return None
+        edits = [edit for stage in self._lemmatizers for edit in stage.edits]
         endings = folded(Strings.of(ending for _, ending in edits))
         cuts = [cut for cut, _ in edits]
 
@@ -123,7 +123,9 @@ class WordFilter:
             np.arange(len(words) * len(self._tags), dtype=np.int32), len(self._tags)
         )
         labels = {"word": Column(word_codes, words), "tag": Column(tag_codes, self._tags)}
-        batch = Batch(np.arange(len(word_codes) + 1, dtype=np.int32), Table(labels=labels))
+        batch = Batch(
+            np.arange(len(word_codes) + 1, dtype=np.int32), Table(labels=labels), profile=self._profile
+        )
         for stage in self._lemmatizers:
             stage(batch)
         wanted = self._words.within(batch.tokens.labels["lemma"])

@@ -13,7 +13,7 @@ from mbsp.apps.search.words import PhraseSet, WordSet
 from mbsp.data.strings import Strings
 from mbsp.pipeline import Pipeline
 from mbsp.tags import LABELS
-from mbsp.tokenizer import tokenize_many
+from mbsp.tokenizer import Splitter, tokenize_many
 
 # The columns that each kind of test reads. A label that is of several kinds counts as the first.
 COLUMNS = {
@@ -51,7 +51,7 @@ class Meaning:
     """Turns the elements of one pattern into steps."""
 
     def __init__(self, source: str, pipeline: Pipeline, lists: Mapping[str, Iterable[str]]) -> None:
-        self._source, self._lists = source, lists
+        self._source, self._lists, self._splitter = source, lists, pipeline.splitter
         self._labels = labels_of(pipeline)
         self._has_lemmas = any("lemma" in stage.provides for stage in pipeline.active)
         self._entries: dict[str, list[str]] = {}
@@ -92,7 +92,7 @@ class Meaning:
         texts = self._texts(atom)
         if atom.wild:
             return [Test(kind, WordSet([], texts, keep_case=keep_case), atom.negated)]
-        phrases = tuple(PhraseSet(alike, keep_case=keep_case) for alike in _phrases(texts))
+        phrases = tuple(PhraseSet(alike, keep_case=keep_case) for alike in _phrases(texts, self._splitter))
         return [Test(kind, WordSet(texts, keep_case=keep_case), atom.negated, phrases)]
 
     def _texts(self, atom: Atom) -> list[str]:
@@ -143,9 +143,9 @@ class Meaning:
         return None
 
 
-def _phrases(texts: list[str]) -> list[list[list[str]]]:
+def _phrases(texts: list[str], splitter: Splitter) -> list[list[list[str]]]:
     """The texts that are several tokens, such as "New York" and "don't", grouped by their number."""
-    batch, bounds = tokenize_many(texts)
+    batch, bounds = tokenize_many(texts, splitter=splitter)
     words = batch.tokens.labels["word"].tolist()
     by_length = defaultdict(list)
     for first, end in pairwise(batch.sentence_bounds[bounds].tolist()):

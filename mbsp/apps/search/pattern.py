@@ -138,8 +138,8 @@ class Pattern:
 
     def search_many(self, texts: Iterable[str], *, threads: int | None = None) -> Iterator[list[Match]]:
         """Yield the matches of each text, in order. This is much faster than calling `search` for each."""
-        if isinstance(texts, str):
-            raise TypeError("search_many takes many texts. For one text, use search.")
+        if isinstance(texts, str | Mapping) or getattr(texts, "ndim", 1) > 1:
+            raise TypeError("search_many takes a list or one column of texts. For one text, use search.")
         groups = ordered_map(self._search_texts, _groups(texts), thread_count(threads))
         return (matches for group in groups for matches in group)
 
@@ -176,7 +176,7 @@ class Pattern:
         return found
 
     def _search_texts(self, texts: list[str]) -> list[list[Match]]:
-        batch, bounds = tokenize_many(texts)
+        batch, bounds = tokenize_many(texts, splitter=self.pipeline.splitter)
         hits = self.scan(batch)
         sentence_bounds = np.searchsorted(hits.sentences, bounds)
         match_bounds = np.searchsorted(hits.spans[:, 0, 0], hits.batch.sentence_bounds[sentence_bounds])
