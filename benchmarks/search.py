@@ -71,7 +71,7 @@ def as_commands(path: Path, words: int, word: str) -> Iterator[tuple[str, ...]]:
 @click.command()
 @data_option
 @spacy_option
-@click.option("--word", default="win", show_default=True, help="A lemma that few sentences have.")
+@click.option("--word", default="lead", show_default=True, help="A lemma that few sentences have.")
 @click.option(
     "--copies", default=5, show_default=True, help="How many times the commands' file has the text."
 )

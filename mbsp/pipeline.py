@@ -213,7 +213,7 @@ class Pipeline:
             return [Doc.of_part(text, store, firsts[i], firsts[i + 1]) for i, text in enumerate(group)]
 
         return (
-            doc for docs in ordered_map(parse_group, _groups(texts), thread_count(threads)) for doc in docs
+            doc for docs in ordered_map(parse_group, text_groups(texts), thread_count(threads)) for doc in docs
         )
 
     def save(self, path: FilePath) -> None:
@@ -315,7 +315,8 @@ def _check_order(stages: Sequence[Stage]) -> None:
         available.update(stage.provides)
 
 
-def _groups(texts: Iterable[str]) -> Iterator[list[str]]:
+def text_groups(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The texts in lists that make a batch of a good size. A missing value becomes an empty text."""
     group: list[str] = []
     size = 0
     for number, text in enumerate(texts):

@@ -19,7 +19,7 @@ from mbsp.doc.document import Doc, Sentence
 from mbsp.doc.store import Part, Store
 from mbsp.doc.views import Slice
 from mbsp.io.files import FilePath
-from mbsp.pipeline import Pipeline, _groups, as_pipeline
+from mbsp.pipeline import Pipeline, as_pipeline, text_groups
 from mbsp.support.parallel import ordered_map, thread_count
 from mbsp.tokenizer import tokenize_many
 
@@ -140,7 +140,7 @@ class Pattern:
         """Yield the matches of each text, in order. This is much faster than calling `search` for each."""
         if isinstance(texts, str | Mapping) or getattr(texts, "ndim", 1) > 1:
             raise TypeError("search_many takes a list or one column of texts. For one text, use search.")
-        groups = ordered_map(self._search_texts, _groups(texts), thread_count(threads))
+        groups = ordered_map(self._search_texts, text_groups(texts), thread_count(threads))
         return (matches for group in groups for matches in group)
 
     def scan(self, batch: Batch, pipeline: Pipeline | None = None) -> Hits:

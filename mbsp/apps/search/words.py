@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from mbsp.data.strings import Column, Ints, Strings, code_points
 from mbsp.kernels.text import _match
-from mbsp.kernels.text._forms import Forms
+from mbsp.lang.profile import english_profile
 from mbsp.learn.labeling.features import respell
+from mbsp.tokenizer import forms_of
 
 Flags = NDArray[np.bool_]
 
 _FEW = 16  # Comparing with each of so few words is quicker than a binary search.
-_FORMS = Forms({"plain_words": True})
+_FORMS = forms_of(english_profile())  # Its ligatures and soft hyphens are those of any language.
 
 
 def folded(names: Strings, *, keep_case: bool = False) -> Strings:
