@@ -12,12 +12,16 @@ from typing import NamedTuple
 from mbsp.errors import InputError
 
 SEPARATORS = "\t;,|"  # of two that fit equally well, the rarer in text comes first
+NO_SEPARATOR = "\x1f"  # for a table that is known to have one column
 SAMPLE_ROWS = 200
 SAMPLE_CHARACTERS = 1 << 20
 LONGEST_CELL = 100_000_000
 
 _DECLARATION = re.compile(r'"?sep=(.)"?(?=[\r\n])')
-_QUOTED_BETWEEN_TABS = re.compile(r'(?<![^\t\r\n])"(?:[^"\t]|"")*+"(?![^\t\r\n])')
+_QUOTED_CELL = {
+    mark: re.compile(rf'(?<![^{mark}\r\n])"(?:[^"{mark}]++|"")*+"(?![^{mark}\r\n])')
+    for mark in ("\t", NO_SEPARATOR)
+}
 
 
 class Row(NamedTuple):
@@ -79,8 +83,8 @@ def recognise(sample: str, separators: str = SEPARATORS, *, rows_vary: bool = Fa
     for separator in separators:
         dialect = Dialect(separator, padded=_is_padded(sample, separator))
         fit = _share_cut(sample, dialect) if rows_vary else _share_alike(sample, dialect)
-        # In a TSV file a quote may be a value of its own, unless all quotes enclose cells.
-        if separator == "\t" and not rows_vary and '"' in _QUOTED_BETWEEN_TABS.sub("", sample):
+        # In a TSV file or a single column, a quote may be a value of its own, unless all quotes enclose cells.
+        if separator in _QUOTED_CELL and not rows_vary and _has_loose_quotes(sample, separator):
             bare = dialect._replace(quoted=False)
             if (bare_fit := _share_alike(sample, bare)) >= fit:
                 dialect, fit = bare, bare_fit
@@ -143,6 +147,11 @@ def required_column(names: Sequence[str], name: str, place: str) -> int:
 def listed(names: Sequence[str]) -> str:
     """The names of columns, for a message."""
     return ", ".join(name[:40] for name in names[:50]) + ", ..." * (len(names) > 50)
+
+
+def _has_loose_quotes(sample: str, separator: str) -> bool:
+    endings = ["", '"'] if len(sample) >= SAMPLE_CHARACTERS else [""]  # A sample may end within a cell.
+    return all('"' in _QUOTED_CELL[separator].sub("", sample + ending) for ending in endings)
 
 
 def _is_padded(sample: str, separator: str) -> bool:

@@ -10,6 +10,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -47,14 +48,20 @@ class FolderOutput:
         self._folder, self._writing, self._report = folder, writing, report
         folder.mkdir(parents=True, exist_ok=True)
         _lock(stack, folder)
-        self._journal = stack.enter_context((folder / JOURNAL).open("a+b"))
-        entries = list(_read_journal(self._journal))
+        self._stack = stack
+        entries = list(_read_journal(folder / JOURNAL))
         self._latest = {entry.output: entry for entry in entries}
         self._whole = {entry.output: entry for entry in entries if entry.is_whole}
-        self._journal.write(b"\n")  # ends a line that a kill has cut short
         self._planned: dict[str, Entry] = {}
         self._draft: BinaryIO | None = None
         stack.callback(self._close_draft)
+
+    @cached_property
+    def _journal(self) -> BinaryIO:
+        """Opened only when there is something to record, so that a refused job changes nothing."""
+        journal = self._stack.enter_context((self._folder / JOURNAL).open("ab"))
+        journal.write(b"\n")  # ends a line that a kill has cut short
+        return journal
 
     def unfinished(self, outputs: dict[str, str], settings: str) -> list[Source]:
         """What is left to do, given each input's output name and all else that decides the output."""
@@ -217,10 +224,9 @@ def _line(entry: Entry) -> bytes:
     return json.dumps(entry).encode() + b"\n"
 
 
-def _read_journal(file: BinaryIO) -> Iterator[Entry]:
+def _read_journal(path: Path) -> Iterator[Entry]:
     """A damaged line is skipped, and its work done again."""
-    file.seek(0)
-    for line in file:
+    for line in path.read_bytes().splitlines() if path.exists() else ():
         with suppress(ValueError, TypeError):
             entry = Entry(*json.loads(line))
             if list(map(type, entry)) == [str, str, int, int, bool, str, str]:

@@ -62,6 +62,7 @@ def test_the_command_gives_the_same_parse_for_every_format_and_on_standard_input
         (table([["text"], [ONE], [TWO]]), [1, 2]),
         (table([["text"], [ONE], [TWO]], ";"), [1, 2]),
         (table([["Comment"], [ONE], [TWO]]), [1, 2]),
+        (table([["My export"], [], ["Comment"], [ONE], [TWO]]), [1, 2]),
         (table([[5, ONE], [6, TWO]]), [1, 2]),
         (table([[ONE], [TWO]]), [1, 2]),
         (f"text\n{ONE}\n{TWO}\n", [1, 2]),
@@ -69,7 +70,7 @@ def test_the_command_gives_the_same_parse_for_every_format_and_on_standard_input
         (b"sep=;\r\n" + table([["text", "", ""], [ONE, "", ""], [TWO, "", ""]], ";"), [1, 2]),
         (f'id, text\n1, "{ONE}"\n2, "{TWO.replace(chr(34), 2 * chr(34))}"\n', ["1", "2"]),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_tables_as_people_save_them(read, data, ids):
     assert read("a.csv", data) == list(zip(ids, [ONE, TWO], strict=True))
@@ -83,6 +84,13 @@ def test_cells_come_back_as_they_were_written(read, seed, monkeypatch):
     texts = ["".join(rng.choices(pieces, k=rng.randint(0, 9))) + "x" for _ in range(rng.randint(1, 12))]
     data = table([["id", "text"], *enumerate(texts)], rng.choice(",;\t"))
     assert read("a.csv", data) == [(str(id), text) for id, text in enumerate(texts)]
+    assert read("a.csv", table([["text"], *zip(texts)], rng.choice(",;"))) == list(enumerate(texts, 1))
+
+
+@pytest.mark.parametrize("size", range(40, 70, 3))
+def test_quotes_are_recognised_wherever_the_sample_ends(read, size, monkeypatch):
+    monkeypatch.setattr("mbsp.io.tables.SAMPLE_CHARACTERS", size)
+    assert read("a.tsv", table([["n", "text"], *[[1, TWO]] * 3], "\t")) == [(n, TWO) for n in (1, 2, 3)]
 
 
 def test_a_long_cell_is_read(read):
@@ -168,6 +176,7 @@ def test_conllu_gives_its_own_words_and_documents(parse):
     ("name", "data", "message"),
     [
         ("a.csv", table([["title", "body"], [ONE, TWO]]), "Name one with --text-key: title, body"),
+        ("a.csv", table([["who", "age"], ["Al Gore", 3]]), "Name one with --text-key: who, age"),
         ("a.jsonl", json.dumps({"title": ONE, "body": TWO}), "Name one with --text-key: title, body"),
         ("a.csv", f"id,text\n1,{ONE}\n", "a.csv:2: expected 2 cells but found 3"),
         ("a.csv", 'id,text\n1,a\n2,"never closed\n', "a.csv:3: cannot read this row"),
@@ -187,7 +196,7 @@ def test_conllu_gives_its_own_words_and_documents(parse):
         ("a.parquet", b"PAR1\x15 cut", "cannot read this as a Parquet file"),
         ("a.conllu", "Just some prose.", "a.conllu:1: a line of CoNLL-U"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_what_cannot_be_read_is_named(read, name, data, message):
     with pytest.raises(InputError, match=message):

@@ -58,6 +58,7 @@ def test_an_output_folder_keeps_what_the_job_did_not_write(parse):
     assert_refused(parse, ["a", "-o", "out/"], output, "has been edited")
     Path("out/.mbsp-journal").unlink()
     assert_refused(parse, ["a", "-o", "out/"], output, "no job of this folder wrote it")
+    assert list(Path("out").iterdir()) == [Path(output)]
 
 
 @pytest.mark.parametrize("name", [*FORMATS, "csv"])

@@ -1,7 +1,8 @@
 """Which column of a table, or key of a record, holds the text and which the id."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import Any
 
 from mbsp.errors import InputError
@@ -24,10 +25,9 @@ def text_column(names: Sequence[str], rows: Sequence[Sequence[Any]], key: str | 
         return required_column(names, key, place)
     if (number := column_named(names, "text", place)) is not None:
         return number
-    lengths = [_usual_words(_cells(rows, number)) for number in range(len(names))]
-    for least in (LONG, 2):
-        if long := [number for number, length in enumerate(lengths) if length >= least]:
-            break
+    columns = [_cells(rows, number) for number in range(len(names))]
+    long = [number for number, cells in enumerate(columns) if _mean(map(count_words, cells)) >= LONG]
+    long = long or [number for number, cells in enumerate(columns) if _mean(map(_is_phrase, cells)) >= 0.5]
     if len(long) == 1 or len(names) == 1:
         return long[0] if long else 0
     raise InputError(
@@ -53,5 +53,10 @@ def _cells(rows: Sequence[Sequence[Any]], number: int) -> list[Any]:
     return [row[number] for row in rows if number < len(row) and row[number] not in (None, "")]
 
 
-def _usual_words(cells: Sequence[Any]) -> float:
-    return sum(map(count_words, cells)) / max(len(cells), 1)
+def _is_phrase(cell: object) -> bool:
+    """Several words that are not just a name."""
+    return isinstance(cell, str) and count_words(cell) > 1 and not cell.istitle()
+
+
+def _mean(values: Iterable[float]) -> float:
+    return fmean(list(values) or [0])

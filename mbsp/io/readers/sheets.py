@@ -13,7 +13,7 @@ from mbsp.errors import InputError
 from mbsp.io.readers import Document, Id, Input, grouped
 from mbsp.io.readers.columns import LONG, count_words, id_column, text_column
 from mbsp.io.readers.office import check_unpacked_size
-from mbsp.io.tables import SAMPLE_ROWS, Row, plain_name, read_table, title_rows
+from mbsp.io.tables import NO_SEPARATOR, SAMPLE_ROWS, Row, plain_name, read_table, title_rows
 
 TITLE_ROWS = 10  # how far down a header may stand
 PARQUET_ROWS = 256  # read at a time
@@ -26,7 +26,7 @@ def read_csv(source: Input) -> Iterator[list[Document]]:
     # Below a lone header, a comma is part of the text.
     first_line = io.StringIO(start.lstrip(), newline="").readline()
     is_one_column = plain_name(first_line).strip('"') == plain_name(source.reading.text_key or "text")
-    _, rows = read_table(chain([start], blocks), source.name, "\t" if is_one_column else None)
+    _, rows = read_table(chain([start], blocks), source.name, NO_SEPARATOR if is_one_column else None)
     return grouped(_below_header(source, source.name, rows, count(1)))
 
 
@@ -93,6 +93,8 @@ def _below_header(
         return
     found = _header(source, first)
     start = title_rows(first) if found is None else found
+    if found is None and _has_title_above_one_column(first):
+        start = 1
     header = first[start].stripped().cells
     if found is None and _is_data(header):
         names = [str(number + 1) for number in range(max(len(row.cells) for row in first))]
@@ -102,6 +104,14 @@ def _below_header(
         repeated = first[start].cells  # Joined files repeat the header.
         body = (row for row in chain(first[start + 1 :], rows) if row.cells != repeated)
     yield from _documents(source, place, names, iter(body), numbers)
+
+
+def _has_title_above_one_column(rows: Sequence[Row]) -> bool:
+    """Only the empty row below it tells such a title from a header."""
+    if len(rows) < 3 or any(len(row.cells) > 1 for row in rows):
+        return False
+    title, header, first = rows[:3]
+    return header.line > title.line + 1 and first.line == header.line + 1 and not _is_data(header.cells)
 
 
 def _is_data(cells: Sequence[str]) -> bool:
