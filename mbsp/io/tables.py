@@ -83,7 +83,7 @@ def recognise(sample: str, separators: str = SEPARATORS, *, rows_vary: bool = Fa
     for separator in separators:
         dialect = Dialect(separator, padded=_is_padded(sample, separator))
         fit = _share_cut(sample, dialect) if rows_vary else _share_alike(sample, dialect)
-        # In a TSV file or a single column, a quote may be a value of its own, unless all quotes enclose cells.
+        # In a TSV file or a single column, a quote may be text, unless all quotes enclose cells.
         if separator in _QUOTED_CELL and not rows_vary and _has_loose_quotes(sample, separator):
             bare = dialect._replace(quoted=False)
             if (bare_fit := _share_alike(sample, bare)) >= fit:
