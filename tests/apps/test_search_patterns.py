@@ -209,6 +209,7 @@ def test_docs_sentences_and_texts_give_the_same_matches():
     assert [[m[1].text for m in pattern.search(text)] for text in texts] == expected
     assert [m.start for m in pattern.search("No. " * 1000 + "Al ate")] == [4000]
     assert pattern.match(docs[3].sentences[1]).start == 13
+    assert pickle.loads(pickle.dumps(pattern.search(docs[3])[1]))[1].text == "Al"
     with pytest.raises(mbsp.SettingsError, match="parsed without"):
         pattern.search(TOY.without("chunker")("Al ate"))
 

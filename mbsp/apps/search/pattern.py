@@ -14,10 +14,11 @@ from mbsp.apps.search.meaning import COLUMNS, Meaning
 from mbsp.apps.search.syntax import Syntax
 from mbsp.apps.search.words import Flags
 from mbsp.data.batch import Batch
+from mbsp.data.rows import renumbered
 from mbsp.data.strings import Ints
 from mbsp.doc.document import Doc, Sentence
 from mbsp.doc.store import Part, Store
-from mbsp.doc.views import Slice
+from mbsp.doc.views import Slice, Token
 from mbsp.io.files import FilePath
 from mbsp.pipeline import Pipeline, as_pipeline, text_groups
 from mbsp.support.parallel import ordered_map, thread_count
@@ -29,10 +30,19 @@ _SHORT = 2000  # characters; it is quicker to parse such a text than to choose a
 class Match:
     """What a pattern found. `start` and `end` are offsets in the text."""
 
-    __slots__ = ("_names", "_part", "_spans")
+    __slots__ = ("_names", "_part", "_row", "_table")
 
-    def __init__(self, part: Part, spans: list[list[int]], names: tuple[str | None, ...]) -> None:
-        self._part, self._spans, self._names = part, spans, names
+    def __init__(self, part: Part, table: Ints, row: int, names: tuple[str | None, ...]) -> None:
+        self._part, self._table, self._row, self._names = part, table, row, names
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A pickled part leaves behind the texts before it.
+        spans = renumbered(self._table[self._row], self._part.first_row("tokens"))
+        return Match, (self._part, spans[None], 0, self._names)
+
+    @property
+    def _spans(self) -> list[list[int]]:
+        return list(self._table[self._row].tolist())
 
     def group(self, key: int | str = 0) -> Slice | None:
         """The tokens of a group, by its name or its number from 1; None if the match left it out."""
@@ -56,17 +66,18 @@ class Match:
     @property
     def text(self) -> str:
         """The match as it is written."""
-        return self.tokens.text
+        start = self.start
+        return self.tokens.text if start is None else self._part.text[start : self.end]
 
     @property
     def start(self) -> int | None:
         """Where the match begins."""
-        return self.tokens.start
+        return Token(self._part, self._table.item(self._row, 0, 0)).start
 
     @property
     def end(self) -> int | None:
         """Where the match ends."""
-        return self.tokens.end
+        return Token(self._part, self._table.item(self._row, 0, 1) - 1).end
 
     @property
     def sentence(self) -> Sentence:
@@ -129,8 +140,8 @@ class Pattern:
             )
         spans, starts = self._spans_in(text._part.store)
         tokens = text._rows("tokens")
-        own = spans[bisect_left(starts, tokens.start) : bisect_left(starts, tokens.stop)]
-        return [Match(text._part, match, self.names) for match in own.tolist()]
+        rows = range(bisect_left(starts, tokens.start), bisect_left(starts, tokens.stop))
+        return [Match(text._part, spans, row, self.names) for row in rows]
 
     def match(self, text: str | Doc | Sentence) -> Match | None:
         """The first match, if there is one."""
@@ -180,12 +191,12 @@ class Pattern:
         hits = self.scan(batch)
         sentence_bounds = np.searchsorted(hits.sentences, bounds)
         match_bounds = np.searchsorted(hits.spans[:, 0, 0], hits.batch.sentence_bounds[sentence_bounds])
-        store, spans, firsts = Store(hits.batch), hits.spans.tolist(), sentence_bounds.tolist()
+        store, spans, firsts = Store(hits.batch), hits.spans, sentence_bounds.tolist()
         found: list[list[Match]] = [[] for _ in texts]
         for number, (first, end) in enumerate(pairwise(match_bounds.tolist())):
             if first < end:
                 part = Part(texts[number], store, firsts[number], firsts[number + 1])
-                found[number] = [Match(part, match, self.names) for match in spans[first:end]]
+                found[number] = [Match(part, spans, row, self.names) for row in range(first, end)]
         return found
 
 
