@@ -101,7 +101,7 @@ cdef int decide(Workspace* work, const Query* query, bint with_votes, bint may_r
         return 0
     if work.rules.algorithm != IGTREE:
         prepare_probes(work, query)
-    classify(&work.search, &work.rules, &work.ballot, with_votes, answer)
+    classify(&work.search, &work.rules, &work.ballot, with_votes or may_recall, answer)
     if may_recall:
         keep(&work.repeats, &work.search, answer, &work.ballot.votes)
     return 0

@@ -67,10 +67,12 @@ def command(context: click.Context, /, **options: Any) -> None:
     from mbsp.classify.tabular import report
     from mbsp.classify.tabular.model import Examples, Model, classes_in, cross_validate
     from mbsp.classify.tabular.spreadsheet import Spreadsheet, csv_bytes
-    from mbsp.io.files import atomic_write
+    from mbsp.io.files import MODEL, atomic_write, check_output
     from mbsp.support.parallel import thread_count
 
     _check(context, options)
+    if options["save"]:
+        check_output(options["save"], MODEL)
     threads, output = thread_count(options["threads"]), options["output"]
     reading = options["encoding"], options["header"], options["separator"], options["decimal"]
     sheet = Spreadsheet.read(options["data"], *reading)

@@ -24,7 +24,7 @@ def mcnemar(first: Outcomes, second: Outcomes) -> McNemar:
     """The exact, two-sided test."""
     counts = int((first & ~second).sum()), int((second & ~first).sum())
     n, steps = sum(counts), np.arange(min(counts))
-    log_choices = np.append(0, np.cumsum(np.log((n - steps) / (steps + 1))))
+    log_choices = np.pad(np.cumsum(np.log((n - steps) / (steps + 1))), (1, 0))
     return McNemar(*counts, min(1.0, 2 * float(np.exp(log_choices - n * math.log(2)).sum())))
 
 

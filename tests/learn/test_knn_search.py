@@ -116,6 +116,14 @@ def test_a_repeated_query_gets_the_answer_of_a_fresh_search(remembered, n_classe
     np.testing.assert_array_equal(recalled[1], fresh[1])
 
 
+def test_a_query_first_asked_without_votes_is_recalled_with_them():
+    features, classes, queries, _ = skewed_data(2, n_classes=3)
+    memory = Memory.build(features, classes, Settings(algorithm="tribl", tribl_depth=features.shape[1] - 1))
+    searcher = memory.searcher()
+    searcher.classify(queries)
+    np.testing.assert_array_equal(searcher.classify(queries, with_votes=True)[1], memory.votes(queries))
+
+
 @pytest.mark.parametrize("metric", ["overlap", "mvdm"])
 def test_leave_one_out_equals_training_without_the_instance(metric):
     features, classes, _, _ = skewed_data(3, n=600, n_classes=4)

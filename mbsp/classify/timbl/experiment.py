@@ -18,7 +18,7 @@ from mbsp.classify.timbl.scores import Scores
 from mbsp.classify.timbl.testing import Outcome, Tester
 from mbsp.classify.timbl.weight_files import write_weights
 from mbsp.errors import InputError, SettingsError
-from mbsp.io.files import atomic_write, read_lines
+from mbsp.io.files import MODEL, atomic_write, check_output, read_lines
 from mbsp.learn.knn.settings import Settings
 
 
@@ -45,6 +45,8 @@ class Experiment:
             raise SettingsError("--sloppy applies only to -t leave_one_out.")
         elif test not in ("", "-"):
             self._input(test.removeprefix("@")).stat()  # A misspelt name should not wait for training.
+        if "-I" in flags:
+            check_output(self._written(flags.get("-I")), MODEL)
         if test == "cross_validate":
             self._cross_validate()
             return

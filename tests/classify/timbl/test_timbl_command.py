@@ -181,3 +181,20 @@ def test_an_arff_value_with_and_without_quotes_is_reported_once(files):
     Path("plain").write_text("@data\nsunny,yes\nrain,no\n")
     Path("both").write_text("@data\nsunny,yes\n'sunny',yes\nrain,no\n")
     assert timbl(f"-F ARFF {files}").stderr.count("has both sunny and 'sunny'") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("# Status: complete\n# Permutation: < 1 >\n", "-f TRAIN -I FILE"),
+        ("e <utt>\nl c.lex\n", "mbsp train"),
+    ],
+)
+def test_a_model_of_timbl_or_mbt_gets_advice(text, advice):
+    Path("theirs").write_text(text)
+    assert advice in timbl("-i theirs -t test").stderr
+
+
+def test_a_saved_base_replaces_no_file_of_another_kind():
+    assert timbl("-f train -I test").exit_code == 1
+    assert Path("test").read_text() == TEST
