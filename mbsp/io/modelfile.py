@@ -16,6 +16,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from mbsp.errors import ModelError
 from mbsp.io.files import MODEL, FilePath, atomic_write
+from mbsp.io.foreign_models import advice_for
 
 State = dict[str, Any]
 
@@ -47,8 +48,9 @@ def load(path: FilePath, kind: str) -> State:
     """Read a state of the given kind. Its arrays are read-only views of the mapped file."""
     try:
         with Path(path).open("rb") as file:
-            if file.read(_CHECKSUM.start)[_HEADER_START:] != _MAGIC:
-                raise ModelError(f"{path}: this is not an mbsp model file.")
+            start = file.read(256)
+            if start[_HEADER_START : _CHECKSUM.start] != _MAGIC:
+                raise ModelError(f"{path}: this is not an mbsp model file.{advice_for(start)}")
             data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     except OSError as error:
         raise ModelError(f"{path}: cannot read the model: {error.strerror}.") from None

@@ -3,7 +3,6 @@
 import operator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -13,7 +12,6 @@ from mbsp.classify.timbl.formats import FORMATS, MAX_FEATURES, Instances, LineFo
 from mbsp.data.strings import Strings
 from mbsp.errors import ModelError
 from mbsp.io import modelfile
-from mbsp.io.foreign_models import advice_for
 from mbsp.kernels.knn._instances import Vocabulary
 from mbsp.learn.knn.counts import Doubles, narrowed
 from mbsp.learn.knn.settings import NUMBER_METRICS, TEXT_METRICS, VECTOR_METRICS, Settings
@@ -100,9 +98,6 @@ class Learner:
 
 def load_base(path: str) -> tuple[Reader, Instances, tuple[int, ...]]:
     """Return a saved base's reader and instances, and its features in their order."""
-    with Path(path).open("rb") as file:
-        if advice := advice_for(file.read(64)):
-            raise ModelError(f"{path}: this is not an mbsp model file.{advice}")
     state = modelfile.load(path, KIND)
     try:
         layout = LineFormat(**state["layout"])
