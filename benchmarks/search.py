@@ -1,7 +1,8 @@
 """How fast patterns are found, beside spaCy's Matcher and beside tagging alone."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -12,26 +13,29 @@ from texts import prose
 
 import mbsp
 
-SPACY_TEXTS = 300
+SPACY_TEXTS = 150
 REPEATS = 5
 
 
 def in_python(texts: list[str], words: int, word: str, spacy_model: str) -> Iterator[tuple[str, ...]]:
-    """Each repeat compiles its pattern anew, so that it remembers no words."""
+    """Each repeat makes its pattern and pipeline anew, so that they remember no words."""
     model = mbsp.load()
-    tagger = mbsp.Pattern("NN", model).pipeline
 
     def search(source: str) -> int:
         return sum(map(len, mbsp.Pattern(source, model).search_many(texts, threads=1)))
 
     def tag() -> int:
-        return sum(1 for _ in tagger.parse_many(texts, threads=1))
+        return sum(1 for _ in mbsp.Pattern("NN", model).pipeline.parse_many(texts, threads=1))
 
-    for source in (word, f"{{NP}} {word} {{NP}}", "JJ NN", "NP"):
-        timing = timed(search, source, repeats=REPEATS)
-        yield f"`{source}`", f"{timing.result:,}", f"{words / timing.cpu:,.0f}"
-        if source == "JJ NN":
-            yield "tagging alone", "", f"{words / timed(tag, repeats=REPEATS).cpu:,.0f}"
+    # They take turns, so that a busy moment does not fall on one of them.
+    work: dict[str, Callable[[], int]] = {
+        f"`{source}`": partial(search, source) for source in (word, f"{{NP}} {word} {{NP}}", "NP", "JJ NN")
+    }
+    work["tagging alone"] = tag
+    rounds = [[timed(function) for function in work.values()] for _ in range(REPEATS)]
+    for name, timings in zip(work, zip(*rounds, strict=True), strict=True):
+        matches = "" if name == "tagging alone" else f"{timings[0].result:,}"
+        yield name, matches, f"{words / min(timing.cpu for timing in timings):,.0f}"
 
     nlp, sample = spacy.load(spacy_model), texts[:: max(1, len(texts) // SPACY_TEXTS)]
     matcher = Matcher(nlp.vocab)

@@ -3,6 +3,7 @@
 import gzip
 import os
 import sys
+from pathlib import Path
 
 import click
 
@@ -56,6 +57,8 @@ def command(source: str, job: Job, format_name: str, count: bool, model: ModelCh
     pattern = Pattern(source, pipeline, lists=lists)
     files = [*model_files(model), *lists]
     if count:
+        if job.output.endswith(("/", os.sep)) or Path(job.output).is_dir():
+            raise click.UsageError("--count makes one list for all the inputs. Give -o a file, not a folder.")
         protect_inputs(files, job.output)
         check_output(job.output, COUNT_KINDS[format_name])
         counting = Counting(pattern, pipeline)

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from mbsp.apps.search.pattern import Hits, Pattern
 from mbsp.data.rows import spread
 from mbsp.data.strings import Column, Ints, Strings, code_points
 from mbsp.formats import Rendered
+from mbsp.formats.csv import _quoted
 from mbsp.formats.fields import AS_IS, CONTROLS_AS_IN_JSON, constant, each_row, escapes
 from mbsp.io.escaping import csv_bytes
 from mbsp.io.files import TEXT, FileKind
@@ -84,11 +85,8 @@ class Listing(Task):
         if not len(hits.spans):
             return [b""] * len(piece.texts)
         places = Places(piece, hits)
-        if self.format == "csv":
-            return self._csv(piece, places)
-        data, bounds = _render.render(
-            (self._jsonl if self.format == "jsonl" else self._concordance)(piece, places)
-        )
+        layout = {"table": self._concordance, "jsonl": self._jsonl, "csv": self._csv}[self.format]
+        data, bounds = _render.render(layout(piece, places))
         return Rendered(
             data, bounds[np.searchsorted(places.sentences, np.arange(piece.origin.bounds[-1] + 1))]
         )
@@ -152,16 +150,14 @@ class Listing(Task):
         fields.append(_render.text(places.sentence_texts(), _JSON, '],"sentence":"', '"'))
         return [Section(each_row(count), fields, "{", closing="}\n")]
 
-    def _csv(self, piece: Piece, places: Places) -> list[bytes]:
-        offsets = [(edge.astype(np.int64) + piece.origin.offset).tolist() for edge in places.group(0)]
-        texts = [
-            places.texts(*places.group(number)).tolist() for number in range(len(self.pattern.names) + 1)
-        ]
-        rows = list(zip(*offsets, *texts, places.sentence_texts().tolist(), strict=True))
-        bounds = np.searchsorted(places.passages, np.arange(len(piece.texts) + 1)).tolist()
-        return [
-            csv_bytes((source.get("file"), source.get("id"), *row) for row in rows[first:end])
-            if first < end
-            else b""
-            for source, (first, end) in zip(self._sources(piece), pairwise(bounds), strict=True)
-        ]
+    def _csv(self, piece: Piece, places: Places) -> list[Section]:
+        fields, sources = [], self._sources(piece)
+        for key in ("file", "id"):
+            names = Strings.of(str(source.get(key, "")) for source in sources)
+            fields += _quoted(Column(places.passages, names), "", ",")
+        starts, ends = places.group(0)
+        fields.append(_render.number(starts, base=piece.origin.offset))
+        fields.append(_render.number(ends, ",", base=piece.origin.offset))
+        for number in range(len(self.pattern.names) + 1):
+            fields += _quoted(places.texts(*places.group(number)))
+        return [Section(each_row(len(starts)), fields + _quoted(places.sentence_texts()), closing="\r\n")]
