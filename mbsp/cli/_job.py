@@ -25,6 +25,7 @@ from mbsp.jobs.stream import StreamOutput
 from mbsp.jobs.work import Applying, Task, Work, Writing
 from mbsp.support.extras import require
 from mbsp.support.parallel import deliver_in_order, ordered_map, thread_count
+from mbsp.tokenizer import Splitter
 
 Found = TypeVar("Found")
 
@@ -60,7 +61,9 @@ class Job:
                     sink = stack.enter_context(atomic_write(self.output, task.kind()))
                 target, sources = StreamOutput(sink, writing, self._report), list(map(Source, self.paths))
             shown = self.output != "-" or not sys.stdout.isatty()
-            parcels = self._parcels(stack, sources, task.pipeline.context, with_progress=shown)
+            parcels = self._parcels(
+                stack, sources, task.pipeline.context, task.pipeline.splitter, with_progress=shown
+            )
             if self.scheduler:
                 for result in self._on_cluster(stack, Work(writing), parcels):
                     target.deliver(result)
@@ -69,11 +72,18 @@ class Job:
             target.finish()
         self.check()
 
-    def map(self, function: Callable[[Piece], Found], context: int = 0) -> Iterator[Found]:
-        """Yield what a function makes of each piece, in order. Call `check` once the result is written."""
+    def map(
+        self, function: Callable[[Piece], Found], context: int = 0, splitter: Splitter | None = None
+    ) -> Iterator[Found]:
+        """Yield what a function makes of each piece, in order.
+
+        `context` and `splitter` are the pipeline's. Call `check` once the result is written.
+        """
         protect_inputs(self.paths, self.output)
         with ExitStack() as stack:
-            parcels = self._parcels(stack, list(map(Source, self.paths)), context, with_progress=True)
+            parcels = self._parcels(
+                stack, list(map(Source, self.paths)), context, splitter, with_progress=True
+            )
             if self.scheduler:
                 results = self._on_cluster(stack, Applying(function), parcels)
             else:
@@ -123,12 +133,23 @@ class Job:
         return self.output.endswith(("/", os.sep)) or (bool(self._folders) and not path.suffix)
 
     def _parcels(
-        self, stack: ExitStack, sources: list[Source], context: int, *, with_progress: bool
+        self,
+        stack: ExitStack,
+        sources: list[Source],
+        context: int,
+        splitter: Splitter | None,
+        *,
+        with_progress: bool,
     ) -> Iterator[Parcel]:
         size = input_size([source.path for source in sources])
         progress = stack.enter_context(closing(Progress(size, "B", wanted=with_progress)))
         cutter = Cutter(
-            self.reading, progress.advance, context=context, named=self.names_files, apart=self._apart
+            self.reading,
+            progress.advance,
+            splitter=splitter,
+            context=context,
+            named=self.names_files,
+            apart=self._apart,
         )
         return cutter.parcels(sources)
 

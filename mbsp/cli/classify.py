@@ -66,7 +66,8 @@ def command(context: click.Context, /, **options: Any) -> None:
     """
     from mbsp.classify.tabular import report
     from mbsp.classify.tabular.model import Examples, Model, classes_in, cross_validate
-    from mbsp.classify.tabular.spreadsheet import Spreadsheet, csv_bytes
+    from mbsp.classify.tabular.spreadsheet import Spreadsheet
+    from mbsp.io.escaping import csv_bytes
     from mbsp.io.files import MODEL, atomic_write, check_output
     from mbsp.support.parallel import thread_count
 

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from mbsp.errors import InputError, SettingsError
-from mbsp.io.files import HEAD_SIZE, MODEL, FileKind, input_name
+from mbsp.io.files import HEAD_SIZE, input_name
 from mbsp.io.readers import Reading
 
 
@@ -56,29 +56,34 @@ _OTHER_SUFFIXES = {
     }.items()
     for suffix in suffixes.split()
 }
+# Each kind's signature, and where it stands.
 _OTHER_STARTS = (
-    MODEL,
-    FileKind("a PNG image", rb"\x89PNG"),
-    FileKind("a JPEG image", rb"\xff\xd8\xff"),
-    FileKind("a GIF image", rb"GIF8[79]a"),
-    FileKind("an RTF file", rb"\{\\rtf"),
-    FileKind("a PostScript file", rb"%!PS"),
-    FileKind("an old or password-protected Office file", rb"\xd0\xcf\x11\xe0"),
-    FileKind("an OpenDocument file", rb"(?s)PK\x03\x04.{26}mimetypeapplication/vnd.oasis"),
-    FileKind("a ZIP archive", rb"PK\x03\x04"),
-    FileKind("a gzip file whose name lacks .gz", rb"\x1f\x8b"),
-    FileKind("a compressed archive", rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a"),
-    FileKind("a tar archive", rb"(?s).{257}ustar[ \0]"),
-    FileKind("an SQLite database", rb"SQLite format 3\0"),
+    ("an mbsp model", 8, b'{"__metadata__":{"mbsp":'),
+    ("a PNG image", 0, b"\x89PNG"),
+    ("a JPEG image", 0, b"\xff\xd8\xff"),
+    ("a GIF image", 0, (b"GIF87a", b"GIF89a")),
+    ("an RTF file", 0, b"{\\rtf"),
+    ("a PostScript file", 0, b"%!PS"),
+    ("an old or password-protected Office file", 0, b"\xd0\xcf\x11\xe0"),
+    ("an OpenDocument file", 30, b"mimetypeapplication/vnd.oasis"),
+    ("a ZIP archive", 0, b"PK\x03\x04"),
+    ("a gzip file whose name lacks .gz", 0, b"\x1f\x8b"),
+    ("a compressed archive", 0, (b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")),
+    ("a tar archive", 257, (b"ustar\0", b"ustar  \0")),
+    ("an SQLite database", 0, b"SQLite format 3\0"),
 )
-# How a text starts if it is not prose, whatever its name.
+# How a text starts if it is not prose. The first string must be in it, which spares prose the cost of
+# compiling the pattern.
 _TEXT_STARTS = {
-    "html": r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)[\s>]",
-    "jsonl": r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:',
-    "conllu": r"(?:#.*\n|\s*\n)*+1(?:-\d+)?(?:\t[^\t\n]+){9}\n",
-    "csv": r'(?i)(?=.*[,;\t])(?:"?+[\w .:#-]{0,30}"?[,;\t])*"?text"?(?:[,;\t]"?+(?! )[\w .#-]{0,30}"?)*\n',
+    "html": ("<", r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)[\s>]"),
+    "jsonl": ("{", r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'),
+    "conllu": ("\t", r"(?:#.*\n|\s*\n)*+1(?:-\d+)?(?:\t[^\t\n]+){9}\n"),
+    "csv": (
+        "text",
+        r'(?i)(?=.*[,;\t])(?:"?+[\w .:#-]{0,30}"?[,;\t])*"?text"?(?:[,;\t]"?+(?! )[\w .#-]{0,30}"?)*\n',
+    ),
+    "email": (":", r"(?i)(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID|Received):"),
 }
-_MAIL_START = r"(?i)(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID|Received):"
 
 
 def suffix_of(path: str) -> str:
@@ -98,7 +103,7 @@ def kind_of(path: str, head: bytes, reading: Reading, encoding: str) -> str:
     named = reading.input_format or _BY_SUFFIX.get(suffix_of(path))
     if binary := _binary_kind(head, named):
         return binary
-    other = next((kind.name for kind in _OTHER_STARTS if kind.fits(head)), None)
+    other = next((name for name, place, mark in _OTHER_STARTS if head.startswith(mark, place)), None)
     start = ""
     with suppress(LookupError, UnicodeError):  # Reading will report the encoding.
         start = head[:HEAD_SIZE].decode(encoding, "replace").removeprefix("\ufeff")
@@ -108,7 +113,7 @@ def kind_of(path: str, head: bytes, reading: Reading, encoding: str) -> str:
         return named
     if not other and "\0" in start:
         other = _check_for_binary(path, head, start)
-    if not (other or named or re.match(_TEXT_STARTS["html"], start)) and start.startswith("<?xml"):
+    if not (other or named) and start.startswith("<?xml") and not _starts_as("html", start):
         other = "an XML file"
     if other:
         raise InputError(
@@ -117,7 +122,7 @@ def kind_of(path: str, head: bytes, reading: Reading, encoding: str) -> str:
         )
     if reading.input_format or named not in (None, "text"):
         return str(named)
-    return _text_kind(re.sub(r"\r\n?", "\n", start), reading, named)
+    return _text_kind(start.replace("\r\n", "\n").replace("\r", "\n"), reading, named)
 
 
 def _binary_kind(head: bytes, named: str | None) -> str | None:
@@ -147,14 +152,17 @@ def _check_for_binary(path: str, head: bytes, start: str) -> str | None:
     return "a binary file" if is_binary else None
 
 
+def _starts_as(kind: str, start: str) -> bool:
+    needed, pattern = _TEXT_STARTS[kind]
+    return needed in start.lower() and re.match(pattern, start) is not None
+
+
 def _text_kind(start: str, reading: Reading, named: str | None) -> str:
-    if reading.tokenized and not re.match(_TEXT_STARTS["conllu"], start):
-        return "text"
-    for kind, pattern in _TEXT_STARTS.items():
-        if re.match(pattern, start):
+    for kind in ["conllu"] if reading.tokenized else _TEXT_STARTS:
+        # A message that is saved as .txt is wanted as text, headers and all.
+        if _starts_as(kind, start) and (kind, named) != ("email", "text"):
             return kind
-    if not named and re.match(_MAIL_START, start):
-        return "email"
+    if not reading.text_key:
+        return "text"
     header = re.split(r"[,;\t|]", start.partition("\n")[0].casefold())
-    is_table = reading.text_key and reading.text_key.casefold() in (cell.strip(' "') for cell in header)
-    return "csv" if is_table else "text"
+    return "csv" if reading.text_key.casefold() in (cell.strip(' "') for cell in header) else "text"

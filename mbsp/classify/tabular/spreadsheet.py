@@ -11,7 +11,6 @@ import numpy as np
 from mbsp.classify.tabular.columns import Cells
 from mbsp.classify.tabular.numbers import MISSING, read_number
 from mbsp.errors import InputError
-from mbsp.io.escaping import csv_bytes as csv_bytes
 from mbsp.io.files import FilePath, input_name, read_text
 from mbsp.io.tables import SAMPLE_ROWS, Row, column_named, read_table, required_column, title_rows
 from mbsp.learn.knn.counts import Doubles
