@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mbsp.data.batch import Table
-from mbsp.data.rows import POINTERS, pnp_ends, sentence_bounds
+from mbsp.data.rows import POINTERS, phrase_ends, pnp_ends, sentence_bounds
 from mbsp.data.spans import span_of_each
 from mbsp.data.strings import Column, Ints, ranges
 from mbsp.doc.document import Doc
 from mbsp.doc.store import Part
 from mbsp.doc.views import token_labels
 from mbsp.errors import SettingsError
+from mbsp.formats import Origin
+from mbsp.formats.facts import OFFSETS, Facts
 from mbsp.io.files import FilePath
 from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.support.extras import require
@@ -41,7 +43,10 @@ COLUMNS = {
     "entities": "text start end type confidence chunk_start".split(),
     "triples": "subject verb object negated passive agent antecedent time place confidence".split()
     + _about("subject", "verb", "object", "agent", "antecedent")
-    + _about("time", "place", details="start end"),
+    + _about("time", "place", details="start end")
+    + ["status"],
+    "facts": "subject predicate object extras status negated source subject_type object_type".split()
+    + "subject_start subject_end verb_start object_start object_end confidence text".split(),
 }
 _TYPES = dict.fromkeys(("doc", "sentence", "start", "end"), "int64")
 _TYPES |= {"confidence": "float64", "negated": "boolean", "passive": "boolean"}
@@ -65,7 +70,7 @@ def to_pandas(
     pieces: dict[str, list[Cells]] = {name: [] for name in ("doc", "sentence", *COLUMNS[table])}
     parts = ((number, doc._part) for number, doc in enumerate(_parsed(docs, model)) if _is_doc(doc, pandas))
     for _, run in groupby(parts, lambda numbered: id(numbered[1].store)):
-        rows = _Rows(dict(run), table)
+        rows = (_FactRows if table == "facts" else _Rows)(dict(run), table)
         if len(rows.rows):
             for name, cells in pieces.items():
                 cells.append(rows.column(name))
@@ -120,7 +125,8 @@ class _Rows:
 
     def __init__(self, parts: dict[int, Part], table: str) -> None:
         self._texts, self._name = [part.text for part in parts.values()], table
-        self._batch = batch = next(iter(parts.values())).store.batch
+        store = next(iter(parts.values())).store
+        self._batch = batch = (store.with_facts if table == "facts" else store).batch
         if table == "sentences":
             self._table = Table({"start": batch.sentence_bounds[:-1], "end": batch.sentence_bounds[1:]})
             bounds = np.arange(len(batch.sentence_bounds), dtype=np.int32)
@@ -164,7 +170,11 @@ class _Rows:
         """The same for chunks, where one that opens a PNP stands for all of it."""
         chunks = self._batch.chunks.ints
         lasts = _at(pnp_ends(self._batch.chunks) - 1, rows)
-        return _at(chunks["start"], rows), _at(chunks["end"] - 1, lasts), _at(chunks.get("head"), lasts)
+        return (
+            _at(chunks["start"], rows),
+            _at(phrase_ends(self._batch) - 1, rows),
+            _at(chunks.get("head"), lasts),
+        )
 
     def _describe(self, firsts: Ints, lasts: Ints, heads: Ints, detail: str) -> Cells:
         tokens = self._batch.tokens
@@ -210,3 +220,18 @@ class _Rows:
                     lowest, np.where(keys[found] == wanted, relations.scores["confidence"][found], np.nan)
                 )
         return lowest
+
+
+class _FactRows(_Rows):
+    """The same for facts. Their `text` is that of their sentence."""
+
+    def column(self, name: str) -> Cells:
+        facts = Facts(self._batch, Origin(), (), self.rows)
+        if name == "text":
+            bounds = self._batch.sentence_bounds
+            return self._describe(bounds[facts.sentences], bounds[facts.sentences + 1] - 1, self.rows, name)
+        if name in OFFSETS:
+            return facts.offsets(name)
+        if name == "extras" or name in self._table.labels:
+            return _labels_at(facts.labels(name), np.arange(len(facts), dtype=np.int32))
+        return super().column(name)

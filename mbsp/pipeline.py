@@ -22,6 +22,7 @@ from mbsp.io.lessons import lessons_path, read_lessons
 from mbsp.lang.profile import Profile, english_profile
 from mbsp.stages import stage_class
 from mbsp.stages.compiled import CompiledRun, CompiledStage
+from mbsp.stages.facts import NO_RELATIONS, FactFinder, FactRun, LinkFinder
 from mbsp.stages.language import language_of
 from mbsp.support.parallel import ordered_map, thread_count
 from mbsp.tokenizer import Splitter, from_words, join_words, tokenize, tokenize_in_parts, tokenize_many
@@ -113,6 +114,12 @@ class Pipeline:
         """The one run that takes a text through all stages, if there is one."""
         return self._parts[0] if len(self._parts) == 1 and isinstance(self._parts[0], CompiledRun) else None
 
+    @cached_property
+    def _fact_run(self) -> FactRun | None:
+        """What a Doc calls on for its facts, if the model has links to give that a parse leaves out."""
+        links = [stage for stage in self.stages if isinstance(stage, LinkFinder) and stage not in self.active]
+        return FactRun(language_of(self.profile), links[0]) if links else None
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("stages", "active", "card", "profile")}
 
@@ -128,6 +135,15 @@ class Pipeline:
         if set(names) <= set(self.names):
             return self
         return Pipeline(self.stages, self.card, enable=(*self.names, *names), profile=self.profile)
+
+    def with_facts(self) -> "Pipeline":
+        """A pipeline that finds facts as it parses, which is quicker than when a Doc is asked for them."""
+        if not {"tag", "chunk", "relations"} <= {
+            column for stage in self.active for column in stage.provides
+        }:
+            raise ModelError(NO_RELATIONS)
+        full = self if any(isinstance(s, FactFinder) for s in self.stages) else self.append(FactFinder())
+        return full.enable(*(s.name for s in full.stages if isinstance(s, LinkFinder | FactFinder)))
 
     def without(self, *names: str) -> "Pipeline":
         """A pipeline without these stages, and without those that cannot run without them."""
@@ -180,14 +196,16 @@ class Pipeline:
         If `tokenized`, it has one sentence a line and spaces between tokens.
         """
         if isinstance(text, str) and len(text) <= 2 * BATCH_CHARACTERS and self._whole:
-            return Doc(text, self._whole.parse(text, tokenized))
+            return Doc(text, self._whole.parse(text, tokenized), self._fact_run)
         if isinstance(text, str) and len(text) > 2 * BATCH_CHARACTERS and not self.context:
             runs = tokenize_in_parts(text, tokenized, splitter=self.splitter)
             if parts := list(
                 ordered_map(lambda run: (run[0], self.run(run[1])), runs, thread_count(threads))
             ):
-                return Doc(text, concatenated(parts))
-        return Doc(text, self.run(tokenize(text, tokenized=tokenized, splitter=self.splitter)))
+                return Doc(text, concatenated(parts), self._fact_run)
+        return Doc(
+            text, self.run(tokenize(text, tokenized=tokenized, splitter=self.splitter)), self._fact_run
+        )
 
     __call__ = parse
 
@@ -197,7 +215,7 @@ class Pipeline:
         batch = from_words(sentences)
         if max(map(len, sentences), default=0) > MAX_GIVEN_WORDS:
             raise InputError(f"a sentence may have {MAX_GIVEN_WORDS:,} words at most. Split it.")
-        return Doc(join_words(sentences), self.run(batch))
+        return Doc(join_words(sentences), self.run(batch), self._fact_run)
 
     def parse_many(
         self, texts: Iterable[str], *, tokenized: bool = False, threads: int | None = None
@@ -209,11 +227,13 @@ class Pipeline:
             if len(group) == 1:
                 return [self.parse(group[0], tokenized=tokenized, threads=1)]
             batch, bounds = tokenize_many(group, tokenized=tokenized, splitter=self.splitter)
-            store, firsts = Store(self.run(batch)), bounds.tolist()
+            store, firsts = Store(self.run(batch), self._fact_run), bounds.tolist()
             return [Doc.of_part(text, store, firsts[i], firsts[i + 1]) for i, text in enumerate(group)]
 
         return (
-            doc for docs in ordered_map(parse_group, text_groups(texts), thread_count(threads)) for doc in docs
+            doc
+            for docs in ordered_map(parse_group, text_groups(texts), thread_count(threads))
+            for doc in docs
         )
 
     def save(self, path: FilePath) -> None:

@@ -266,7 +266,7 @@ cdef int check_pointers(Block block, str table, dict sizes) except -1:
         column = block.column(f"{table} ints {name}")
         needed = place == 0 or name in ("end", "argument") or (name == "head" and column.present)
         if (needed and not column.present) or (place == 0 and not is_sorted(column)) or not lies_within(
-            column, 0 if needed else -1, sizes.get(target, 0) + (name == "end")
+            column, 0 if needed else -1, sizes.get(target, 0) + name.endswith("end")
         ):
             raise ValueError(f"the column {name!r} of the {table} is absent, out of order or out of range")
     if table == "chunks" and not spans_fit(block, &block.chunks.start, &block.chunks.end, &block.chunks.head) or (

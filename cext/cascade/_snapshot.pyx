@@ -3,7 +3,7 @@
 import numpy as np
 
 from mbsp.data.batch import Batch, Table
-from mbsp.data.rows import TABLES
+from mbsp.data.rows import POINTERS
 from mbsp.data.strings import Column, Strings
 
 cimport cython
@@ -124,7 +124,7 @@ cdef class Snapshot:
         cells = np.frombuffer(self, np.int32)
         if batch is None:
             batch = Batch(cells[:0], Table(), profile=self.language.profile)
-        for table in TABLES[1:]:  # Whoever holds the old tables keeps them as they were.
+        for table in list(POINTERS)[1:]:  # Whoever holds the old tables keeps them as they were.
             old = getattr(batch, table)
             setattr(batch, table, Table(dict(old.ints), dict(old.labels), dict(old.scores)))
         for number in range(self.copies.size):

@@ -45,7 +45,9 @@ def clause_links(tree: Tree) -> list[Link]:
 def _clause_link(tree: Tree, verb: int) -> Link | None:
     head, kind = tree.heads[verb], LINK_OF_LABEL.get(tree.labels[verb])
     if tree.labels[verb] == "pcomp":  # spaCy hangs "paying" on "without".
-        while head >= 0 and tree.labels[head] in ("prep", "agent", "pcomp", "conj") and not tree.is_verb(head):
+        while (
+            head >= 0 and tree.labels[head] in ("prep", "agent", "pcomp", "conj") and not tree.is_verb(head)
+        ):
             head = tree.heads[head]
     if kind is None or head < 0:
         return None

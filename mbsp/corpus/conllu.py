@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from mbsp.corpus import dependencies
+from mbsp.corpus.clauses import clause_links
 from mbsp.corpus.columns import choose_splitter, split_spaces
 from mbsp.corpus.sheet import BLANKS, Sheet, plain_word
 from mbsp.data.corpus import Example, Link, Token
@@ -171,6 +172,7 @@ def _add_syntax(example: Example, rows: list[list[str]], heads: list[int]) -> No
         "relation": dependencies.relations(tree),
         "attachment": dependencies.attachments(tree),
         "function": dependencies.functions(tree),
+        "link": clause_links(tree),
         "dependency": [
             Link(word if head < 0 else head, word, tree.deprels[word]) for word, head in enumerate(heads)
         ],

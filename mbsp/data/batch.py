@@ -33,12 +33,19 @@ class Batch:
                anchor (on a PNP's first chunk: the
                chunk that the PNP attaches to),
                antecedent (of a relative pronoun),
-               modifies (a bare adverbial's verb)
+               modifies (a bare adverbial's verb),
+               governor (chunk)                       link                      link
     relations  verb, argument (chunks)                type, role                confidence
     entities   start, end (tokens)                    type                      confidence
-    triples    subject, verb, object, agent,
+    triples    subject, verb, object, agent,          status
                antecedent (tokens), time, place
                (chunks), negated, passive (0 or 1)
+    facts      token (the verb, or an apposition's    subject, predicate,       confidence
+               head), verb, and subject_start,        object, source, status,
+               subject_end, subject_head and the      subject_type and the
+               like for object and source (tokens),   like; and as written,
+               negated, passive (0 or 1)              left, relation, right
+    extras     fact, start, end (tokens)              text, role
 
     Rows are in text order: by `start`, or for relations and triples by `verb`. A relation of type "" has
     only a role.
@@ -50,6 +57,8 @@ class Batch:
     relations: Table = field(default_factory=Table)
     entities: Table = field(default_factory=Table)
     triples: Table = field(default_factory=Table)
+    facts: Table = field(default_factory=Table)
+    extras: Table = field(default_factory=Table)
     # The language profile that its stages go by; None for English.
     profile: Mapping[str, Any] | None = field(default=None, repr=False)
     memo: dict[str, Any] = field(default_factory=dict, repr=False)  # the text, for stages that read it

@@ -9,17 +9,24 @@ import numpy as np
 from mbsp.data.batch import Batch, Table
 from mbsp.data.strings import Column, Ints
 
-TABLES = ("tokens", "chunks", "relations", "entities", "triples")
+TABLES = ("tokens", "chunks", "relations", "entities", "triples")  # those that a parse writes
 
 # For each table, the columns that hold row numbers, and of which table. Rows are sorted by the first.
 POINTERS = {
     "tokens": {},
     "chunks": dict.fromkeys(("start", "end", "head"), "tokens")
-    | dict.fromkeys(("pnp", "anchor", "antecedent", "modifies"), "chunks"),
+    | dict.fromkeys(("pnp", "anchor", "antecedent", "modifies", "governor"), "chunks"),
     "relations": dict.fromkeys(("verb", "argument"), "chunks"),
     "entities": dict.fromkeys(("start", "end"), "tokens"),
     "triples": dict.fromkeys(("verb", "subject", "object", "agent", "antecedent"), "tokens")
     | dict.fromkeys(("time", "place"), "chunks"),
+    "facts": dict.fromkeys(("token", "verb"), "tokens")
+    | {
+        f"{slot}_{end}": "tokens"
+        for slot in ("subject", "object", "source")
+        for end in ("start", "end", "head")
+    },
+    "extras": {"fact": "facts", "start": "tokens", "end": "tokens"},
 }
 
 
@@ -58,11 +65,24 @@ def pnp_ends(chunks: Table) -> Ints:
     return ends
 
 
+def phrase_ends(batch: Batch) -> Ints:
+    """For each chunk, the token after it or the PNP that it opens, or after a date or time that goes on."""
+    ends = batch.chunks.ints["end"][pnp_ends(batch.chunks) - 1]
+    if "type" not in batch.entities.labels:
+        return ends
+    dates = batch.entities.labels["type"].map(("DATE", "TIME").__contains__)
+    starts, stops = (
+        np.append(batch.entities.ints[edge][dates], np.int32(len(batch))) for edge in ("start", "end")
+    )
+    following = np.searchsorted(stops, ends)
+    return np.where(starts[following] < ends, stops[following], ends)
+
+
 def extract(batch: Batch, bounds: dict[str, list[int]], first: int, last: int) -> Batch:
     """Copy sentences `first:last` into a Batch of their own, given each table's `sentence_bounds`."""
-    starts = {name: bounds[name][first] for name in TABLES}
+    starts = {name: bounds[name][first] for name in POINTERS}
     tables: dict[str, Any] = {}
-    for name in TABLES:
+    for name in POINTERS:
         table, rows = getattr(batch, name), slice(starts[name], bounds[name][last])
         firsts = {column: starts[target] for column, target in POINTERS[name].items()}
         tables[name] = Table(
@@ -77,10 +97,11 @@ def concatenated(parts: Sequence[tuple[int, Batch]]) -> Batch:
     """One Batch from runs of sentences, each with the place in the text that its offsets count from."""
     batches = [batch for _, batch in parts]
     firsts = {"text": [offset for offset, _ in parts]} | {
-        name: [0, *accumulate(int(sentence_bounds(batch, name)[-1]) for batch in batches)] for name in TABLES
+        name: [0, *accumulate(int(sentence_bounds(batch, name)[-1]) for batch in batches)]
+        for name in POINTERS
     }
     tables: dict[str, Any] = {}
-    for name in TABLES:
+    for name in POINTERS:
         own: list[Table] = [getattr(batch, name) for batch in batches]
         targets = {"start": "text", "end": "text"} if name == "tokens" else POINTERS[name]
         tables[name] = Table(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 from mbsp import formats
 from mbsp.data.batch import Batch
 from mbsp.data.rows import extract
+from mbsp.doc.facts import Fact
 from mbsp.doc.store import Part, Store
 from mbsp.doc.views import PNP, Chunk, Entity, Relation, Slice, Span, Token, Triple, View
 from mbsp.kernels.cascade._snapshot import Snapshot
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
     from spacy.tokens import Doc as SpacyDoc
     from spacy.vocab import Vocab
+
+    from mbsp.stages.facts import FactRun
 
 Viewed = TypeVar("Viewed", bound=View)
 
@@ -67,6 +70,12 @@ class _Sentences(ABC):
     @property
     def triples(self) -> list[Triple]:
         return self._views(Triple)
+
+    @property
+    def facts(self) -> list[Fact]:
+        """What the clauses and appositions state. They are found when they are first asked for."""
+        bounds, sentences = self._part.store.with_facts.bounds["facts"], self._sentence_rows()
+        return views(Fact, self._part, bounds[sentences.start], bounds[sentences.stop])
 
     @property
     def batch(self) -> Batch:
@@ -134,8 +143,8 @@ class Doc(_Sentences):
 
     __slots__ = ("_part",)
 
-    def __init__(self, text: str, batch: Batch | Snapshot) -> None:
-        self._part = Part.whole(text, batch)
+    def __init__(self, text: str, batch: Batch | Snapshot, fact_run: "FactRun | None" = None) -> None:
+        self._part = Part.whole(text, batch, fact_run)
 
     @classmethod
     def of_part(cls, text: str, store: Store, first: int, last: int) -> Self:

@@ -2,15 +2,22 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
 from mbsp import formats
 from mbsp.data.batch import Batch
-from mbsp.data.rows import POINTERS, extract, pnp_ends
+from mbsp.data.rows import POINTERS, extract, phrase_ends, pnp_ends
+from mbsp.errors import ModelError
 from mbsp.kernels.cascade._snapshot import Snapshot
 from mbsp.lang.profile import english_profile
+from mbsp.stages.facts import FactRun, run_without_links
+from mbsp.stages.language import language_of
+
+OF_CHUNKS = ("pnps", "phrases")  # tables that have the rows of `chunks`
 
 
 class Bounds(dict[str, list[int]]):
@@ -36,11 +43,11 @@ class Store(dict[str, list[Any] | None]):
     """A parse's columns by "TABLE KIND COLUMN". Each becomes a list when it is first read.
 
     Besides a Table's kinds there is `spans`: a row's `first_token` and `end_token`, and its `start` and
-    `end` in the text. The table `pnps` has the rows of `chunks`. A short text is read without any array.
+    `end` in the text. A short text is read without any array.
     """
 
-    def __init__(self, source: Batch | Snapshot) -> None:
-        self._source = source
+    def __init__(self, source: Batch | Snapshot, fact_run: FactRun | None = None) -> None:
+        self._source, self._fact_run = source, fact_run
         self._column = source.tolist
         self.bounds = Bounds(source.tolist)
         self.text_starts = [0]  # the sentences at which numbering starts again
@@ -50,12 +57,27 @@ class Store(dict[str, list[Any] | None]):
     def batch(self) -> Batch:
         return self._source if isinstance(self._source, Batch) else self._source.batch()
 
+    @cached_property
+    def with_facts(self) -> "Store":
+        """The same parse with its facts, which are found when they are first asked for."""
+        return Store((self._fact_run or run_without_links(language_of(self.batch.profile)))(self.batch))
+
+    def portable(self, first: int, last: int) -> Batch:
+        """These sentences with the links that facts need, since a copy has no model to ask for them."""
+        batch = self.batch
+        if self._fact_run:
+            with suppress(ModelError):
+                batch = replace(batch, chunks=self.with_facts.batch.chunks)
+        return extract(batch, self.bounds, first, last)
+
     def __missing__(self, key: str) -> list[Any] | None:
         table, kind, name = key.split()
-        if kind == "spans":
+        if table in ("facts", "extras"):
+            values = self.with_facts.batch.tolist(key)
+        elif kind == "spans":
             values = self._spans(table, name)
         else:
-            values = self._column(f"chunks {kind} {name}" if table == "pnps" else key)
+            values = self._column(f"chunks {kind} {name}" if table in OF_CHUNKS else key)
         self[key] = values
         return values
 
@@ -70,11 +92,15 @@ class Store(dict[str, list[Any] | None]):
         edges = self[f"{table} ints {'start' if name == 'first_token' else 'end'}"]
         if edges and table == "pnps" and name == "end_token":
             return [edges[chunk - 1] for chunk in self.pnp_ends]
-        return edges
+        return self.phrase_ends if table == "phrases" and name == "end_token" else edges
 
     @cached_property
     def pnp_ends(self) -> list[int]:
         return list(pnp_ends(self.batch.chunks).tolist())
+
+    @cached_property
+    def phrase_ends(self) -> list[int]:
+        return list(phrase_ends(self.batch).tolist())
 
     def formatted(self, name: str, first: int, last: int) -> str:
         """Sentences `first:last`. Rendering has a fixed cost, so all are rendered at the first call."""
@@ -98,13 +124,13 @@ class Part:
             store.text_starts.append(first)
 
     @classmethod
-    def whole(cls, text: str, parsed: Batch | Snapshot) -> Self:
-        store = Store(parsed)
+    def whole(cls, text: str, parsed: Batch | Snapshot, fact_run: FactRun | None = None) -> Self:
+        store = Store(parsed, fact_run)
         return cls(text, store, 0, len(store.bounds["tokens"]) - 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Leave behind the other texts that were parsed with this one.
-        batch = extract(self.store.batch, self.store.bounds, self.first, self.last)
+        batch = self.store.portable(self.first, self.last)
         if batch.profile == english_profile():
             batch.profile = None
         return Part.whole, (self.text, batch)
@@ -112,4 +138,6 @@ class Part:
     def first_row(self, table: str) -> int:
         if table == "sentences":
             return self.first
-        return self.store.bounds["chunks" if table == "pnps" else table][self.first]
+        if table == "facts":
+            return self.store.with_facts.bounds[table][self.first]
+        return self.store.bounds["chunks" if table in OF_CHUNKS else table][self.first]

@@ -190,6 +190,13 @@ class PNP(Span):
         return views(Chunk, self._part, self._row, self._part.store.pnp_ends[self._row])
 
 
+class Phrase(PNP):
+    """A PNP or a chunk with the rest of the date that it ends in, as in "on May 3, 2021"."""
+
+    __slots__ = ()
+    table = "phrases"
+
+
 class Chunk(Span):
     __slots__ = ()
     table = "chunks"
@@ -205,9 +212,14 @@ class Chunk(Span):
 
     @property
     def phrase(self) -> Span:
-        """The PNP that this chunk opens; or else the chunk itself."""
+        """The PNP that this chunk opens; or else the chunk itself. Either runs to the end of a date."""
         pnp = self.pnp
-        return pnp if pnp and pnp._row == self._row else self
+        phrase = pnp if pnp and pnp._row == self._row else self
+        return (
+            phrase
+            if self._part.store.phrase_ends[self._row] == phrase._end_token
+            else Phrase(self._part, self._row)
+        )
 
     @property
     def arguments(self) -> list["Relation"]:
@@ -244,6 +256,7 @@ class Triple(View):
     place = Pointer[Chunk | None](lambda: Chunk)
     negated = Flag()
     passive = Flag()
+    status = Cell[str | None]("labels")
 
     def __iter__(self) -> Iterator[Token | None]:
         return iter((self.subject, self.verb, self.object))
@@ -251,6 +264,7 @@ class Triple(View):
     def __repr__(self) -> str:
         parts = [repr(token and token.text) for token in self]
         parts += [flag for flag in ("negated", "passive") if getattr(self, flag)]
+        parts += [self.status] if self.status in ("possible", "reported") else []
         for name in ("agent", "antecedent", "time", "place"):
             if view := getattr(self, name):
                 parts.append(f"{name}={getattr(view, 'phrase', view).text!r}")

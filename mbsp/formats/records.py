@@ -80,6 +80,7 @@ def _triples(batch: Batch, first_chunks: Ints) -> list[Value]:
     nothing = np.full_like(first_chunks, -1)
     values = [Value(key, pick(words, ints.get(key, nothing)), True) for key in ("subject", "verb", "object")]
     values += [Value(key, ints[key] > 0) for key in ("negated", "passive") if key in ints]
+    values += [Value("status", batch.triples.labels["status"])] if "status" in batch.triples.labels else []
     values += [Value(key, pick(words, ints[key]), True) for key in ("agent", "antecedent") if key in ints]
     values += [
         Value(key, renumbered(ints[key], first_chunks), True) for key in ("time", "place") if key in ints

@@ -4,6 +4,7 @@ import importlib
 from typing import Any
 
 from mbsp.errors import ModelError
+from mbsp.stages.facts import FactFinder, LinkFinder
 from mbsp.stages.functions import FunctionTagger
 from mbsp.stages.lemmatizer import Lemmatizer
 from mbsp.stages.lexicon import Lexicon
@@ -16,7 +17,7 @@ from mbsp.stages.triples import TripleFinder
 # In the order of the cascade.
 STAGES: tuple[Any, ...] = (
     Lexicon, Tagger, Lemmatizer, Chunker, RelationFinder, Attacher, FunctionTagger, TripleFinder,
-    EntityTagger, SenseTagger, RoleLabeler,
+    EntityTagger, LinkFinder, FactFinder, SenseTagger, RoleLabeler,
 )  # fmt: skip
 
 

@@ -11,6 +11,7 @@ from mbsp.errors import ModelError
 from mbsp.kernels.text._forms import Forms
 from mbsp.lang.profile import Profile, english_profile
 from mbsp.learn.hashtable import HashTable
+from mbsp.stages.cues import CueTables
 from mbsp.tokenizer import Splitter, forms_of, splitter_of
 
 FARTHEST_REACH = 1000
@@ -31,6 +32,10 @@ class Language:
     @cached_property
     def forms(self) -> Forms:
         return forms_of(self.profile)
+
+    @cached_property
+    def cues(self) -> CueTables:
+        return CueTables(self.entry("facts") or {})
 
     def entry(self, path: str) -> Any:
         """The profile's value at a path such as "grammar.words.negation", or None."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from mbsp.kernels.cascade._block import Block, Step
-from mbsp.kernels.cascade._triples import TripleStep
+from mbsp.kernels.facts._triples import TripleStep
 from mbsp.stages.compiled import CompiledStage
 
 

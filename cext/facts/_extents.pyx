@@ -1,0 +1,253 @@
+"""How far each phrase and clause reaches, and the conjuncts that it consists of."""
+
+cimport cython
+from libc.stdint cimport int32_t
+from mbsp.kernels.cascade._block cimport Block, fill, floats, number_at, refresh
+from mbsp.kernels.cascade._classes cimport (
+    CLOSING_BRACKET, CONJUNCTION, EXISTENTIAL, OPENING_BRACKET, OPENING_QUOTE, QUOTATION_MARK, SBJ, STRONG_BREAK,
+    WEAK_BREAK,
+)
+from mbsp.kernels.cascade._units cimport (
+    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BRACKET_CLOSES, BRACKET_OPENS, COORDINATOR, GERUND_VERB,
+    PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, STOP, VERBS, WH_CHUNK, unit_of_chunk,
+)
+from mbsp.kernels.facts._cues cimport ALTERNATIVE, ATTRIBUTION, EMPTY_HEAD, NEGATES, PARTITIVE
+from mbsp.kernels.facts._outline cimport (
+    APPOS_LINK, CONJ_LINK, MARKER, NOMINAL, REL_LINK, Node, Outline, clause_start, cues_of, is_a, is_conjunct,
+    kinds_between, last_joint, role_at, unit_before,
+)
+
+cdef enum:
+    MOST_STEPS = 8  # from a unit up to the phrase that it is part of
+    CONTENT = NOMINAL | ADJECTIVE_CHUNK | VERBS
+    BREAKS = PAUSE | STOP | BRACKET_OPENS | BRACKET_CLOSES
+    LOOSE_ENDS = WEAK_BREAK | STRONG_BREAK | CONJUNCTION
+
+
+@cython.final
+cdef class Extents:
+    def __init__(self, Block block not None):
+        self.block, self.outline, self.store = block, block.shared(Outline), block.scratch()
+        types = block.language.numbered(["PERSON", "LOC", "DATE"])
+        self.entity_types = block.lookup(&block.entities.type, types, OTHER_ENTITY)
+
+    cdef int update(self) except -1 nogil:
+        """Call this once the outline has its links."""
+        cdef Py_ssize_t n = self.outline.size, row, token
+        cdef int32_t unit, parent
+        self.nodes, self.parent = self.outline.nodes, fill(self.store, 2 * n + self.block.n_tokens, -1)
+        self.reach, self.entity = self.parent + n, self.parent + 2 * n
+        refresh(self.entity_types)
+        for row in range(self.block.entities.start.size if self.block.entities.type.present else 0):
+            for token in range(self.block.entities.start.values[row], self.block.entities.end.values[row]):
+                self.entity[token] = row
+        for unit in range(n):
+            self.parent[unit], self.reach[unit] = parent_of(self.nodes, unit), unit
+            token = self.nodes[unit].start
+            if unit > self.nodes[unit].low and self.entity[token] >= 0 and self.entity[token] == self.entity[token - 1]:
+                self.parent[unit] = unit - 1 if self.parent[unit] < unit else self.parent[unit]
+        for unit in range(n - 1, -1, -1):
+            parent = self.parent[unit]
+            if 0 <= parent < unit:
+                self.reach[parent] = max(self.reach[parent], self.reach[unit])
+        return 0
+
+    cdef int entity_type(self, int32_t token) noexcept nogil:
+        return number_at(self.entity_types, self.entity[token]) if self.entity[token] >= 0 else NO_ENTITY
+
+    cdef Phrase whole(self, int32_t unit, int32_t verb, int how) noexcept nogil:
+        """A unit's noun with all that follows and belongs to it, short of the verb that it is an argument of."""
+        cdef const Node* nodes = self.nodes
+        cdef int32_t stop = clause_start(nodes, verb) if unit < clause_start(nodes, verb) else verb
+        cdef int32_t last = unit, next, token
+        if unit >= stop:
+            stop = nodes[unit].high
+        for next in range(unit + 1, stop):
+            token = nodes[next].start
+            if next <= last:
+                continue
+            if next == last + 1 and self.entity[token] >= 0 and self.entity[token] == self.entity[token - 1] and (
+                not nodes[next].kind & VERBS
+            ):
+                last = next
+            elif nodes[next].kind & CONTENT:
+                token = self.joined_to(unit, last, next, verb, how)
+                if not next <= token < stop:
+                    break
+                last = token
+        cdef Phrase phrase = Phrase(nodes[unit].noun_start, nodes[last].end, nodes[unit].head, unit, 1, False)
+        token = phrase.start
+        if self.entity[token] >= 0 and token == nodes[unit].start:
+            token = max(self.block.entities.start.values[self.entity[token]], nodes[nodes[unit].low].start)
+            phrase.start = token if unit < verb or token >= nodes[verb].end else phrase.start
+        self.tidy(&phrase)
+        return phrase
+
+    cdef int32_t joined_to(self, int32_t first, int32_t last, int32_t next, int32_t verb, int how) noexcept nogil:
+        """The last unit of what `next` begins, if that continues the phrase `first` to `last`; or else -1."""
+        cdef const Node* nodes = self.nodes
+        cdef int32_t between = kinds_between(nodes, last, next), top = next
+        cdef bint close = not between & BREAKS or nodes[last + 1].kind == BRACKET_OPENS and not between & PAUSE and (
+            nodes[next - 1].kind == BRACKET_CLOSES
+        )
+        if nodes[next].kind == PNP:
+            if next == last + 1 and cues_of(self.outline, next) & PARTITIVE:
+                return next
+            if close and how & AS_SUBJECT and next < verb and not between & (MARKER | COORDINATOR):
+                return next
+            if nodes[next].adverbial_of == verb or cues_of(self.outline, next) & ATTRIBUTION:
+                return -1
+            if first <= nodes[next].anchor <= last:
+                return next if close else -1
+        for _ in range(MOST_STEPS):
+            if self.parent[top] <= last:
+                break
+            top = self.parent[top]
+        if not first <= self.parent[top] <= last or top == verb:
+            return -1
+        if nodes[top].kind & VERBS:
+            if nodes[top].link == CONJ_LINK or not close:
+                return -1
+            if how & WITH_CLAUSES or not stands_alone(self.outline, top, self.parent[top]):
+                return self.reach[top]
+            return -1
+        if nodes[top].link == CONJ_LINK:
+            return top if how & WITH_CONJUNCTS or self.parent[top] != first else -1
+        if not close and between == PAUSE and (
+            self.entity_type(nodes[last].head) == self.entity_type(nodes[top].head) == PLACE_ENTITY
+        ):
+            return top  # Paris, Texas
+        return top if close else -1
+
+    cdef Phrase clause(self, int32_t verb, int32_t start, int32_t stop) noexcept nogil:
+        """From the unit `start` to the end of a verb's clause, which is before the unit `stop`."""
+        cdef int32_t last = max(min(self.reach[verb], stop - 1), verb)
+        cdef Phrase phrase = Phrase(self.nodes[start].start, self.nodes[last].end, self.nodes[verb].head, verb, 1, False)
+        self.tidy(&phrase)
+        return phrase
+
+    cdef void tidy(self, Phrase* phrase) noexcept nogil:
+        """Drop loose punctuation, and take in the quote or bracket that matches one inside."""
+        cdef const int32_t* tags = self.outline.classes.by_tag
+        cdef const Node* node = &self.nodes[phrase.unit]
+        cdef int32_t low = self.nodes[node.low].start, high = self.nodes[node.high - 1].end
+        cdef int32_t token, quotes = 0, brackets = 0
+        while phrase.end - 1 > phrase.head and tags[phrase.end - 1] & (LOOSE_ENDS | OPENING_BRACKET):
+            phrase.end -= 1
+        for token in range(phrase.start, phrase.end):
+            if tags[token] & QUOTATION_MARK:
+                quotes += 1 if self.outline.classes.by_word[token] & OPENING_QUOTE else -1
+            brackets += (tags[token] & OPENING_BRACKET != 0) - (tags[token] & CLOSING_BRACKET != 0)
+        if phrase.end < high and (
+            quotes > 0 and tags[phrase.end] & QUOTATION_MARK or brackets > 0 and tags[phrase.end] & CLOSING_BRACKET
+        ):
+            phrase.end += 1
+        elif quotes > 0 and tags[phrase.start] & QUOTATION_MARK and phrase.start < phrase.head:
+            phrase.start += 1
+        elif quotes < 0 and phrase.start > low and tags[phrase.start - 1] & QUOTATION_MARK:
+            phrase.start -= 1
+
+    cdef void add_arguments(self, Conjuncts* found, int32_t of_verb, int role, int32_t verb, int how) noexcept nogil:
+        """The arguments of one verb that have this role, as parts of the fact of another or the same."""
+        cdef const Node* node = &self.nodes[of_verb]
+        cdef const Phrase* previous
+        cdef int32_t row, unit
+        cdef float sureness
+        for row in range(node.first_relation, node.end_relation):
+            unit = unit_of_chunk(self.outline.units, self.block.relations.argument.values[row])
+            if role_at(self.outline, row) != role or self.outline.classes.by_tag[self.nodes[unit].head] & EXISTENTIAL:
+                continue
+            sureness = floats(&self.block.relations.confidence)[row] if self.block.relations.confidence.present else 1
+            if found.size:
+                previous = &found.phrases[found.size - 1]
+                if self.nodes[unit].start < previous.end or self.nodes[unit].link == APPOS_LINK:
+                    continue
+                if not is_coordinated(self.nodes, previous.unit, unit):  # The two are rivals.
+                    if sureness <= previous.sureness:
+                        continue
+                    found.size = 0
+            self.add_conjuncts(found, unit, of_verb if unit < of_verb else verb, how, sureness)
+
+    cdef void add_conjuncts(self, Conjuncts* found, int32_t unit, int32_t verb, int how, float sureness) noexcept nogil:
+        cdef const Node* nodes = self.nodes
+        cdef int32_t other, before
+        cdef Phrase phrase
+        if nodes[unit].kind == WH_CHUNK and nodes[unit].end - nodes[unit].start == 1:
+            other = nodes[verb].governor if nodes[verb].link == REL_LINK else nodes[unit].anchor
+            unit = other if is_a(nodes, other, NOMINAL) else unit
+        for other in range(unit, nodes[unit].high):
+            if other > unit and (other == verb or nodes[other].kind & MARKER and unit < verb):
+                break
+            if other > unit and not (nodes[other].link == CONJ_LINK and nodes[other].governor == unit):
+                continue
+            if found.size and nodes[other].start < found.phrases[found.size - 1].end:
+                continue
+            if other > unit and nodes[other].role == SBJ and nodes[other].owner != nodes[unit].owner and other > verb:
+                break
+            phrase, before = self.whole(other, verb, how), unit_before(nodes, other, 0)
+            phrase.sureness = sureness * (nodes[other].sureness if other > unit else 1)
+            if found.size:
+                phrase.excepted = cues_of(self.outline, before) & NEGATES and not cues_of(self.outline, before) & ALTERNATIVE
+                found.are_alternatives |= cues_of(self.outline, nodes[other].opener) & ALTERNATIVE != 0
+            self.add_parts(found, phrase)
+            unit = other
+
+    cdef void add_parts(self, Conjuncts* found, Phrase phrase) noexcept nogil:
+        """Add a phrase, or each conjunct within its chunk: [Peru and Chile]."""
+        cdef const Node* node = &self.nodes[phrase.unit]
+        cdef int32_t token, joint = last_joint(self.outline.classes, node.noun_start, node.end)
+        cdef bint shares_complement = phrase.end > node.end + 1 and cues_of(self.outline, phrase.unit + 1) & PARTITIVE
+        for token in range(node.noun_start, joint if joint < node.head and not shares_complement else 0):
+            if token >= phrase.start and is_conjunct(self.outline.classes, token, joint, node.head) and (
+                self.entity[token] < 0 or self.entity[token] != self.entity[token + 1]
+            ):
+                add(found, Phrase(phrase.start, token + 1, token, phrase.unit, phrase.sureness, phrase.excepted))
+                phrase.start = joint + 1 if token + 2 >= joint else token + 2
+                found.are_alternatives |= self.outline.cues.by_word[joint] & ALTERNATIVE != 0
+        add(found, phrase)
+
+
+cdef void add(Conjuncts* found, Phrase phrase) noexcept nogil:
+    if found.size == MOST_CONJUNCTS:
+        found.phrases[found.size - 1].end = phrase.end
+    else:
+        found.phrases[found.size] = phrase
+        found.size += 1
+
+
+cdef void merge(Conjuncts* found) noexcept nogil:
+    """Make one phrase of them all."""
+    if found.size > 1:
+        found.phrases[0].end, found.size = max(found.phrases[0].end, found.phrases[found.size - 1].end), 1
+
+
+cdef int32_t parent_of(const Node* nodes, int32_t unit) noexcept nogil:
+    cdef const Node* node = &nodes[unit]
+    if node.governor >= 0 and not (node.role == SBJ and node.owner > unit and node.link == CONJ_LINK and nodes[node.governor].owner != node.owner):
+        return node.governor
+    if node.owner >= 0 or node.kind & VERBS:
+        return node.owner
+    if node.anchor >= 0:
+        return node.anchor
+    if node.kind & (CONTENT | ADVERB_CHUNK) and unit > node.low and nodes[unit - 1].kind & (CONTENT | BARE_PREPOSITION | ADVERB_CHUNK | PARTICLE):
+        return unit - 1  # What nothing claims goes with what it follows.
+    return -1
+
+
+cdef bint is_coordinated(const Node* nodes, int32_t one, int32_t other) noexcept nogil:
+    cdef int32_t between = kinds_between(nodes, one, other), unit
+    if between & (VERBS | MARKER) or not between & (COORDINATOR | PAUSE):
+        return False
+    for unit in range(one, nodes[one].high):
+        if nodes[unit].kind & (COORDINATOR | VERBS):
+            return nodes[unit].kind == COORDINATOR
+    return nodes[other].link == CONJ_LINK
+
+
+cdef bint stands_alone(Outline outline, int32_t verb, int32_t noun) noexcept nogil:
+    """Whether a noun still says something without the clause under it, which has a fact of its own."""
+    cdef const Node* node = &outline.nodes[verb]
+    return (
+        outline.nodes[noun].kind & NOMINAL and not outline.cues.by_word[outline.nodes[noun].head] & EMPTY_HEAD
+        and (is_a(outline.nodes, node.marker, WH_CHUNK) or node.marker < 0 and node.kind & (GERUND_VERB | PARTICIPLE_VERB))
+    )

@@ -1,0 +1,194 @@
+"""The main verbs of each verb chunk, each with the negations, modals and hedges that apply to it."""
+
+cimport cython
+from libc.stdint cimport int32_t
+from libc.string cimport memset
+from mbsp.kernels.cascade._block cimport Block
+from mbsp.kernels.cascade._classes cimport (
+    BASE_VERB, COMMA, CONJUNCTION, COPULA, GERUND, INFINITIVE_MARKER, NEGATED_AFTERWARDS, PARTICIPLE,
+    PASSIVE_AUXILIARY, PERFECT_AUXILIARY, VERB,
+)
+from mbsp.kernels.cascade._units cimport (
+    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_VERB, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE, LOOSE_AUXILIARY,
+    NOUN_CHUNK, OTHER_UNIT, PARTICIPLE_VERB, PAUSE, PNP, QUOTE, STOP, VERBS,
+)
+from mbsp.kernels.facts._cues cimport (
+    ALTERNATIVE, CONTRAST, FUTURE, HEARSAY, HEDGE, HELPING, MODAL, MODAL_TAG, NEAR_MISS, NEGATES, PAST,
+)
+from mbsp.kernels.facts._outline cimport MARKER, NOMINAL, Node, Outline, cues_of, is_a, unit_before
+from mbsp.kernels.text.buffers cimport reserve
+
+STATUSES = ["asserted", "negated", "possible", "reported"]
+
+cdef enum:
+    OF_VERBS = NEGATES | NEAR_MISS | MODAL | HEDGE | HEARSAY | ALTERNATIVE | CONTRAST
+    FARTHEST_ADVERB = 12  # in units
+
+
+@cython.final
+cdef class Verbs:
+    def __init__(self, Block block not None):
+        self.outline, self.store = block.shared(Outline), block.buffer()
+
+    cdef int update(self) except -1 nogil:
+        """Call this once the outline is up to date."""
+        cdef Node* node
+        cdef int32_t unit
+        self.size = 0
+        for unit in range(self.outline.size):
+            node = &self.outline.nodes[unit]
+            if node.kind & VERBS:
+                self.store.size = self.size
+                reserve(self.store, node.end - node.start, sizeof(Verb))
+                self.rows, node.first_verb = <Verb*>self.store.data, self.size
+                self.add_unit(unit)
+                node.last_verb = self.size - 1
+                self.read_left(&self.rows[node.first_verb])
+                self.read_right(&self.rows[node.last_verb])
+        return 0
+
+    cdef void add_unit(self, int32_t unit) noexcept nogil:
+        cdef const Node* node = &self.outline.nodes[unit]
+        cdef const int32_t* tags = self.outline.classes.by_tag
+        cdef int32_t token, first = node.start, cues = 0, kind = 0, helper = 0
+        cdef bint conjoined = False
+        cdef Verb* verb
+        for token in range(node.start, node.head + 1):
+            cues |= cues_at(self.outline, token)
+            if first == token and tags[token] & (CONJUNCTION | COMMA):
+                first, conjoined = token + 1, self.size > node.first_verb
+            kind = kind or kind_by_tag(tags[token])
+            if token < node.head and (not tags[token] & VERB or is_auxiliary(self.outline, token, node.head)):
+                helper = self.outline.classes.by_lemma[token] if tags[token] & VERB else helper
+                continue
+            verb = &self.rows[self.size]
+            memset(verb, 0, sizeof(Verb))
+            verb.token, verb.unit, verb.first, verb.cues, verb.conjoined = token, unit, first, cues, conjoined
+            verb.kind = node.kind if self.size == node.first_verb else kind or FINITE_VERB
+            verb.subject_of = verb.understood = verb.complement = -1
+            if token == node.head and self.size == node.first_verb and not helper & PASSIVE_AUXILIARY:
+                verb.passive = node.passive and not (verb.kind == PARTICIPLE_VERB and node.has_own_subject and node.object >= 0)
+            elif conjoined and not helper:
+                verb.passive = self.rows[self.size - 1].passive
+            elif tags[token] & PARTICIPLE or helper & COPULA and self.outline.cues.by_tag[token] & PAST:
+                verb.passive = not helper & PERFECT_AUXILIARY
+            self.size += 1
+            first, cues, kind, helper, conjoined = token + 1, 0, 0, 0, False
+
+    cdef void read_left(self, Verb* verb) noexcept nogil:
+        """Add the cues of adverbs before a verb, and of an auxiliary that stands apart from it."""
+        cdef const Node* nodes = self.outline.nodes
+        cdef const Node* node = &nodes[verb.unit]
+        cdef int32_t unit, negations = 0
+        cdef bint touching = True, in_clause = True
+        for unit in range(verb.unit - 1, max(node.low, verb.unit - FARTHEST_ADVERB) - 1, -1):
+            if nodes[unit].kind == LOOSE_AUXILIARY or nodes[unit].kind & VERBS and is_stranded(self.outline, unit):
+                if verb.kind != FINITE_VERB and verb.kind != INFINITIVE or nodes[unit].kind == LOOSE_AUXILIARY:
+                    verb.cues |= negations | cues_in(self.outline, unit) & ~(ALTERNATIVE | CONTRAST)
+                    verb.cues |= cues_of(self.outline, unit_before(nodes, unit, PAUSE)) & NEGATES
+                    verb.inverted, verb.kind = unit < node.subject < verb.unit, FINITE_VERB
+                    verb.passive |= node.kind == PARTICIPLE_VERB and (
+                        self.outline.classes.by_lemma[nodes[unit].head] & COPULA != 0
+                    )
+                return
+            if nodes[unit].kind & (VERBS | MARKER | STOP):
+                return
+            if nodes[unit].kind & COORDINATOR and unit < node.opening:
+                verb.cues |= cues_of(self.outline, unit) & (ALTERNATIVE | CONTRAST | (NEGATES if touching else 0))
+                return
+            if nodes[unit].kind & (ADVERB_CHUNK | OTHER_UNIT) or is_all_cue(self.outline, unit):
+                verb.cues |= cues_in(self.outline, unit) & (HEDGE | HEARSAY)
+                negations |= cues_in(self.outline, unit) & NEGATES
+                if touching and not negates_what_precedes(self.outline, unit):
+                    verb.cues |= cues_in(self.outline, unit) & (NEGATES | NEAR_MISS)
+            elif nodes[unit].kind != QUOTE:
+                touching = False
+            if nodes[unit].kind & NOMINAL and is_future(self.outline, unit, verb):
+                verb.cues |= MODAL
+
+    cdef void read_right(self, Verb* verb) noexcept nogil:
+        """Add the negation in "is not ready", and adverbs that follow."""
+        cdef const Node* nodes = self.outline.nodes
+        cdef const Node* node = &nodes[verb.unit]
+        cdef int32_t unit, token, wanted = HEDGE | HEARSAY
+        if self.outline.classes.by_lemma[verb.token] & NEGATED_AFTERWARDS:
+            wanted |= NEGATES
+        for token in range(verb.token + 1, node.end):
+            verb.cues |= cues_at(self.outline, token) & wanted
+        for unit in range(verb.unit + 1, min(node.high, verb.unit + FARTHEST_ADVERB)):
+            if nodes[unit].kind & (VERBS | MARKER | STOP):
+                return
+            if nodes[unit].kind & (ADVERB_CHUNK | OTHER_UNIT | COORDINATOR) or is_all_cue(self.outline, unit):
+                verb.cues |= cues_in(self.outline, unit) & wanted
+                continue
+            if nodes[unit].kind & (ADJECTIVE_CHUNK | NOUN_CHUNK):
+                verb.cues |= cues_of(self.outline, unit) & wanted & (NEGATES if nodes[unit].head == nodes[unit].start else -1)
+            if nodes[unit].kind & NOMINAL and is_future(self.outline, unit, &self.rows[node.first_verb]):
+                self.rows[node.first_verb].cues |= MODAL
+            if nodes[unit].kind == PAUSE:
+                return
+            wanted &= ~NEGATES
+
+
+cdef inline int32_t cues_at(Outline outline, int32_t token) noexcept nogil:
+    return outline.cues.by_word[token] & OF_VERBS | (MODAL if outline.cues.by_tag[token] & MODAL_TAG else 0)
+
+
+cdef int32_t cues_in(Outline outline, int32_t unit) noexcept nogil:
+    cdef int32_t token, cues = 0
+    for token in range(outline.nodes[unit].start, outline.nodes[unit].end):
+        cues |= cues_at(outline, token)
+    return cues
+
+
+cdef inline bint is_all_cue(Outline outline, int32_t unit) noexcept nogil:
+    """Whether a unit is a set phrase such as "by no means"."""
+    return cues_of(outline, unit) & outline.cues.by_word[outline.nodes[unit].end - 1] & (NEGATES | HEDGE) != 0 and (
+        outline.nodes[unit].kind == PNP
+    )
+
+
+cdef inline int32_t kind_by_tag(int32_t tag) noexcept nogil:
+    if tag & INFINITIVE_MARKER:
+        return INFINITIVE
+    if not tag & VERB:
+        return 0
+    return GERUND_VERB if tag & GERUND else PARTICIPLE_VERB if tag & PARTICIPLE else BARE_VERB if tag & BASE_VERB else FINITE_VERB
+
+
+cdef bint is_auxiliary(Outline outline, int32_t token, int32_t head) noexcept nogil:
+    """Whether a verb only helps the next one. In "has to go" and "is or was" it does not."""
+    cdef const int32_t* tags = outline.classes.by_tag
+    cdef int32_t other
+    if outline.cues.by_tag[token] & MODAL_TAG:
+        return True
+    if not outline.cues.by_lemma[token] & HELPING:
+        return False
+    for other in range(token + 1, head):
+        if tags[other] & VERB:
+            break
+        if tags[other] & (INFINITIVE_MARKER | CONJUNCTION):
+            return False
+    return True
+
+
+cdef bint is_stranded(Outline outline, int32_t unit) noexcept nogil:
+    """Whether a verb chunk is an auxiliary that was cut off from its verb: "has, in the end, agreed"."""
+    cdef const Node* node = &outline.nodes[unit]
+    if node.object >= 0 or node.predicate >= 0:
+        return False
+    return outline.cues.by_lemma[node.head] & HELPING or outline.cues.by_tag[node.head] & MODAL_TAG
+
+
+cdef bint negates_what_precedes(Outline outline, int32_t unit) noexcept nogil:
+    cdef int32_t before = unit_before(outline.nodes, unit, ADVERB_CHUNK)
+    return is_a(outline.nodes, before, VERBS) and (
+        outline.classes.by_lemma[outline.nodes[before].head] & NEGATED_AFTERWARDS
+    )
+
+
+cdef inline bint is_future(Outline outline, int32_t unit, const Verb* verb) noexcept nogil:
+    """Whether a unit puts a verb in the present tense into the future: "opens next year"."""
+    return outline.cues.by_word[outline.nodes[unit].head] & FUTURE and verb.kind == FINITE_VERB and (
+        not outline.cues.by_tag[verb.first] & PAST
+    )

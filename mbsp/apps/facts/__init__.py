@@ -1,0 +1,1 @@
+"""Facts from many documents: chosen, listed, counted and drawn as a graph."""

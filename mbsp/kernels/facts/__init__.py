@@ -1,0 +1,1 @@
+"""The kernels that make facts, and that tell whether a clause holds."""

@@ -1,0 +1,1 @@
+"""The link that word order alone suggests for each clause."""

@@ -1,0 +1,1 @@
+"""How far each phrase and clause reaches, and the conjuncts that it consists of."""

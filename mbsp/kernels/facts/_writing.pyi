@@ -1,0 +1,3 @@
+"""The tables `facts` and `extras` of a block, with the text of each phrase."""
+
+ROLES: list[str]
