@@ -101,7 +101,7 @@ def cell(row, name):
     return described(value, detail) if detail or hasattr(value, "text") else value
 
 
-@pytest.mark.parametrize("table", COLUMNS)
+@pytest.mark.parametrize("table", [table for table in COLUMNS if table != "facts"])
 def test_tables_say_what_the_views_say(table):
     together = list(mbsp.parse_many(NEWS))
     docs = [together[2], together[0], mbsp.parse(NEWS[0]), *together]

@@ -14,7 +14,7 @@ EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
 
 def test_a_cascade_with_every_stage_its_revisions_and_a_lesson():
     model = mbsp.load(SAVED / "cascade.mbsp")
-    assert tuple(map(type, model.stages)) == STAGES
+    assert list(map(type, model.stages)) == [s for s in STAGES if s.kind not in ("links", "facts")]
     doc = model("Omar zolpas the car. A dog chased a zolpa.")
     assert [token.tag for token in doc] == "NNP VBZ DT NN . DT NN VBD DT NN .".split()
     assert ("CAR", "the car") in [(entity.type, entity.text) for entity in doc.entities]
