@@ -10,6 +10,7 @@ from itertools import groupby
 from numbers import Real
 from typing import Any, Protocol, Self
 
+from mbsp import formats
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Example
 from mbsp.data.rows import concatenated
@@ -208,6 +209,16 @@ class Pipeline:
         )
 
     __call__ = parse
+
+    def render(
+        self, source: str | Batch, format: str, origin: formats.Origin | None = None
+    ) -> formats.Rendered:
+        """Parse a short text or a batch of tokens straight to an output format, without header or footer."""
+        writer = formats.format_named(format).writer
+        if writer and self._whole:
+            return formats.Rendered(*self._whole.render(source, writer, origin))
+        batch = source if isinstance(source, Batch) else tokenize(source, splitter=self.splitter)
+        return formats.render(self.run(batch), format, origin)
 
     def parse_words(self, sentences: Iterable[Sequence[str]]) -> Doc:
         """Parse sentences that are lists of words."""

@@ -7,6 +7,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from mbsp.kernels.cascade._block cimport Block, Cells, Step, resize
 from mbsp.kernels.cascade._snapshot cimport Snapshot
 from mbsp.kernels.cascade._words cimport FormWriter, WordReader
+from mbsp.kernels.io._writing cimport Writer
 
 
 cdef void widen(const void* data, int width, Py_ssize_t length, uint32_t* chars) noexcept nogil:
@@ -21,6 +22,7 @@ cdef class Plan:
     cdef readonly Py_ssize_t largest
     cdef WordReader reader
     cdef list steps
+    cdef dict writers
     cdef PyObject** pointers
     cdef Py_ssize_t n_steps
     cdef Cells* chars
@@ -31,6 +33,7 @@ cdef class Plan:
         self.block, self.reader, self.steps = block, WordReader(block), [FormWriter(block), *steps]
         self.pointers = <PyObject**>block.zeros(len(self.steps), sizeof(PyObject*))
         self.chars, self.new_codes = block.scratch(), block.scratch()
+        self.writers = {}
         for step in self.steps:
             if step.block is not block:
                 raise ValueError("a step was compiled for another block")
@@ -44,8 +47,8 @@ cdef class Plan:
             (<Step>self.pointers[i]).run()
         return 0
 
-    def parse(self, source, bint tokenized=False):
-        cdef Snapshot snapshot = Snapshot(self.block)
+    cdef int analyse(self, source, bint tokenized, Writer writer, Snapshot snapshot, origin=None) except -1:
+        """Take a text or a Batch through the steps, and then to the writer or else the snapshot."""
         cdef const void* data = NULL
         cdef Py_ssize_t length = 0
         cdef int width = 0
@@ -53,16 +56,34 @@ cdef class Plan:
             data, width, length = PyUnicode_DATA(source), PyUnicode_KIND(source), len(<str>source)
         else:
             self.block.load(source)
+        if writer is not None:
+            writer.start(origin)
         with nogil:
             if width:
                 widen(data, width, length, <uint32_t*>resize(self.chars, length))
                 self.reader.read(<uint32_t*>self.chars.values, length, tokenized)
             self.run_steps()
-            snapshot.take(self.block, self.new_codes)
+            if writer is not None:
+                writer.run()
+            else:
+                snapshot.take(self.block, self.new_codes)
+        return 0
+
+    def parse(self, source, bint tokenized=False):
+        cdef Snapshot snapshot = Snapshot(self.block)
+        self.analyse(source, tokenized, None, snapshot)
         snapshot.keep_lenders()
-        if not width:
-            self.block.release()
+        self.block.release()
         return snapshot
+
+    def render(self, source, make_writer, origin=None, bint tokenized=False):
+        if make_writer not in self.writers:
+            self.writers[make_writer] = make_writer(self.block)
+        cdef Writer writer = <Writer?>self.writers[make_writer]
+        self.analyse(source, tokenized, writer, None, origin)
+        rendered = writer.result()
+        self.block.release()
+        return rendered
 
 
 def snapshot_of(Block block not None):

@@ -1,13 +1,17 @@
-"""Columns to UTF-8 text. Every output format is a list of sections, and a section is a list of fields."""
+"""Tables of arrays as UTF-8 text. An output is a list of sections, and a section is a list of fields."""
 
 import numpy as np
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
-from cpython.ref cimport PyObject
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
+from mbsp.kernels.io._output cimport (
+    LONGEST_ESCAPE, LONGEST_NUMBER, STRIDE, Escape, Escapes, Literal, literal, put_literal, put_number, put_score,
+    put_text, room_for, write_literal,
+)
+from mbsp.kernels.text._names cimport Text
+from mbsp.kernels.text.buffers cimport Buffer
 
 
 cdef enum:
@@ -15,25 +19,6 @@ cdef enum:
     NUMBER
     SCORE
     SPACES
-
-cdef enum:
-    LONGEST_ESCAPE = 8
-    LONGEST_NUMBER = 24
-    STRIDE = 16  # Short literals are copied this many bytes at a time, which needs no call.
-    # Characters below this may be escaped, and so may the two that follow it in the table.
-    ESCAPABLE = 160
-    LINE_SEPARATOR = 0x2028
-
-
-cdef struct Literal:
-    const char* data
-    Py_ssize_t length
-    char head[STRIDE]
-
-
-cdef struct Escape:
-    uint8_t length  # 0 if the character stands for itself
-    char data[LONGEST_ESCAPE]
 
 
 cdef struct Written:
@@ -59,35 +44,6 @@ cdef struct SectionView:
     const int32_t* bounds
     FieldView* fields
     int field_count
-
-
-cdef struct Buffer:
-    PyObject* owner  # a bytearray
-    char* data
-    Py_ssize_t length, capacity
-
-
-cdef Literal literal(bytes text):
-    cdef Literal result
-    result.data, result.length = text, len(text)
-    padded = text.ljust(STRIDE)
-    memcpy(result.head, <char*>padded, STRIDE)
-    return result
-
-
-@cython.final
-cdef class Escapes:
-    cdef Escape table[ESCAPABLE + 2]
-
-    def __init__(self, replacements):
-        cdef bytes text
-        for character, replacement in replacements.items():
-            code, text = ord(character), replacement.encode()
-            if (code >= ESCAPABLE and code & ~1 != LINE_SEPARATOR) or len(text) > LONGEST_ESCAPE:
-                raise ValueError(f"cannot write {character!r} as {replacement!r}")
-            slot = code if code < ESCAPABLE else ESCAPABLE + (code & 1)
-            self.table[slot].length = len(text)
-            memcpy(self.table[slot].data, <char*>text, len(text))
 
 
 @cython.final
@@ -182,90 +138,14 @@ cdef class Section:
         free(self.view.fields)
 
 
-cdef int resize(Buffer* buffer, Py_ssize_t capacity) except -1:
-    if PyByteArray_Resize(<object>buffer.owner, capacity) < 0:
-        raise MemoryError
-    buffer.data, buffer.capacity = PyByteArray_AS_STRING(<object>buffer.owner), capacity
-    return 0
-
-
-cdef inline char* reserve(Buffer* buffer, Py_ssize_t length) except NULL nogil:
-    """Return the end of the text, with room after it."""
-    if buffer.length + length + STRIDE > buffer.capacity:
-        with gil:
-            resize(buffer, 2 * (buffer.length + length + STRIDE))
-    return buffer.data + buffer.length
-
-
-cdef inline char* put_literal(char* out, const Literal* text) noexcept nogil:
-    if text.length <= STRIDE:
-        memcpy(out, text.head, STRIDE)
-    else:
-        memcpy(out, text.data, text.length)
-    return out + text.length
-
-
-cdef inline int append(Buffer* buffer, const Literal* text) except -1 nogil:
-    put_literal(reserve(buffer, text.length), text)
-    buffer.length += text.length
-    return 0
-
-
-cdef inline char* put_character(char* out, uint32_t code, const Escape* escapes) noexcept nogil:
-    cdef const Escape* escape
-    cdef const char* hexadecimal = b"0123456789abcdef"
-    cdef int i, length
-    if code < ESCAPABLE or code >> 1 == LINE_SEPARATOR >> 1:
-        escape = &escapes[code if code < ESCAPABLE else ESCAPABLE + (code & 1)]
-        if escape.length:
-            memcpy(out, escape.data, LONGEST_ESCAPE)
-            return out + escape.length
-        if code < 0x80:
-            out[0] = code
-            return out + 1
-    # UTF-8 has no lone surrogates, and XML has no U+FFFE or U+FFFF.
-    if 0xD800 <= code < 0xE000 or code | 1 == 0xFFFF:
-        memcpy(out, b"\\u", 2)
-        for i in range(4):
-            out[2 + i] = hexadecimal[code >> (12 - 4 * i) & 15]
-        return out + 6
-    length = 2 + (code >= 0x800) + (code >= 0x10000)
-    for i in range(length - 1, 0, -1):
-        out[i] = 0x80 | code & 0x3F
-        code >>= 6
-    out[0] = <uint8_t>(0xF00 >> length | code)
-    return out + length
-
-
-cdef inline char* put_number(char* out, uint64_t value) noexcept nogil:
-    cdef int i, length = 1
-    cdef uint64_t limit = 10
-    while length < 19 and value >= limit:
-        limit *= 10
-        length += 1
-    for i in range(length - 1, -1, -1):
-        out[i] = 48 + value % 10
-        value //= 10
-    return out + length
-
-
-cdef inline char* put_score(char* out, float value) noexcept nogil:
-    cdef int thousandths = 1000 if value >= 1 else <int>(value * 1000.0 + 0.5) if value > 0 else 0
-    out[0], out[1] = 48 + thousandths // 1000, b"."
-    out[2], out[3], out[4] = 48 + thousandths // 100 % 10, 48 + thousandths // 10 % 10, 48 + thousandths % 10
-    return out + 5
-
-
 cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t row) except -1 nogil:
     cdef int32_t value = -<int>(field.scores[row] < 0) if field.kind == SCORE else field.values[row]
-    cdef Py_ssize_t i, length, start = 0, end = 0, room = LONGEST_NUMBER
-    cdef const uint32_t* chars = field.chars
-    cdef const Escape* escapes = field.escapes
+    cdef Py_ssize_t length, start = 0, end = 0, room = LONGEST_NUMBER
     cdef char* out
     cdef Written* written = &field.written[value] if field.written and value >= 0 else NULL
     if written and written.length:
-        memcpy(reserve(buffer, sizeof(Written)), written, sizeof(Written))
-        buffer.length += written.length
+        memcpy(room_for(buffer, sizeof(Written)), written, sizeof(Written))
+        buffer.size += written.length
         return 0
     if field.kind == TEXT and value >= 0:
         start, end = field.offsets[value], field.offsets[value + 1]
@@ -273,11 +153,10 @@ cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t 
     elif field.kind == SPACES:
         room = value
     if value < 0 or (field.kind == TEXT and start == end and field.may_be_missing):
-        return append(buffer, &field.missing)
-    out = put_literal(reserve(buffer, field.before.length + room + field.after.length), &field.before)
+        return write_literal(buffer, &field.missing)
+    out = put_literal(room_for(buffer, field.before.length + room + field.after.length), &field.before)
     if field.kind == TEXT:
-        for i in range(start, end):
-            out = put_character(out, chars[i], escapes)
+        out = put_text(out, Text(field.chars + start, end - start), field.escapes)
     elif field.kind == NUMBER:
         out = put_number(out, field.base + value)
     elif field.kind == SCORE:
@@ -285,30 +164,28 @@ cdef inline int append_field(Buffer* buffer, const FieldView* field, Py_ssize_t 
     else:
         memset(out, b" ", value)
         out += value
-    length = put_literal(out, &field.after) - buffer.data - buffer.length
+    length = put_literal(out, &field.after) - <char*>buffer.data - buffer.size
     if written and length < <Py_ssize_t>sizeof(Written):
-        memcpy(written.data, buffer.data + buffer.length, length)
+        memcpy(written.data, <char*>buffer.data + buffer.size, length)
         written.length = length
-    buffer.length += length
+    buffer.size += length
     return 0
 
 
 cdef int append_group(Buffer* buffer, const SectionView* section, Py_ssize_t group) except -1 nogil:
     cdef Py_ssize_t row, i
-    append(buffer, &section.opening)
+    write_literal(buffer, &section.opening)
     for row in range(section.bounds[group], section.bounds[group + 1]):
         if row > section.bounds[group]:
-            append(buffer, &section.separator)
+            write_literal(buffer, &section.separator)
         for i in range(section.field_count):
             append_field(buffer, &section.fields[i], row)
-    return append(buffer, &section.closing)
+    return write_literal(buffer, &section.closing)
 
 
 def render(list sections not None):
     cdef Py_ssize_t count = len(sections), groups = 0, group, i
-    cdef Py_ssize_t cells = 0
-    output = bytearray()
-    cdef Buffer buffer = Buffer(<PyObject*>output, NULL, 0, 0)
+    cdef Buffer buffer = Buffer(NULL, 0, 0)
     cdef SectionView* views = <SectionView*>calloc(count + 1, sizeof(SectionView))
     cdef Section section
     cdef int64_t[::1] starts
@@ -319,15 +196,13 @@ def render(list sections not None):
             if section is None or (i and section.groups != groups):
                 raise ValueError("sections differ in their number of groups")
             views[i], groups = section.view, section.groups
-            cells += <Py_ssize_t>section.view.bounds[groups] * section.view.field_count
-        resize(&buffer, STRIDE * cells)  # Mostly enough, so that the loop need not wait for the GIL.
         starts = bounds = np.zeros(groups + 1, dtype=np.int64)
         with nogil:
             for group in range(groups):
                 for i in range(count):
                     append_group(&buffer, &views[i], group)
-                starts[group + 1] = buffer.length
-        resize(&buffer, buffer.length)
-        return output, bounds
+                starts[group + 1] = buffer.size
+        return (<char*>buffer.data)[:buffer.size] if buffer.size else b"", bounds
     finally:
         free(views)
+        free(buffer.data)

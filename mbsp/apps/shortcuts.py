@@ -1,14 +1,17 @@
 """The shortcuts of the original MBSP. Each runs only the stages it needs, and gives a sentence a line."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 
 from mbsp.apps.search.filtering import only_for
 from mbsp.data.batch import Batch
 from mbsp.errors import SettingsError
-from mbsp.formats.classic import slashed
+from mbsp.formats.classic import slash
 from mbsp.io.files import FilePath
-from mbsp.kernels.io import _render
+from mbsp.kernels.cascade._block import Block
+from mbsp.kernels.io._writing import Writer
 from mbsp.pipeline import Pipeline, as_pipeline
+from mbsp.stages.compiled import empty_run
 from mbsp.tokenizer import tokenize as split
 
 Model = Pipeline | FilePath | None
@@ -46,6 +49,11 @@ def _shortened(pipeline: Pipeline, column: str) -> Pipeline:
     return only_for(pipeline, [column])
 
 
+@cache
+def _slashed(*columns: str) -> Callable[[Block], Writer]:
+    return partial(slash, columns=columns)
+
+
 def _lines(batch: Batch, *columns: str) -> str:
-    data, _ = _render.render(slashed(batch, columns) if len(batch) else [])
+    data, _ = empty_run(batch).render(batch, _slashed(*columns))
     return data.decode().removesuffix("\n")

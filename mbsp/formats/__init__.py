@@ -1,4 +1,4 @@
-"""The output formats. Each describes its text as sections of columns, which one kernel writes."""
+"""The output formats."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,23 +8,30 @@ from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
 from mbsp.errors import SettingsError
-from mbsp.formats import html, xml
-from mbsp.formats.brackets import brackets
+from mbsp.formats import html
 from mbsp.formats.classic import slash, table
-from mbsp.formats.conll import conll, conllu
-from mbsp.formats.fields import Origin, Passage, each_row, escapes
-from mbsp.formats.jsonl import jsonl
+from mbsp.formats.conll import conllu
+from mbsp.formats.fields import IN_JSON, MARKUP, Origin, Passage, escapes
+from mbsp.formats.records import MEMBERS
+from mbsp.kernels.cascade._block import Block
 from mbsp.kernels.io import _render
+from mbsp.kernels.io._columns import BracketWriter, ConllWriter
+from mbsp.kernels.io._records import JsonWriter, XmlWriter
+from mbsp.kernels.io._writing import Writer
+from mbsp.stages.compiled import empty_run
 
 __all__ = ["FORMATS", "Origin", "Passage", "Rendered", "format_named", "render"]
 
-_IN_COMMENT = escapes()
+_IN_COLUMN = escapes(" ")
+_IN_BRACKETS = escapes(named={"[": "\\[", "]": "\\]", "\\": "\\\\"})
 
 
 class Format(NamedTuple):
-    layout: Callable[[Batch, Origin], list[_render.Section]]
+    """A format has a `writer`, which runs within the compiled cascade, or else a `layout` of arrays."""
+
+    writer: Callable[[Block], Writer] | None = None
+    layout: Callable[[Batch, Origin], list[_render.Section]] | None = None
     media_type: str = "text/plain"
-    has_ids: bool = False  # If not, a comment line gives each document's id.
     header: Callable[[], str] = str  # what stands before and after all the sentences of an output
     footer: str = ""
 
@@ -33,15 +40,28 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    **{layout.__name__: Format(layout) for layout in (slash, table, brackets, conll, conllu)},
-    "jsonl": Format(jsonl, "application/jsonl", True),
-    "xml": Format(xml.xml, "application/xml", True, xml.header, xml.FOOTER),
-    "html": Format(html.html, "text/html", True, html.header, html.FOOTER),
+    "slash": Format(slash),
+    "table": Format(table),
+    "brackets": Format(lambda block: BracketWriter(block, _IN_BRACKETS)),
+    "conll": Format(
+        lambda block: ConllWriter(
+            block, ["word", "tag", "chunk", "entity"], ["tag", "chunk", "entity"], _IN_COLUMN
+        )
+    ),
+    "conllu": Format(layout=conllu),
+    "jsonl": Format(lambda block: JsonWriter(block, MEMBERS, IN_JSON), media_type="application/jsonl"),
+    "xml": Format(
+        lambda block: XmlWriter(block, MEMBERS, MARKUP),
+        media_type="application/xml",
+        header=lambda: '<?xml version="1.0" encoding="UTF-8"?>\n<text>\n',
+        footer="</text>\n",
+    ),
+    "html": Format(layout=html.html, media_type="text/html", header=html.header, footer=html.FOOTER),
 }
 
 
 class Rendered(NamedTuple):
-    data: bytearray  # UTF-8
+    data: bytes  # UTF-8
     bounds: NDArray[np.int64]  # each sentence's first byte, and the length
 
     def sentences(self, first: int, last: int) -> memoryview:
@@ -56,9 +76,7 @@ def format_named(name: str) -> Format:
 
 def render(batch: Batch, name: str, origin: Origin | None = None) -> Rendered:
     """The batch's sentences in one of `FORMATS`, without its header and footer."""
-    format, origin = format_named(name), origin or Origin()
-    sections = format.layout(batch, origin) if len(batch) else []
-    if sections and not format.has_ids and (ids := origin.titles("id")):
-        comment = _render.text(ids, _IN_COMMENT, "# newdoc id = ", "\n", missing="")
-        sections.insert(0, _render.Section(each_row(len(ids)), [comment]))
-    return Rendered(*_render.render(sections))
+    format = format_named(name)
+    if format.layout:
+        return Rendered(*_render.render(format.layout(batch, origin or Origin()) if len(batch) else []))
+    return Rendered(*empty_run(batch).render(batch, format.writer, origin))

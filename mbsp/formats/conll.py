@@ -1,4 +1,4 @@
-"""One token a line: plain CoNLL columns, and CoNLL-U."""
+"""CoNLL-U."""
 
 import numpy as np
 
@@ -10,21 +10,9 @@ from mbsp.formats.upos import universal_tags
 from mbsp.kernels.io import _render
 from mbsp.kernels.io._render import Section
 
-_IN_COLUMN = escapes(" ")
 _IN_CONLLU = escapes()
 _IN_MISC = escapes(" |=")
 _MISC_KEYS = {"chunk": "Chunk", "pnp": "PNP", "relation": "Relation", "anchor": "Anchor", "entity": "NER"}
-
-
-def conll(batch: Batch, origin: Origin) -> list[Section]:
-    labels = batch.tokens.labels
-    fields = [_render.text(labels["word"], _IN_COLUMN)]
-    fields += [
-        _render.text(labels[name], _IN_COLUMN, "\t", missing="\t_")
-        for name in ("tag", "chunk", "entity")
-        if name in labels
-    ]
-    return [Section(batch.sentence_bounds, fields, separator="\n", closing="\n\n")]
 
 
 def conllu(batch: Batch, origin: Origin) -> list[Section]:
@@ -55,8 +43,10 @@ def conllu(batch: Batch, origin: Origin) -> list[Section]:
     fields += [_render.text(column, _IN_CONLLU, "\t", missing="\t_") for column in columns]
     text = [_render.text(labels["word"], _IN_CONLLU), _render.spaces(spaced)]
     count = len(bounds) - 1
+    ids = origin.titles("id")
+    comment = [_render.text(ids, _IN_CONLLU, "# newdoc id = ", "\n", missing="")] if ids else []
     return [
-        Section(each_row(count), [origin.numbers(count, "# sent_id = ", "\n")]),
+        Section(each_row(count), [*comment, origin.numbers(count, "# sent_id = ", "\n")]),
         Section(bounds, text, "# text = ", closing="\n"),
         Section(bounds, fields, separator="\n", closing="\n\n"),
     ]

@@ -13,7 +13,16 @@ from mbsp.data.rows import sentence_bounds, spread
 from mbsp.data.strings import Column, Ints, code_points, ranges
 from mbsp.formats import Rendered
 from mbsp.formats.csv import _quoted as quoted
-from mbsp.formats.fields import AS_IS, CONTROLS_AS_IN_JSON, Origin, choice, each_row, escapes, joined, lengths
+from mbsp.formats.fields import (
+    AS_IS,
+    IN_JSON,
+    Origin,
+    choice,
+    each_row,
+    escapes,
+    joined,
+    lengths,
+)
 from mbsp.kernels.io import _render
 from mbsp.kernels.io._render import Field, Section
 
@@ -24,7 +33,6 @@ CSV_COLUMNS = """
 OFFSETS = CSV_COLUMNS[9:14]
 TABLE_WIDTHS = {"status": 10, "subject": 30, "predicate": 18, "object": 34}
 
-_JSON = _render.Escapes(CONTROLS_AS_IN_JSON | {'"': '\\"', "\\": "\\\\"})
 _PRINTABLE = escapes(named={"\n": " ", "\r": " ", "\t": " "})
 
 
@@ -105,7 +113,7 @@ def jsonl(facts: Facts) -> list[Section]:
     def labels(*names: str, before: str = ",") -> list[Field]:
         keys = {name: f'{before}"{name}":' for name in names}
         return [
-            _render.text(facts.labels(name), _JSON, f'{key}"', '"', f"{key}null")
+            _render.text(facts.labels(name), IN_JSON, f'{key}"', '"', f"{key}null")
             for name, key in keys.items()
         ]
 
@@ -115,8 +123,8 @@ def jsonl(facts: Facts) -> list[Section]:
         if (column := facts.origin.column(name, json.dumps))
     ]
     extra = [
-        _render.text(texts, _JSON, '{"text":"'),
-        _render.text(table.labels["role"].take(extras), _JSON, '","role":"'),
+        _render.text(texts, IN_JSON, '{"text":"'),
+        _render.text(table.labels["role"].take(extras), IN_JSON, '","role":"'),
         _render.number(offsets["start"][table.ints["start"][extras]], '","start":', base=base),
         _render.number(offsets["end"][table.ints["end"][extras] - 1], ',"end":', "}", base=base),
     ]
@@ -128,16 +136,16 @@ def jsonl(facts: Facts) -> list[Section]:
             _render.number(facts.offsets(name), f',"{name}":', "", f',"{name}":null', base)
             for name in OFFSETS
         ),
-        _render.text(facts.labels("left"), _JSON, ',"words":["', '"'),
-        _render.text(facts.labels("relation"), _JSON, ',"', '"'),
-        _render.text(facts.labels("right"), _JSON, ',"', '"', missing=""),
+        _render.text(facts.labels("left"), IN_JSON, ',"words":["', '"'),
+        _render.text(facts.labels("relation"), IN_JSON, ',"', '"'),
+        _render.text(facts.labels("right"), IN_JSON, ',"', '"', missing=""),
     ]
     confidence = _render.score(facts.batch.facts.scores["confidence"][facts.rows], ',"confidence":')
     return [
         Section(each, [*opening, *labels("subject", before=""), *labels("predicate", "object")], "{"),
         Section(bounds, extra, ',"extras":[', ",", "]"),
         Section(each, middle),
-        Section(bounds, [_render.text(texts, _JSON, ',"', '"')], closing="]"),
+        Section(bounds, [_render.text(texts, IN_JSON, ',"', '"')], closing="]"),
         Section(each, [confidence, *labels("sentence")], closing="}\n"),
     ]
 

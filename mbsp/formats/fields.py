@@ -8,16 +8,17 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.data.batch import Batch
 from mbsp.data.rows import places, spread
 from mbsp.data.strings import Column, Ints, Strings, code_points
 from mbsp.kernels.io import _render
+from mbsp.kernels.io._output import Escapes
 
 CONTROLS = [chr(code) for code in (*range(32), *range(127, 160), 0x2028, 0x2029)]
-AS_IS = _render.Escapes({})
+AS_IS = Escapes({})
 CONTROLS_AS_IN_JSON = {character: f"\\u{ord(character):04x}" for character in CONTROLS}
+IN_JSON = Escapes(CONTROLS_AS_IN_JSON | {'"': '\\"', "\\": "\\\\"})
 # XML allows few control characters, even as references.
-MARKUP = _render.Escapes(
+MARKUP = Escapes(
     CONTROLS_AS_IN_JSON
     | {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 )
@@ -70,10 +71,10 @@ class Origin:
         )
 
 
-def escapes(also: str = "", named: dict[str, str] | None = None) -> _render.Escapes:
+def escapes(also: str = "", named: dict[str, str] | None = None) -> Escapes:
     """Write control characters and those in `also` as character references, such as `&#9;`."""
     references = {character: f"&#{ord(character)};" for character in (*CONTROLS, *also)}
-    return _render.Escapes(references | (named or {}))
+    return Escapes(references | (named or {}))
 
 
 def choice(codes: NDArray[np.integer] | NDArray[np.bool_], *names: str) -> Column:
@@ -105,18 +106,6 @@ def joined(bounds: Ints, fields: list[_render.Field], separator: str = "") -> Co
     return Column.of_spans(chars, np.append(np.int32(0), ends + 1)[:-1], ends)
 
 
-def joined_by_owner(owners: Ints, count: int, fields: list[_render.Field], separator: str) -> Column:
-    """One string for each of `count` owners, from rows that are sorted by owner."""
-    return joined(np.searchsorted(owners, np.arange(count + 1)).astype(np.int32), fields, separator)
-
-
 def each_row(count: int) -> Ints:
     """Bounds that put every row in a group of its own."""
     return np.arange(count + 1, dtype=np.int32)
-
-
-def at_tokens(batch: Batch, tokens: Ints, rows: Ints) -> Ints:
-    """A column with `rows` at `tokens`, and -1 elsewhere."""
-    column = np.full(len(batch), -1, dtype=np.int32)
-    column[tokens] = rows
-    return column

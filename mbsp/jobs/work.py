@@ -48,9 +48,7 @@ class Parsing(Task):
     """The task of `mbsp parse`."""
 
     def __call__(self, piece: Piece) -> formats.Rendered:
-        # The usual readers of these two formats know no comments, so there is no place for an id.
-        origin = formats.Origin() if self.format in ("slash", "conll") else piece.origin
-        return formats.render(self.pipeline.run(piece.batch), self.format, origin)
+        return self.pipeline.render(piece.batch, self.format, piece.origin)
 
     def header(self) -> str:
         return formats.FORMATS[self.format].header()

@@ -2,7 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
 from mbsp.kernels.cascade._block import Block, Step
@@ -58,8 +62,26 @@ class CompiledRun:
         self.give_back(plan)
         return snapshot
 
+    def render(
+        self, source: str | Batch, make_writer: Any, origin: Any = None, tokenized: bool = False
+    ) -> tuple[bytes, NDArray[np.int64]]:
+        plan = self.take()
+        rendered = plan.render(source, make_writer, origin, tokenized)
+        self.give_back(plan)
+        return rendered
+
     def __call__(self, batch: Batch) -> None:
         self.parse(batch).batch(batch)
+
+
+@lru_cache(maxsize=4)
+def _run_without_stages(language: Language) -> CompiledRun:
+    return CompiledRun([], language)
+
+
+def empty_run(batch: Batch) -> CompiledRun:
+    """A run without stages. It gives a batch's words their forms, or writes the batch as it is."""
+    return _run_without_stages(language_of(batch.profile))
 
 
 def block_of(batch: Batch) -> Block:

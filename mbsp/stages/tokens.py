@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
 from mbsp.data.strings import Column, Strings
-from mbsp.stages.compiled import CompiledRun
+from mbsp.stages.compiled import empty_run
 from mbsp.stages.language import language_of
 
 
@@ -35,5 +35,5 @@ def is_one_of(column: Column, *words: str) -> NDArray[np.bool_]:
 def token_columns(batch: Batch) -> dict[str, Column]:
     """The tokens' labels with `form` added: the word with accents composed and quotes made uniform."""
     if "form" not in batch.tokens.labels:
-        CompiledRun([], language_of(batch.profile))(batch)
+        empty_run(batch)(batch)
     return batch.tokens.labels

@@ -9,6 +9,7 @@ from toy_stages import TOY, Tagger
 from mbsp import Pipeline, SettingsError
 from mbsp.data.strings import Column
 from mbsp.formats import FORMATS, Origin, Passage, render
+from mbsp.formats.fields import AS_IS
 from mbsp.kernels.io import _render
 
 TEXT = "Mary ate the pizza with a fork. Stop/go"
@@ -108,7 +109,7 @@ def as_json(sentence):
         "entities": [span(entity) for entity in sentence.entities],
         "triples": [
             dict(zip(("subject", "verb", "object"), (token and token.text for token in triple), strict=True))
-            | {"negated": triple.negated, "place": chunk_number(triple.place)}
+            | {"negated": triple.negated, "passive": None, "place": chunk_number(triple.place)}
             for triple in sentence.triples
         ],
     }
@@ -162,4 +163,4 @@ def test_the_kernel_rounds_scores_and_checks_its_rows():
     with pytest.raises(ValueError, match="shorter"):
         _render.Section([0, 7], [scores])
     with pytest.raises(ValueError, match="no name"):
-        _render.text(Column(np.array([1], np.int32), Column.of("a").names), _render.Escapes({}))
+        _render.text(Column(np.array([1], np.int32), Column.of("a").names), AS_IS)

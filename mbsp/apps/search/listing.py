@@ -11,7 +11,7 @@ from mbsp.data.rows import spread
 from mbsp.data.strings import Column, Ints, Strings, code_points
 from mbsp.formats import Rendered
 from mbsp.formats.csv import _quoted
-from mbsp.formats.fields import AS_IS, CONTROLS_AS_IN_JSON, constant, each_row, escapes
+from mbsp.formats.fields import AS_IS, IN_JSON, constant, each_row, escapes
 from mbsp.io.escaping import csv_bytes
 from mbsp.io.files import TEXT, FileKind
 from mbsp.jobs.pieces import Piece
@@ -23,7 +23,6 @@ CONTEXT = 32  # characters on either side of a match in a concordance
 MATCH_WIDTH = 24
 
 _ONE_LINE = escapes(named=dict.fromkeys("\t\n\v\f\r\x85\u2028\u2029", " "))
-_JSON = _render.Escapes(CONTROLS_AS_IN_JSON | {'"': '\\"', "\\": "\\\\"})
 _BRACKETS, _BOLD_RED = ("[", "]"), ("\x1b[1;31m", "\x1b[0m")
 _KINDS = {
     "jsonl": FileKind("a list of matches", rb'\{("(file|id)":.*?,)*"start":\d+,"end":\d+,"text":'),
@@ -131,7 +130,7 @@ class Listing(Task):
                     starts, f'{opening}"start":', "", f'{opening}"start":null', piece.origin.offset
                 ),
                 _render.number(ends, ',"end":', "", ',"end":null', piece.origin.offset),
-                _render.text(places.texts(starts, ends), _JSON, ',"text":"', '"', ',"text":null'),
+                _render.text(places.texts(starts, ends), IN_JSON, ',"text":"', '"', ',"text":null'),
             ]
 
         count = len(places.sentences)
@@ -147,7 +146,7 @@ class Listing(Task):
         for number, name in enumerate(self.pattern.names, 1):
             closing = f',"name":{json.dumps(name)}}}' if name else "}"
             fields += [*span(number, ",{" if number > 1 else "{"), constant(count, closing)]
-        fields.append(_render.text(places.sentence_texts(), _JSON, '],"sentence":"', '"'))
+        fields.append(_render.text(places.sentence_texts(), IN_JSON, '],"sentence":"', '"'))
         return [Section(each_row(count), fields, "{", closing="}\n")]
 
     def _csv(self, piece: Piece, places: Places) -> list[Section]:

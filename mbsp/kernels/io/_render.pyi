@@ -1,14 +1,10 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mbsp.data.strings import Column
-
-class Escapes:
-    """Replacements of up to 8 bytes for characters below U+00A0, U+2028 and U+2029."""
-
-    def __init__(self, replacements: Mapping[str, str]) -> None: ...
+from mbsp.kernels.io._output import Escapes
 
 class Field:
     """One column of output. A row is `before`, its value and `after`; or `missing` if it is negative."""
@@ -38,5 +34,5 @@ class Section:
         closing: str = "",
     ) -> None: ...
 
-def render(sections: list[Section]) -> tuple[bytearray, NDArray[np.int64]]:
+def render(sections: list[Section]) -> tuple[bytes, NDArray[np.int64]]:
     """The first group of each section, then the second of each, and so on; and the groups' byte bounds."""
