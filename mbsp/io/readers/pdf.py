@@ -17,7 +17,7 @@ OTHER_SIZE, HEADING_SIZE = 1.1, 1.35  # ratios between the letters of two lines
 
 _BREAK_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 _LINE = re.compile(rf"\S[^\r\n{_BREAK_HYPHEN}]*{_BREAK_HYPHEN}?")
-_BROKEN_WORD = re.compile(rf"(?<!\w)(\w+){_BREAK_HYPHEN}\n(\w+)")
+_BROKEN_WORD = re.compile(rf"(?<!\w)(\w+){_BREAK_HYPHEN} (\w+)")
 
 
 class _Line(NamedTuple):
@@ -81,7 +81,7 @@ def _joined(lines: Sequence[_Line]) -> str:
         # A full line may merely start in another font than the next.
         is_short = above.width < (FULL_LINE if is_resized else SHORT_LINE) * usual_width
         is_apart = gap > WIDE_GAP * usual_gap or is_short or above.size > HEADING_SIZE * below.size
-        parts += ["\n\n" if is_apart and not goes_on else "\n", below.text]
+        parts += [" " if goes_on else "\n\n" if is_apart else "\n", below.text]
     return "".join(parts)
 
 
