@@ -68,13 +68,17 @@ def command(context: click.Context, /, **options: Any) -> None:
     from mbsp.classify.tabular.model import Examples, Model, classes_in, cross_validate
     from mbsp.classify.tabular.spreadsheet import Spreadsheet
     from mbsp.io.escaping import csv_bytes
-    from mbsp.io.files import MODEL, atomic_write, check_output
+    from mbsp.io.files import MODEL, FileKind, atomic_write, check_output
     from mbsp.support.parallel import thread_count
 
     _check(context, options)
     if options["save"]:
         check_output(options["save"], MODEL)
     threads, output = thread_count(options["threads"]), options["output"]
+    # Its first line ends in the heading `confidence`, or in one such figure.
+    kind = FileKind("a table of predictions", rb'.*(?:prediction.confidence|[01][.,]\d{4}"?)\r?\n|.{4000}')
+    if output and output != "-":
+        check_output(output, kind)
     reading = options["encoding"], options["header"], options["separator"], options["decimal"]
     sheet = Spreadsheet.read(options["data"], *reading)
     if options["model"]:
@@ -109,7 +113,7 @@ def command(context: click.Context, /, **options: Any) -> None:
         confidences = (f"{share:.4f}".replace(".", sheet.decimal_mark) for share in predictions.confidences)
         rows = zip(*sheet.columns, predictions.classes, confidences, strict=True)
         header = [[*sheet.names, "prediction", "confidence"]] if options["header"] else []
-        with nullcontext(sys.stdout.buffer) if output == "-" else atomic_write(output) as file:
+        with nullcontext(sys.stdout.buffer) if output == "-" else atomic_write(output, kind) as file:
             file.write(csv_bytes([*header, *rows], sheet.separator))
     text = json.dumps(results, ensure_ascii=False) if options["as_json"] else "\n".join(report.lines(results))
     click.echo(text, err=output == "-")

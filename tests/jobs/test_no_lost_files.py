@@ -124,3 +124,12 @@ def test_lack_of_memory_is_one_message_in_any_guise(parse, error, monkeypatch):
 def test_output_is_utf8_in_any_locale():
     result = CliRunner(charset="cp1252").invoke(main, ["parse", "--model", "Łódź.mbsp"])
     assert "Łódź".encode() in result.stderr_bytes
+
+
+@pytest.mark.parametrize(
+    "command", ["classify data.csv --folds 2 -o", "timbl -f data.csv -W", "timbl -f data.csv -n"]
+)
+def test_the_learner_replaces_only_its_own_kind_of_file(run, command):
+    Path("data.csv").write_text("size,kind\n" + "big,a\nsmall,b\n" * 4)
+    assert_refused(run, [*command.split(), "a/notes.txt"], "a/notes.txt", "will not replace it")
+    assert [run(*command.split(), "new").exit_code for _ in range(2)] == [0, 0]

@@ -18,7 +18,7 @@ from mbsp.classify.timbl.scores import Scores
 from mbsp.classify.timbl.testing import Outcome, Tester
 from mbsp.classify.timbl.weight_files import write_weights
 from mbsp.errors import InputError, SettingsError
-from mbsp.io.files import MODEL, atomic_write, check_output, read_lines
+from mbsp.io.files import MODEL, TEXT, atomic_write, check_output, read_lines
 from mbsp.learn.knn.settings import Settings
 
 
@@ -176,7 +176,7 @@ class Experiment:
         if "o" in flags.verbosity:
             self.show("\n".join(summary.describe_settings(tester.writer, flags)))
         columns, n = [], 0
-        with atomic_write(self._written(path)) as file:
+        with atomic_write(self._written(path), TEXT) as file:
             for outcome in outcomes(tester):
                 file.write(outcome.lines)
                 columns.append((outcome.gold, outcome.predicted, outcome.exact, outcome.tied))
@@ -197,7 +197,7 @@ class Experiment:
             )
         )
         if "+%" in flags:
-            with atomic_write(f"{path.removesuffix('.out')}.%") as file:
+            with atomic_write(f"{path.removesuffix('.out')}.%", TEXT) as file:
                 file.write(scores.percentage_file().encode())
 
     def _report_progress(self, before: int, done: int, started: float) -> None:

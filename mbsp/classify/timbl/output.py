@@ -12,7 +12,7 @@ from mbsp.classify.timbl.formats import Instances, Reader
 from mbsp.classify.timbl.learner import Learner
 from mbsp.classify.timbl.options import ALGORITHMS, algorithm_of, weighting_code
 from mbsp.errors import SettingsError
-from mbsp.io.files import atomic_write
+from mbsp.io.files import FileKind, atomic_write
 from mbsp.learn.knn.counts import Doubles
 from mbsp.learn.knn.statistics import EPSILON
 from mbsp.learn.memory import Answers, NearVector
@@ -48,7 +48,7 @@ def _joined(columns: list[Iterable[bytes]]) -> bytes:
 def write_names(path: str, learner: Learner) -> None:
     """Write the classes and each feature's values, as in a C4.5 names file."""
     levels = {level.column: level for level in learner.memory.statistics.levels}
-    with atomic_write(path) as file:
+    with atomic_write(path, FileKind("a names file", rb".*\.\s+\w+: |[^\n]*,[^\n]{4000}")) as file:
         file.write(b",".join(map(_escaped, learner.class_names)) + b".\n\n")
         for column in range(learner.reader.layout.n_features):
             if column in levels and levels[column].numbers is None:

@@ -3,7 +3,7 @@
 import math
 
 from mbsp.errors import InputError
-from mbsp.io.files import atomic_write, read_lines
+from mbsp.io.files import FileKind, atomic_write, read_lines
 from mbsp.learn.knn.counts import entropy
 from mbsp.learn.memory import Memory
 
@@ -15,6 +15,7 @@ SECTIONS = {  # in the order of -w's numbers
     "sv": "shared_variance",
     "sd": "standard_deviation",
 }
+WEIGHTS = FileKind("a file of weights", rb"# (?:DB Entropy|\w\w\s+# Fea)")
 
 
 def write_weights(path: str, memory: Memory) -> None:
@@ -33,7 +34,7 @@ def write_weights(path: str, memory: Memory) -> None:
     for code, weights in sections.items():
         cells = (f"{weight:.15g}" if column in used else "Ignore" for column, weight in enumerate(weights))
         lines += [f"# {code}", "# Fea.\tWeight", *(f"{n}\t{cell}" for n, cell in enumerate(cells, 1)), "#"]
-    with atomic_write(path) as file:
+    with atomic_write(path, WEIGHTS) as file:
         file.write("".join(f"{line}\n" for line in lines).encode())
 
 
