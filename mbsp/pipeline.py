@@ -4,11 +4,12 @@ import json
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib import resources
 from itertools import groupby
 from numbers import Real
-from typing import Any, Protocol, Self
+from pathlib import Path
+from typing import Any, Literal, Protocol, Self
 
 from mbsp import formats
 from mbsp.data.batch import Batch
@@ -19,7 +20,7 @@ from mbsp.doc.store import Store
 from mbsp.errors import InputError, ModelError, SettingsError
 from mbsp.io import modelfile
 from mbsp.io.files import FilePath
-from mbsp.io.lessons import lessons_path, read_lessons
+from mbsp.io.lessons import read_lessons
 from mbsp.lang.profile import Profile, english_profile
 from mbsp.stages import stage_class
 from mbsp.stages.compiled import CompiledRun, CompiledStage
@@ -31,6 +32,9 @@ from mbsp.tokenizer import Splitter, from_words, join_words, tokenize, tokenize_
 MODEL_KIND = "pipeline"
 BATCH_CHARACTERS = 150_000  # about 30,000 tokens
 MAX_GIVEN_WORDS = 1000
+SHIPPED = ("english", "classic")  # the names of the models that come with mbsp
+
+Lessons = FilePath | Literal[False] | None  # a file that `teach` wrote, or none
 
 
 class Stage(Protocol):
@@ -171,11 +175,20 @@ class Pipeline:
             [stage.fast() if isinstance(stage, CompiledStage) else stage for stage in self.stages]
         )
 
-    def taught(self, lessons: Iterable[Example]) -> "Pipeline":
-        """A pipeline that follows these corrected sentences, in place of any that it followed before."""
+    def taught(self, lessons: Iterable[Example], origin: str = "lessons") -> "Pipeline":
+        """A pipeline that follows these corrected sentences, in place of any that it followed before.
+
+        `origin` is what reports call them, such as their file's name.
+        """
         from mbsp.stages.overlays.taught import taught
 
-        return self._of(list(taught(self.stages, lessons)))
+        return self._of(list(taught(self.stages, self.profile, lessons, origin)))
+
+    @property
+    def lessons(self) -> tuple[str, ...]:
+        """Where the lessons in force came from. It is empty for a model as it was trained."""
+        found = (getattr(stage, "lessons", None) for stage in self.active)
+        return tuple(dict.fromkeys(recall.origin for recall in found if recall))
 
     def run(self, batch: Batch) -> Batch:
         """Fill in a batch of tokens, and return it."""
@@ -269,12 +282,19 @@ class Pipeline:
         return wanted
 
 
-def load(path: FilePath | None = None, *, lessons: FilePath | bool = True) -> Pipeline:
+def model_path(model: FilePath | None) -> FilePath:
+    """A model's file. The name of a model that comes with mbsp stands for it, unless a file has that name."""
+    if model is None or (model in SHIPPED and not Path(model).is_file()):
+        return str(resources.files("mbsp.models") / f"{model or SHIPPED[0]}.mbsp")
+    return model
+
+
+def load(path: FilePath | None = None, *, lessons: Lessons = None) -> Pipeline:
     """Load a model file; by default, the English model that comes with mbsp.
 
-    It applies what it has been taught, or the `lessons` in another file, or with False none.
+    It follows the corrections in the file `lessons`, and no others.
     """
-    file = str(resources.files("mbsp.models") / "english.mbsp") if path is None else path
+    file = model_path(path)
     state = modelfile.load(file, MODEL_KIND)
     try:
         stages = [stage_class(stage["kind"]).from_state(stage) for stage in state["stages"]]
@@ -288,29 +308,46 @@ def load(path: FilePath | None = None, *, lessons: FilePath | bool = True) -> Pi
         raise ModelError(f"{file}: {error}") from None
     except modelfile.MALFORMED as error:
         raise ModelError(f"{file}: the model is malformed ({error!r}).") from None
-    if lessons is True:
-        lessons = lessons_path(path).is_file() and lessons_path(path)
-    return pipeline if isinstance(lessons, bool) else pipeline.taught(read_lessons(lessons))
+    return _following(pipeline, lessons)
 
 
 @cache
 def english() -> Pipeline:
     """The English model, loaded once."""
-    return load(lessons=False)
+    return load()
 
 
-def as_pipeline(model: "Pipeline | FilePath | None") -> Pipeline:
-    return model if isinstance(model, Pipeline) else english() if model is None else load(model)
+def as_pipeline(model: "Pipeline | FilePath | None", lessons: Lessons = None) -> Pipeline:
+    """What the arguments `model` and `lessons` of a call stand for."""
+    pipeline = model if isinstance(model, Pipeline) else english() if model is None else load(model)
+    if not lessons or isinstance(lessons, bool):
+        return _following(pipeline, lessons)
+    state = Path(lessons).stat()
+    return _following_again(pipeline, lessons, (state.st_ino, state.st_mtime_ns, state.st_size))
 
 
-def parse(text: str, *, tokenized: bool = False, threads: int | None = None) -> Doc:
-    """Parse a text with the English model."""
-    return english().parse(text, tokenized=tokenized, threads=threads)
+def parse(text: str, *, tokenized: bool = False, threads: int | None = None, lessons: Lessons = None) -> Doc:
+    """Parse a text with the English model, and the corrections in the file `lessons`."""
+    pipeline = as_pipeline(None, lessons) if lessons else english()
+    return pipeline.parse(text, tokenized=tokenized, threads=threads)
 
 
-def parse_many(texts: Iterable[str], *, tokenized: bool = False, threads: int | None = None) -> Iterator[Doc]:
-    """Yield a Doc for each text, in order, with the English model."""
-    return english().parse_many(texts, tokenized=tokenized, threads=threads)
+def parse_many(
+    texts: Iterable[str], *, tokenized: bool = False, threads: int | None = None, lessons: Lessons = None
+) -> Iterator[Doc]:
+    """Yield a Doc for each text, in order, with the English model and the corrections in `lessons`."""
+    return as_pipeline(None, lessons).parse_many(texts, tokenized=tokenized, threads=threads)
+
+
+def _following(pipeline: Pipeline, lessons: Lessons | bool) -> Pipeline:
+    if lessons is True:
+        raise SettingsError('lessons apply only where they are named. Give lessons="FILE".')
+    return pipeline.taught(read_lessons(lessons), str(lessons)) if lessons else pipeline
+
+
+@lru_cache(maxsize=2)  # A loop of calls reads the file again only when it has changed.
+def _following_again(pipeline: Pipeline, lessons: FilePath, version: tuple[int, ...]) -> Pipeline:
+    return _following(pipeline, lessons)
 
 
 def _is_compiled(stage: Stage) -> bool:

@@ -30,11 +30,13 @@ _INNER_PUNCTUATION = {"tag": "HYPH", "pos": "PUNCT", "morph": ""}
 class Component:
     """Gives spaCy's own tokens sentences, tags, lemmas, entities and chunks."""
 
-    def __init__(self, model: str | None = None, threads: int | None = None) -> None:
+    def __init__(
+        self, model: str | None = None, threads: int | None = None, lessons: str | None = None
+    ) -> None:
         from mbsp.apps.search.filtering import only_for
         from mbsp.pipeline import as_pipeline
 
-        self.pipeline = only_for(as_pipeline(model), (*_ATTRIBUTES, "chunk", "entity"))
+        self.pipeline = only_for(as_pipeline(model, lessons), (*_ATTRIBUTES, "chunk", "entity"))
         self.threads = threads
 
     def __call__(self, doc: SpacyDoc) -> SpacyDoc:
@@ -49,7 +51,7 @@ class Component:
 
 @Language.factory(
     "mbsp",
-    default_config={"model": None, "threads": None},
+    default_config={"model": None, "threads": None, "lessons": None},
     assigns=[
         "token.tag",
         "token.pos",
@@ -60,11 +62,13 @@ class Component:
         "doc.spans",
     ],
 )
-def make_component(nlp: Language, name: str, model: str | None, threads: int | None) -> Component:
+def make_component(
+    nlp: Language, name: str, model: str | None, threads: int | None, lessons: str | None
+) -> Component:
     """What `nlp.add_pipe("mbsp", config={"model": PATH})` calls."""
     # This is for the Docs that come back from a file or from another process.
     nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
-    return Component(model, threads)
+    return Component(model, threads, lessons)
 
 
 def to_spacy(doc: "Doc", vocab: Vocab | None = None) -> SpacyDoc:

@@ -3,16 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 from mbsp.errors import SettingsError
-from mbsp.pipeline import Pipeline, load
+from mbsp.io.lessons import read_lessons
+from mbsp.pipeline import Pipeline, load, model_path
 
 
 @dataclass(frozen=True)
 class ModelChoice:
+    """What the options say."""
+
     path: str | None = None
     enabled: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
@@ -22,19 +26,29 @@ class ModelChoice:
     no_lessons: bool = False
 
     def load(self) -> Pipeline:
-        pipeline = load(self.path, lessons=False if self.no_lessons else self.lessons or True)
+        """The model, with its stages chosen and its lessons applied."""
+        pipeline = load(self.path)
         for replacement in self.replace:
             name, _, path = replacement.partition("=")
             if not path:
                 raise SettingsError(
                     f"--replace takes STAGE=PATH, such as tagger=my.mbsp, not {replacement!r}."
                 )
-            pipeline = pipeline.replace(name, load(path, lessons=not self.no_lessons)[name])
+            pipeline = pipeline.replace(name, load(path)[name])
         enabled = _names(self.enabled)
         pipeline = pipeline.enable(*enabled).without(*_names(self.without))
         if lost := [name for name in enabled if name not in pipeline.names]:
             raise SettingsError(f"--with {lost[0]} needs a stage that --without leaves out.")
-        return pipeline.fast() if self.fast else pipeline
+        pipeline = pipeline.fast() if self.fast else pipeline
+        if self.lessons and not self.no_lessons:
+            return pipeline.taught(read_lessons(self.lessons), self.lessons)
+        return pipeline
+
+    def files(self) -> list[str]:
+        """The files that decide what the model does, lessons included."""
+        models = [self.path, *(replacement.partition("=")[2] for replacement in self.replace)]
+        names = [*map(model_path, models), *([self.lessons] if self.lessons and not self.no_lessons else [])]
+        return [str(name) for name in names if Path(name).is_file()]
 
 
 def _names(options: Sequence[str]) -> list[str]:
@@ -42,15 +56,15 @@ def _names(options: Sequence[str]) -> list[str]:
 
 
 OPTIONS = (
-    click.option("--model", "path", metavar="PATH", help="A model file, instead of the English model."),
+    click.option("--model", "path", metavar="PATH", help="A model file, or classic. [default: english]"),
     click.option("--with", "enabled", metavar="STAGE", multiple=True, help="Also run an optional stage."),
     click.option(
         "--without", metavar="STAGE", multiple=True, help="Leave out a stage and those that need it."
     ),
     click.option("--replace", metavar="STAGE=PATH", multiple=True, help="Take a stage from another model."),
     click.option("--fast", is_flag=True, help="Give up a little accuracy for speed."),
-    click.option("--lessons", metavar="FILE", help="Apply these corrections instead of the model's own."),
-    click.option("--no-lessons", is_flag=True, help="Apply no corrections."),
+    click.option("--lessons", metavar="FILE", help="Apply the corrections that `mbsp teach` saved here."),
+    click.option("--no-lessons", is_flag=True, help="Apply no corrections, even with --lessons."),
 )
 
 

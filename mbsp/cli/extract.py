@@ -87,9 +87,7 @@ def train(
         raise click.UsageError("--id-column and --phrases go with --records.")
     paths = checked_inputs(files, [records, base], output, MODEL)
     check_model_output(Path(output), [])
-    cascade = load(base, lessons=False).without(
-        *(name.strip() for names in without for name in names.split(","))
-    )
+    cascade = load(base).without(*(name.strip() for names in without for name in names.split(",")))
     documents = (
         _from_records(paths, reading, records, id_column, phrases)
         if records

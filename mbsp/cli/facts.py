@@ -11,7 +11,6 @@ from mbsp.cli._files import protect_inputs
 from mbsp.cli._job import Job, job_options
 from mbsp.cli._model import ModelChoice, model_options
 from mbsp.cli._texts import write_result
-from mbsp.cli.parse import model_files
 from mbsp.formats.facts import LAYOUTS
 from mbsp.io.files import check_output, is_gzip
 
@@ -54,10 +53,10 @@ def command(
     format_name = format_name or FORMAT_OF_SUFFIX.get(suffix, "table")
     chooser = Chooser(model.load().with_facts(), choice)
     if count or format_name in GRAPHS:
-        protect_inputs(model_files(model), job.output)
+        protect_inputs(model.files(), job.output)
         _write_merged(job, chooser, format_name)
     else:
-        job.write(Listing(chooser.pipeline, format_name, chooser, job.names_files), model_files(model))
+        job.write(Listing(chooser.pipeline, format_name, chooser, job.names_files), model.files())
 
 
 def _write_merged(job: Job, chooser: Chooser, format_name: str) -> None:

@@ -1,8 +1,5 @@
 """`mbsp parse`: text in, analysis out."""
 
-from importlib import resources
-from pathlib import Path
-
 import click
 
 from mbsp import formats
@@ -10,7 +7,6 @@ from mbsp.cli._job import Job, job_options
 from mbsp.cli._model import ModelChoice, model_options
 from mbsp.errors import SettingsError
 from mbsp.formats import csv
-from mbsp.io.lessons import lessons_path
 from mbsp.jobs.work import Parsing, Tabulating, Task
 
 
@@ -38,13 +34,4 @@ def command(job: Job, format_name: str | None, table: str | None, model: ModelCh
         task = Tabulating(model.load(), format_name, table or "tokens", job.names_files)
     else:
         task = Parsing(model.load(), format_name)
-    job.write(task, model_files(model))
-
-
-def model_files(model: ModelChoice) -> list[str]:
-    """The files that decide what the model does, lessons included."""
-    others = [text.partition("=")[2] for text in model.replace]
-    names = [model.path or str(resources.files("mbsp.models") / "english.mbsp"), *others]
-    if not model.no_lessons:
-        names += [model.lessons or str(lessons_path(model.path)), *map(str, map(lessons_path, others))]
-    return [name for name in names if Path(name).is_file()]
+    job.write(task, model.files())

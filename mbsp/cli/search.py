@@ -14,7 +14,6 @@ from mbsp.cli._files import protect_inputs
 from mbsp.cli._job import Job, job_options
 from mbsp.cli._model import ModelChoice, model_options
 from mbsp.cli._texts import write_result
-from mbsp.cli.parse import model_files
 from mbsp.io.files import check_output, is_gzip, read_lines
 
 
@@ -55,7 +54,7 @@ def command(source: str, job: Job, format_name: str, count: bool, model: ModelCh
     """
     pipeline, lists = model.load(), _WordFiles()
     pattern = Pattern(source, pipeline, lists=lists)
-    files = [*model_files(model), *lists]
+    files = [*model.files(), *lists]
     if count:
         if job.output.endswith(("/", os.sep)) or Path(job.output).is_dir():
             raise click.UsageError("--count makes one list for all the inputs. Give -o a file, not a folder.")

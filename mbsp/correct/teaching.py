@@ -16,7 +16,7 @@ from mbsp.data.corpus import Example, Link
 from mbsp.data.spans import span_of_each
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.files import FilePath
-from mbsp.io.lessons import LABEL_LAYERS, LINK_LAYERS, lessons_path, read_lessons, write_lessons
+from mbsp.io.lessons import LABEL_LAYERS, LINK_LAYERS, read_lessons, write_lessons
 from mbsp.pipeline import MAX_GIVEN_WORDS, Pipeline, load
 from mbsp.tokenizer import from_words, tokenize
 
@@ -29,7 +29,7 @@ class Teacher:
 
     def __init__(self, model: FilePath | None = None, lessons: FilePath | None = None) -> None:
         self.base = load(model, lessons=False)
-        self.path = Path(lessons or lessons_path(model))
+        self.path = Path(lessons or f"{Path(model or 'english').name.removesuffix('.mbsp')}.lessons.jsonl")
 
     @property
     def lessons(self) -> list[Example]:

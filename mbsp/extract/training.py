@@ -56,7 +56,7 @@ def train(
     labelled = _with_class_spans(labelled) if by_class else labelled
     fields = _fields(labelled, options, by_class)
 
-    base = base if isinstance(base, Pipeline) else load(base, lessons=False)
+    base = base if isinstance(base, Pipeline) else load(base)
     cascade = [stage for stage in base.active if not isinstance(stage, STAGES)]
     cascade = needed(cascade, _wanted(options, {column for stage in cascade for column in stage.provides}))
     batch, _ = tokenize_many([document.text for document in labelled], tokenized=tokenized)

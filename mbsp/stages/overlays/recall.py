@@ -94,6 +94,8 @@ class Recall:
     needed: NDArray[np.bool_]  # (features, instances) the values that must be shared
     reaching: Ints  # the instances that speak for other sentences too
 
+    origin = "lessons"
+
     @classmethod
     def of(
         cls,

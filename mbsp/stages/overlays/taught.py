@@ -63,7 +63,7 @@ def merged(lessons: Iterable[Example]) -> list[Example]:
     return list(by_words.values())
 
 
-def taught(stages: Sequence[Any], lessons: Iterable[Example]) -> Iterator[Any]:
+def taught(stages: Sequence[Any], profile: Any, lessons: Iterable[Example], origin: str) -> Iterator[Any]:
     """Each stage learns what it still gets wrong once the stages before it have learned their part."""
     corpus, general = Corpus.of(merged(lessons)), general_words(stages)
     batch, available = corpus.batch(), {"word"}

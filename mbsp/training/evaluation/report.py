@@ -18,6 +18,10 @@ WIDTH = 26
 
 def report(scores: Scores) -> str:
     lines = [f"{scores['sentences']:,} sentences, {scores['tokens']:,} tokens"]
+    if "lessons" in scores:
+        lines.append(
+            f"With the lessons of {', '.join(scores['lessons'])}: these are not the model's own scores."
+        )
     if accuracies := [f"{title:{WIDTH}}{scores[key]:10.2f}" for key, title in LINES.items() if key in scores]:
         lines += ["", *accuracies, *_confusions(scores, "tag")]
     if "tags_compared_as" in scores:

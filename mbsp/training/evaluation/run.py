@@ -17,7 +17,7 @@ from mbsp.formats.upos import universal_tags
 from mbsp.io.files import FilePath
 from mbsp.kernels.cascade._framing import RARE
 from mbsp.learn.labeling.labeler import Labeler
-from mbsp.pipeline import Pipeline, as_pipeline
+from mbsp.pipeline import Lessons, Pipeline, as_pipeline
 from mbsp.stages.units import Units
 from mbsp.training.cascade import impose_tags
 from mbsp.training.evaluation import conventions
@@ -33,14 +33,20 @@ from mbsp.training.evaluation.scores import (
 
 
 def evaluate(
-    corpus: Any, model: Pipeline | FilePath | None = None, *, given_tags: bool = False, **reading: Any
+    corpus: Any,
+    model: Pipeline | FilePath | None = None,
+    *,
+    given_tags: bool = False,
+    lessons: Lessons = None,
+    **reading: Any,
 ) -> Scores:
     """Percentages such as `tag_accuracy` and `chunk_f1`, for each layer that corpus and model share.
 
     The corpus is anything that `read_corpus(corpus, **reading)` takes, and the default model is the English
-    one. With `given_tags`, later stages read the corpus's tags instead of the tagger's.
+    one. With `given_tags`, later stages read the corpus's tags instead of the tagger's. Any lessons in
+    force are named under the key `lessons`.
     """
-    pipeline = as_pipeline(model)
+    pipeline = as_pipeline(model, lessons)
     tagger = _labeler(pipeline, "tagger")
     if tagger and conventions.is_universal(tagger.labels.items) and not reading.get("tag_column"):
         reading["tag_column"] = "upos"
@@ -68,6 +74,8 @@ def evaluate(
             f"there is nothing to score: the corpus has {', '.join(['words', *gold.annotated])}, "
             f"and the model's stages are {', '.join(pipeline.names)}."
         )
+    if pipeline.lessons:
+        scores["lessons"] = list(pipeline.lessons)
     return {"sentences": len(gold.sources), "tokens": len(batch)} | scores
 
 
