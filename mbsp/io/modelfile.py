@@ -5,7 +5,6 @@ version, the kind and the state. Each array is null in that state, and its tenso
 """
 
 import json
-import mmap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -45,13 +44,15 @@ def save(path: FilePath, kind: str, state: Mapping[str, Any]) -> None:
 
 
 def load(path: FilePath, kind: str) -> State:
-    """Read a state of the given kind. Its arrays are read-only views of the mapped file."""
+    """Read a state of the given kind. Its arrays are read-only views of the file's bytes."""
     try:
         with Path(path).open("rb") as file:
             start = file.read(256)
             if start[_HEADER_START : _CHECKSUM.start] != _MAGIC:
                 raise ModelError(f"{path}: this is not an mbsp model file.{advice_for(start)}")
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            file.seek(0)
+            # Read, not mapped: NumPy asks for huge pages, in which scattered look-ups are quicker.
+            data = np.fromfile(file, np.uint8).data.toreadonly()
     except OSError as error:
         raise ModelError(f"{path}: cannot read the model: {error.strerror}.") from None
     if data[_CHECKSUM] != _checksum(data):
