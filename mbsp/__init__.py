@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from mbsp.pipeline import parse_many as parse_many
     from mbsp.tags import taginfo as taginfo
     from mbsp.training.cascade import train as train
+    from mbsp.training.distill.run import distill as distill
     from mbsp.training.evaluation.run import evaluate as evaluate
 
 # Imported on first use, so that no command waits for libraries that it does not need.
@@ -43,6 +44,7 @@ _NAMES = {
     "tags": "taginfo",
     "correct.teaching": "Teacher teach",
     "training.cascade": "train",
+    "training.distill.run": "distill",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 

@@ -1,0 +1,1 @@
+"""Copy a spaCy pipeline into a memory-based model."""
