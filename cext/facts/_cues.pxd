@@ -31,16 +31,18 @@ cdef enum:
     QUESTION_MARK = 1 << 24
     DEFINITE = 1 << 25
     EMPTY_HEAD = 1 << 26
-    PLACEHOLDER = 1 << 27
-    HONORIFIC = 1 << 28
+    LIKE_PARTICLE = 1 << 27
+    NAME_SUFFIX = 1 << 28
+    HONORIFIC = 1 << 29
 
 cdef enum:
     HELPING = 1 << 0
     LIGHT = 1 << 1
     SUBJECT_CONTROL = 1 << 2
     RECIPROCAL = 1 << 3
-    FORESTALLING = 1 << 4
-    N_VERB_CLASSES = 5  # The bits above these number a governor.
+    INTRANSITIVE = 1 << 4
+    FORESTALLING = 1 << 5
+    N_VERB_CLASSES = 6  # The bits above these number a governor.
 
 cdef enum:
     PROPER = 1 << 0

@@ -6,7 +6,8 @@ The learned stage reads it as a feature. Triples, which do not wait for that sta
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE,
-    OTHER_UNIT, PARTICIPLE_VERB, PARTICLE, PAUSE, QUOTE, STOP, SUBORDINATOR, VERBS, WH_ADVERB_CHUNK, WH_CHUNK,
+    NOUN_CHUNK, OTHER_UNIT, PARTICIPLE_VERB, PARTICLE, PAUSE, QUOTE, STOP, SUBORDINATOR, VERBS, WH_ADVERB_CHUNK,
+    WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
     AS_ADJECTIVE, AS_NOUN, AS_VERB, BARE_CLAUSE, COMPLEMENTIZER, CONDITION, FROM_CLAUSE, GOVERNED, HOLDS, ING_CLAUSE,
@@ -14,7 +15,7 @@ from mbsp.kernels.facts._cues cimport (
 )
 from mbsp.kernels.facts._outline cimport (
     ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, OPEN_LINK, PRT_LINK, REL_LINK, Node, Outline, clause_start,
-    cues_of, is_a, kinds_between, unit_before,
+    cues_of, is_a, kinds_between, unit_after, unit_before,
 )
 
 cdef enum:
@@ -134,12 +135,17 @@ cdef int governor_kind(Outline outline, int32_t governor) noexcept nogil:
 
 cdef bint takes_clause(Outline outline, int32_t governor, int32_t verb) noexcept nogil:
     """Whether the profile lists a unit's head as a governor of such a clause as the verb's."""
-    cdef int32_t marker = outline.nodes[verb].marker, cues = cues_of(outline, marker)
+    cdef const Node* node = &outline.nodes[verb]
+    cdef int32_t marker = node.marker, cues = cues_of(outline, marker)
     cdef int kind = governor_kind(outline, governor)
     if marker >= 0 and not cues & (COMPLEMENTIZER | GOVERNED) or cues & CONDITION:
         return False
-    if kind == AS_NOUN and outline.nodes[verb].kind == FINITE_VERB and not is_a(outline.nodes, marker, SUBORDINATOR):
-        return False
+    if kind == AS_NOUN and node.kind == FINITE_VERB and not is_a(outline.nodes, marker, SUBORDINATOR):
+        # "the claim that he made" lacks an object, and "the claim that he made it" does not.
+        if not node.has_own_subject or node.subject == marker or marker < 0 and max(node.object, node.predicate) < verb:
+            return False
+        if marker >= 0 and not node.passive and not is_a(outline.nodes, unit_after(outline.nodes, verb, ADVERB_CHUNK), NOUN_CHUNK | ADJECTIVE_CHUNK):
+            return False
     return implied(
         outline.cues, outline.nodes[governor].head, kind, clause_kind(outline, verb, governor), False
     ) != UNLISTED

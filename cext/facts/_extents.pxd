@@ -38,6 +38,10 @@ cdef class Extents:
     cdef Lookup* entity_types
 
     cdef int update(self) except -1 nogil
+    cdef bint continues_name(self, int32_t unit) noexcept nogil
+    cdef bint follows_name(self, int32_t unit, int32_t verb) noexcept nogil
+    cdef bint is_next_conjunct(self, int32_t unit, int32_t previous) noexcept nogil
+    cdef bint opens_list(self, int32_t unit) noexcept nogil
     cdef Phrase whole(self, int32_t unit, int32_t verb, int how) noexcept nogil
     cdef int32_t joined_to(self, int32_t first, int32_t last, int32_t next, int32_t verb, int how) noexcept nogil
     cdef Phrase clause(self, int32_t verb, int32_t start, int32_t stop) noexcept nogil

@@ -11,10 +11,10 @@ from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BRACKET_CLOSES, BRACKET_OPENS, COORDINATOR, GERUND_VERB,
     PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, STOP, VERBS, WH_CHUNK, unit_of_chunk,
 )
-from mbsp.kernels.facts._cues cimport ALTERNATIVE, ATTRIBUTION, EMPTY_HEAD, NEGATES, PARTITIVE
+from mbsp.kernels.facts._cues cimport ALTERNATIVE, ATTRIBUTION, EMPTY_HEAD, NAME_SUFFIX, NEGATES, PARTITIVE, PROPER
 from mbsp.kernels.facts._outline cimport (
     APPOS_LINK, CONJ_LINK, MARKER, NOMINAL, REL_LINK, Node, Outline, clause_start, cues_of, is_a, is_conjunct,
-    kinds_between, last_joint, role_at, unit_before,
+    kinds_between, last_joint, role_at, unit_after, unit_before,
 )
 
 cdef enum:
@@ -42,10 +42,15 @@ cdef class Extents:
             for token in range(self.block.entities.start.values[row], self.block.entities.end.values[row]):
                 self.entity[token] = row
         for unit in range(n):
-            self.parent[unit], self.reach[unit] = parent_of(self.nodes, unit), unit
             token = self.nodes[unit].start
-            if unit > self.nodes[unit].low and self.entity[token] >= 0 and self.entity[token] == self.entity[token - 1]:
-                self.parent[unit] = unit - 1 if self.parent[unit] < unit else self.parent[unit]
+            if self.outline.cues.by_word[token] & NAME_SUFFIX and unit > self.nodes[unit].low + 1 and (
+                self.nodes[unit - 1].kind == PAUSE and self.entity[token - 2] >= 0
+            ):
+                self.entity[token] = self.entity[token - 1] = self.entity[token - 2]
+        for unit in range(n):
+            self.parent[unit], self.reach[unit] = parent_of(self.nodes, unit), unit
+            if self.continues_name(unit) and self.parent[unit] < unit:
+                self.parent[unit] = unit - 1
         for unit in range(n - 1, -1, -1):
             parent = self.parent[unit]
             if 0 <= parent < unit:
@@ -55,31 +60,34 @@ cdef class Extents:
     cdef int entity_type(self, int32_t token) noexcept nogil:
         return number_at(self.entity_types, self.entity[token]) if self.entity[token] >= 0 else NO_ENTITY
 
+    cdef bint continues_name(self, int32_t unit) noexcept nogil:
+        """Whether a unit starts within a name, a date or an amount."""
+        cdef int32_t token = self.nodes[unit].start
+        return unit > self.nodes[unit].low and self.entity[token] >= 0 and (
+            self.entity[token] == self.entity[token - 1] and not (self.nodes[unit].kind | self.nodes[unit - 1].kind) & VERBS
+        )
+
     cdef Phrase whole(self, int32_t unit, int32_t verb, int how) noexcept nogil:
         """A unit's noun with all that follows and belongs to it, short of the verb that it is an argument of."""
         cdef const Node* nodes = self.nodes
         cdef int32_t stop = clause_start(nodes, verb) if unit < clause_start(nodes, verb) else verb
-        cdef int32_t last = unit, next, token
+        cdef int32_t last = unit, next = unit + 1, head = nodes[unit].head, passed = unit, joined
         if unit >= stop:
             stop = nodes[unit].high
-        for next in range(unit + 1, stop):
-            token = nodes[next].start
-            if next <= last:
-                continue
-            if next == last + 1 and self.entity[token] >= 0 and self.entity[token] == self.entity[token - 1] and (
-                not nodes[next].kind & VERBS
-            ):
-                last = next
+        while self.continues_name(unit):
+            unit -= 1
+        while next < stop:
+            if next == last + 1 and self.continues_name(next):
+                last = passed = next
+            elif nodes[next].kind == BRACKET_OPENS and next == passed + 1:
+                next = passed = bracket_end(nodes, next, stop)
             elif nodes[next].kind & CONTENT:
-                token = self.joined_to(unit, last, next, verb, how)
-                if not next <= token < stop:
+                joined = self.joined_to(unit, passed, next, verb, how)
+                if not next <= joined < stop:
                     break
-                last = token
-        cdef Phrase phrase = Phrase(nodes[unit].noun_start, nodes[last].end, nodes[unit].head, unit, 1, False)
-        token = phrase.start
-        if self.entity[token] >= 0 and token == nodes[unit].start:
-            token = max(self.block.entities.start.values[self.entity[token]], nodes[nodes[unit].low].start)
-            phrase.start = token if unit < verb or token >= nodes[verb].end else phrase.start
+                last = passed = next = joined
+            next += 1
+        cdef Phrase phrase = Phrase(nodes[unit].noun_start, nodes[last].end, head, unit, 1, False)
         self.tidy(&phrase)
         return phrase
 
@@ -87,14 +95,14 @@ cdef class Extents:
         """The last unit of what `next` begins, if that continues the phrase `first` to `last`; or else -1."""
         cdef const Node* nodes = self.nodes
         cdef int32_t between = kinds_between(nodes, last, next), top = next
-        cdef bint close = not between & BREAKS or nodes[last + 1].kind == BRACKET_OPENS and not between & PAUSE and (
-            nodes[next - 1].kind == BRACKET_CLOSES
-        )
+        cdef bint close = not between & BREAKS
         if nodes[next].kind == PNP:
             if next == last + 1 and cues_of(self.outline, next) & PARTITIVE:
                 return next
             if close and how & AS_SUBJECT and next < verb and not between & (MARKER | COORDINATOR):
                 return next
+            if last == first and self.follows_name(next, verb):
+                return -1
             if nodes[next].adverbial_of == verb or cues_of(self.outline, next) & ATTRIBUTION:
                 return -1
             if first <= nodes[next].anchor <= last:
@@ -118,6 +126,14 @@ cdef class Extents:
         ):
             return top  # Paris, Texas
         return top if close else -1
+
+    cdef bint follows_name(self, int32_t unit, int32_t verb) noexcept nogil:
+        """Whether a PNP hangs on a name that is the verb's object. A name needs none: "bought Acme for $5"."""
+        cdef const Node* before = &self.nodes[unit - 1]
+        return self.nodes[unit].anchor == unit - 1 > verb and before.owner == verb and (
+            self.outline.cues.by_tag[before.head] & PROPER and self.entity[before.head] >= 0
+            and not cues_of(self.outline, unit) & PARTITIVE and not self.continues_name(unit)
+        )
 
     cdef Phrase clause(self, int32_t verb, int32_t start, int32_t stop) noexcept nogil:
         """From the unit `start` to the end of a verb's clause, which is before the unit `stop`."""
@@ -163,7 +179,7 @@ cdef class Extents:
                 if self.nodes[unit].start < previous.end or self.nodes[unit].link == APPOS_LINK:
                     continue
                 if not is_coordinated(self.nodes, previous.unit, unit):  # The two are rivals.
-                    if sureness <= previous.sureness:
+                    if sureness <= previous.sureness or previous.unit < of_verb < unit:
                         continue
                     found.size = 0
             self.add_conjuncts(found, unit, of_verb if unit < of_verb else verb, how, sureness)
@@ -178,7 +194,7 @@ cdef class Extents:
         for other in range(unit, nodes[unit].high):
             if other > unit and (other == verb or nodes[other].kind & MARKER and unit < verb):
                 break
-            if other > unit and not (nodes[other].link == CONJ_LINK and nodes[other].governor == unit):
+            if other > unit and not self.is_next_conjunct(other, unit):
                 continue
             if found.size and nodes[other].start < found.phrases[found.size - 1].end:
                 continue
@@ -191,6 +207,19 @@ cdef class Extents:
                 found.are_alternatives |= cues_of(self.outline, nodes[other].opener) & ALTERNATIVE != 0
             self.add_parts(found, phrase)
             unit = other
+
+    cdef bint is_next_conjunct(self, int32_t unit, int32_t previous) noexcept nogil:
+        """The second member of a list is often taken for an apposition, until a third shows what it is."""
+        cdef const Node* node = &self.nodes[unit]
+        if node.governor != previous or self.continues_name(unit):
+            return False
+        return node.link == CONJ_LINK or self.opens_list(unit)
+
+    cdef bint opens_list(self, int32_t unit) noexcept nogil:
+        cdef int32_t next = unit_after(self.nodes, unit, PAUSE | PNP)
+        return self.nodes[unit].link == APPOS_LINK and is_a(self.nodes, self.nodes[unit].opener, PAUSE) and (
+            next >= 0 and self.nodes[next].link == CONJ_LINK and self.nodes[next].governor == unit
+        )
 
     cdef void add_parts(self, Conjuncts* found, Phrase phrase) noexcept nogil:
         """Add a phrase, or each conjunct within its chunk: [Peru and Chile]."""
@@ -219,6 +248,16 @@ cdef void merge(Conjuncts* found) noexcept nogil:
     """Make one phrase of them all."""
     if found.size > 1:
         found.phrases[0].end, found.size = max(found.phrases[0].end, found.phrases[found.size - 1].end), 1
+
+
+cdef int32_t bracket_end(const Node* nodes, int32_t opening, int32_t stop) noexcept nogil:
+    """The unit that closes a bracket, or else the last before `stop`."""
+    cdef int32_t unit, depth = 0
+    for unit in range(opening, stop):
+        depth += (nodes[unit].kind == BRACKET_OPENS) - (nodes[unit].kind == BRACKET_CLOSES)
+        if depth == 0:
+            return unit
+    return stop - 1
 
 
 cdef int32_t parent_of(const Node* nodes, int32_t unit) noexcept nogil:

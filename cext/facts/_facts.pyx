@@ -5,13 +5,15 @@ from mbsp.kernels.facts._outline import LINK_TYPES
 cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, Cells, Lookup, Step, floats, number_at, refresh
-from mbsp.kernels.cascade._classes cimport IOBJ, LGS, NOUN, OBJ, PRD, SBJ
+from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, NOUN, OBJ, PRD, SBJ, WH_ADVERB, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
-    ADVERB_CHUNK, BARE_PREPOSITION, FINITE_VERB, INFINITIVE, PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
+    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, COORDINATOR, FINITE_VERB, INFINITIVE, NOUN_CHUNK, PARTICLE,
+    PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
-    AGENT, ATTRIBUTION, COMPLEMENTIZER, CONDITION, DENIES, DETERMINER, HEARSAY, HEDGE, HONORIFIC, LIGHT, NEAR_MISS,
-    NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER, RECIPROCAL,
+    AGENT, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, GOVERNED, HEARSAY, HEDGE, HELPING,
+    HONORIFIC, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER,
+    RECIPROCAL,
 )
 from mbsp.kernels.facts._expecting cimport expect_links
 from mbsp.kernels.facts._extents cimport (
@@ -20,8 +22,8 @@ from mbsp.kernels.facts._extents cimport (
 )
 from mbsp.kernels.facts._judging cimport Judge
 from mbsp.kernels.facts._outline cimport (
-    ADV_LINK, APPOS_LINK, COMP_LINK, NOMINAL, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK, Node, Outline,
-    clause_start, cues_of, is_a, unit_after, unit_at, unit_before,
+    ADV_LINK, APPOS_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK,
+    Node, Outline, clause_start, cues_of, is_a, is_existential, unit_after, unit_at, unit_before,
 )
 from mbsp.kernels.facts._verbs cimport Stance, Verb, is_stranded
 from mbsp.kernels.facts._writing cimport (
@@ -30,6 +32,11 @@ from mbsp.kernels.facts._writing cimport (
 )
 
 FUNCTIONS = ["TMP", "LOC", "DIR", "MNR", "PRP", "EXT"]  # in the order of the roles of extras
+
+cdef float UNCONFIRMED = 0.625  # how often a link holds that only word order suggests
+
+cdef enum:
+    MOST_STEPS = 16
 
 
 @cython.final
@@ -85,10 +92,16 @@ cdef class FactStep(Step):
             node, chunk = &self.nodes[unit], self.outline.units.last_chunk[unit]
             governor = unit_at(self.outline, self.governors.values[chunk]) if chunk >= 0 else -1
             if node.low <= governor < node.high and governor != unit and number_at(self.link_types, chunk):
-                node.governor, node.link = governor, number_at(self.link_types, chunk)
                 node.sureness = floats(self.sureness)[chunk]
+                if node.governor == governor:
+                    node.sureness += (1 - node.sureness) / 2
+                node.governor, node.link = governor, number_at(self.link_types, chunk)
             elif node.link != NO_LINK:
-                node.sureness = 0.5
+                node.sureness = UNCONFIRMED
+        for unit in range(self.outline.size):
+            node = &self.nodes[unit]
+            if node.sureness == UNCONFIRMED and leads_back(self.nodes, unit):
+                node.governor, node.link, node.sureness = -1, NO_LINK, 1
         return 0
 
     cdef void begin(self, int32_t token, const Stance* stance) noexcept nogil:
@@ -119,21 +132,49 @@ cdef class FactStep(Step):
             self.objects.size, self.objects.phrases[0] = 1, self.extents.clause(verb.unit, verb.unit, node.high)
             self.objects.phrases[0].start = later.first
         else:
+            last = self.sharing_object(last)
             self.find_objects(last)
             self.find_extras(last)
-        if not self.subjects.size and not (verb.is_complement or statement.turned):
-            return 0
-        if not (self.objects.size or statement.n_extras or verb.is_complement) and is_stranded(self.outline, verb.unit):
+        if not self.is_complete(verb):
             return 0
         if self.outline.cues.by_lemma[verb.token] & RECIPROCAL and not (self.objects.size and self.nodes[self.objects.phrases[0].unit].role):
             merge(&self.subjects)
         return self.add_combinations()
+
+    cdef bint is_complete(self, const Verb* verb) noexcept nogil:
+        """Whether the fact in hand has the parts that its clause seems to have."""
+        if verb.is_complement and (verb.kind == FINITE_VERB or self.subjects.size):
+            return True
+        if not self.subjects.size or self.extents.entity[verb.token] >= 0:
+            return False
+        if self.nodes[self.subjects.phrases[0].unit].kind == WH_CHUNK and not verb.stance.open:
+            return False
+        if is_stranded(self.outline, verb.unit) and not verb.passive:
+            return self.objects.size > 0 and self.nodes[self.objects.phrases[0].unit].link != OPEN_LINK
+        if self.objects.size or self.statement.n_extras or is_existential(self.outline, verb.unit):
+            return True
+        cdef int32_t next = unit_after(self.nodes, verb.unit, PARTICLE | ADVERB_CHUNK | QUOTE)
+        return not is_a(self.nodes, next, NOMINAL | ADJECTIVE_CHUNK | BARE_PREPOSITION | INFINITIVE) and (
+            verb.unit > self.subjects.phrases[0].unit and (self.nodes[verb.unit].link != NOUN_LINK)
+            and not is_a(self.nodes, next, FINITE_VERB)
+        )
 
     cdef bint says_more_than_its_clause(self, const Verb* verb, const Verb* later) noexcept nogil:
         """ "agreed to buy" is a fact in itself. Of "managed to buy" and "has to buy", the status says it all."""
         if verb.is_complement:
             return True
         return later.around.open and not verb.stance.open and not self.outline.cues.by_lemma[verb.token] & LIGHT
+
+    cdef const Verb* sharing_object(self, const Verb* verb) noexcept nogil:
+        """For "designs" in "designs and sells bicycles", the verb that has the object; or else the same."""
+        cdef int32_t unit = verb.unit, next = unit_after(self.nodes, unit, COORDINATOR | PAUSE)
+        if self.outline.cues.by_lemma[verb.token] & (INTRANSITIVE | HELPING) or verb.passive or self.nodes[unit].object >= 0:
+            return verb
+        while next > unit + 1 and self.nodes[next].link == CONJ_LINK and self.nodes[next].kind & VERBS:
+            if self.nodes[next].object > next and self.nodes[next].head == self.nodes[next].start:
+                return &self.judge.verbs.rows[self.nodes[next].last_verb]
+            unit, next = next, unit_after(self.nodes, next, COORDINATOR | PAUSE)
+        return verb
 
     cdef int add_combinations(self) except -1 nogil:
         cdef Phrase nothing = no_phrase()
@@ -179,10 +220,21 @@ cdef class FactStep(Step):
             while end < self.nodes[node.high - 1].end and cues[end] & verb.cues & (NEGATES | HEDGE | HEARSAY):
                 end += 1
             for unit in range(verb.unit + 1, node.next_verb if node.next_verb >= 0 else node.high):
-                if self.nodes[unit].link == PRT_LINK and self.nodes[unit].governor == verb.unit:
+                if self.is_particle(unit, verb.unit):
                     statement.particle = self.nodes[unit].head
                     break
         statement.relation_start, statement.relation_end = start, end
+
+    cdef bint is_particle(self, int32_t unit, int32_t verb) noexcept nogil:
+        cdef const Node* node = &self.nodes[unit]
+        if node.link == PRT_LINK:
+            return node.governor == verb
+        return (
+            node.kind & (ADVERB_CHUNK | BARE_PREPOSITION) and node.end == node.start + 1
+            and cues_of(self.outline, unit) & LIKE_PARTICLE and (unit - 1 == verb or unit - 1 == self.nodes[verb].object)
+            and not self.outline.classes.by_lemma[self.nodes[verb].head] & COPULA
+            and (node.kind == ADVERB_CHUNK or not is_a(self.nodes, unit_after(self.nodes, unit, QUOTE), ~(STOP | PAUSE | PNP)))
+        )
 
     cdef void find_objects(self, const Verb* verb) noexcept nogil:
         """The agent of a passive, or else the first that there is of what can complete a verb."""
@@ -191,7 +243,7 @@ cdef class FactStep(Step):
         cdef int32_t unit = self.agent_of(verb.unit) if verb.passive else -1
         if unit >= 0:
             self.statement.turned = True
-            self.take_phrase(unit, verb.unit, WITH_CLAUSES)
+            self.take_phrase(unit, verb.unit, how)
             return
         self.extents.add_arguments(&self.objects, verb.unit, OBJ, verb.unit, how)
         if not self.objects.size:
@@ -205,10 +257,29 @@ cdef class FactStep(Step):
             verb.passive or self.role_of(unit, verb.unit) != TIME_ROLE
         ):
             self.take_phrase(unit, verb.unit, how)
+        elif self.is_unclaimed(unit, verb.unit):
+            self.extents.add_conjuncts(&self.objects, unit, verb.unit, how, UNCONFIRMED)
+        elif is_a(self.nodes, unit, BARE_PREPOSITION) and is_a(self.nodes, unit_after(self.nodes, unit, 0), ADJECTIVE_CHUNK):
+            self.take_preposition(unit)  # classed as severe
+            self.extents.add_conjuncts(&self.objects, unit + 1, verb.unit, how, 1)
+        elif is_a(self.nodes, unit, BARE_PREPOSITION) and node.next_verb >= 0 and self.nodes[node.next_verb].marker == unit and (
+            cues_of(self.outline, unit) & (GOVERNED | DENIES | AGENT) == GOVERNED
+        ):
+            self.take_clause(node.next_verb, verb.unit)  # voted against closing it
         elif node.link == REL_LINK and node.has_own_subject and not verb.passive and self.nodes[node.subject].kind != WH_CHUNK and (
             self.nodes[node.governor].kind & NOMINAL and (node.marker < 0 or self.nodes[node.marker].kind == WH_CHUNK)
         ):
             self.extents.add_conjuncts(&self.objects, node.governor, verb.unit, 0, node.sureness)  # the firm she founded
+
+    cdef bint is_unclaimed(self, int32_t unit, int32_t verb) noexcept nogil:
+        """Whether a phrase after a verb has no part in any other clause, nor in this one so far."""
+        if not is_a(self.nodes, unit, NOUN_CHUNK | ADJECTIVE_CHUNK) or self.nodes[unit].link != NO_LINK:
+            return False
+        if self.nodes[unit].owner == verb:
+            return self.subjects.size and not is_within(self.nodes[unit].head, &self.subjects)
+        return self.nodes[unit].owner < 0 and self.nodes[unit].anchor < 0 and (
+            self.extents.entity_type(self.nodes[unit].head) != DATE_ENTITY
+        )
 
     cdef int32_t agent_of(self, int32_t verb) noexcept nogil:
         cdef const Node* node = &self.nodes[verb]
@@ -225,9 +296,14 @@ cdef class FactStep(Step):
                 return unit
         return -1
 
+    cdef void take_preposition(self, int32_t unit) noexcept nogil:
+        cdef const Node* node = &self.nodes[unit]
+        self.statement.preposition_start = node.start
+        self.statement.preposition_end = node.noun_start if node.kind == PNP else node.end
+
     cdef void take_phrase(self, int32_t unit, int32_t verb, int how) noexcept nogil:
         """Make a PNP's noun the object, and its preposition part of the relation."""
-        self.statement.preposition_start, self.statement.preposition_end = self.nodes[unit].start, self.nodes[unit].noun_start
+        self.take_preposition(unit)
         self.extents.add_conjuncts(&self.objects, unit, verb, how, 1)
         if cues_of(self.outline, unit) & PAIRING:
             merge(&self.objects)
@@ -239,7 +315,7 @@ cdef class FactStep(Step):
             while start > node.low and self.extents.parent[start - 1] != verb and not self.nodes[start - 1].kind & (VERBS | STOP | QUOTE):
                 start -= 1
         elif start == node.marker and self.nodes[start].kind == BARE_PREPOSITION:
-            self.statement.preposition_start, self.statement.preposition_end = self.nodes[start].start, self.nodes[start].end
+            self.take_preposition(start)
             start += 1
         elif start == node.marker and cues_of(self.outline, start) & COMPLEMENTIZER and start != node.opening:
             self.statement.complementizer = self.nodes[start].start
@@ -254,8 +330,9 @@ cdef class FactStep(Step):
         cdef Phrase phrase
         for unit in range(self.nodes[verb.unit].low, self.nodes[verb.unit].high):
             node = &self.nodes[unit]
-            if node.start < covered or not (
+            if node.start < covered or node.head == self.statement.particle or self.extents.continues_name(unit) or not (
                 verb.unit == node.governor or verb.unit == node.anchor or verb.unit == node.adverbial_of or verb.unit == node.owner
+                or node.kind == PNP and unit > node.low and self.extents.follows_name(unit, verb.unit)
             ):
                 continue
             role = self.role_of(unit, verb.unit)
@@ -281,6 +358,8 @@ cdef class FactStep(Step):
                 return -1
             if node.marker < 0:
                 return REASON_ROLE
+            if cues_of(self.outline, node.marker) & CONTRAST:
+                return -1
             if cues_of(self.outline, node.marker) & CONDITION:
                 return CONDITION_ROLE
             return self.role_of(node.marker, verb) if self.nodes[node.marker].adverbial_of == verb else OTHER_ROLE
@@ -288,9 +367,11 @@ cdef class FactStep(Step):
             return RECIPIENT_ROLE if node.role == IOBJ else COMPLEMENT_ROLE if node.role == PRD else -1
         if cues_of(self.outline, unit) & (ATTRIBUTION | NEGATES | HEDGE | HEARSAY | NEUTRAL | OPENS):
             return -1
+        if self.outline.classes.by_tag[node.head] & (WH_PRONOUN | WH_ADVERB):
+            return -1
         if node.kind & NOMINAL:
             return TIME_ROLE if self.extents.entity_type(node.head) == DATE_ENTITY else role
-        return role if node.kind == ADVERB_CHUNK and role != OTHER_ROLE else -1
+        return role if node.kind == ADVERB_CHUNK and (role != OTHER_ROLE or unit > verb and not self.objects.size) else -1
 
     cdef int add_apposition(self, int32_t unit) except -1 nogil:
         """ "Okoro, the chief executive". The name is the subject, whichever comes first."""
@@ -301,6 +382,8 @@ cdef class FactStep(Step):
         cdef const Node* first = &self.nodes[node.governor]
         cdef int32_t before = unit_before(self.nodes, unit, QUOTE | ADVERB_CHUNK)
         cdef bint first_is_name = tags[first.head] & PROPER, is_name = tags[node.head] & PROPER and not tags[node.start] & DETERMINER
+        if self.extents.continues_name(unit) or self.extents.opens_list(unit):
+            return 0
         if not is_a(self.nodes, before, PAUSE) or (tags[node.head] | tags[first.head]) & NUMBER:
             return 0
         if is_name and first_is_name and (self.extents.entity_type(node.head) != NO_ENTITY or self.extents.entity_type(first.head) != PERSON_ENTITY):
@@ -330,6 +413,15 @@ cdef class FactStep(Step):
         self.subjects.size, self.subjects.phrases[0] = 1, Phrase(name, node.head + 1, node.head, unit, 1, False)
         self.objects.size, self.objects.phrases[0] = 1, Phrase(node.noun_start, name, title, unit, 1, False)
         return self.add_combinations()
+
+
+cdef bint leads_back(const Node* nodes, int32_t unit) noexcept nogil:
+    cdef int32_t above = nodes[unit].governor
+    for _ in range(MOST_STEPS):
+        if above < 0 or above == unit:
+            break
+        above = nodes[above].governor
+    return above == unit
 
 
 cdef inline bint is_within(int32_t token, const Conjuncts* found) noexcept nogil:

@@ -20,7 +20,7 @@ from mbsp.kernels.facts._cues cimport (
 from mbsp.kernels.facts._expecting cimport clause_kind, governor_kind, takes_clause
 from mbsp.kernels.facts._outline cimport (
     ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, REL_LINK, SUBJ_LINK, Node, Outline,
-    clause_start, cues_of, is_a, kinds_between, unit_after, unit_at, unit_before,
+    clause_start, cues_of, is_a, is_existential, kinds_between, unit_after, unit_at, unit_before,
 )
 from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs
 
@@ -76,10 +76,16 @@ cdef class Judge:
     cdef void choose_governor(self, int32_t unit) noexcept nogil:
         """In "is unable to pay" and "made no attempt to pay", it is not the verb that governs."""
         cdef Node* node = &self.nodes[unit]
+        cdef Verb* verbs = self.verbs.rows
         cdef int32_t before = unit_before(self.nodes, clause_start(self.nodes, unit), ADVERB_CHUNK | OTHER_UNIT | QUOTE)
+        if node.link == CONJ_LINK and cues_of(self.outline, node.opener) & (ALTERNATIVE | NEGATES) == ALTERNATIVE:
+            if self.nodes[node.governor].kind & VERBS:
+                verbs[governing_verb(self.verbs, node, &verbs[node.first_verb])].cues |= ALTERNATIVE
         if node.link == NO_LINK or node.link == CONJ_LINK:
             return
-        if is_a(self.nodes, before, NOMINAL | ADJECTIVE_CHUNK) and takes_clause(self.outline, before, unit) and not (
+        if node.kind == INFINITIVE and cues_of(self.outline, node.opener) & OPENS and node.opener == node.governor:
+            node.governor, node.link = node.previous_verb, ADV_LINK if node.previous_verb >= 0 else NO_LINK  # in order to
+        elif is_a(self.nodes, before, NOMINAL | ADJECTIVE_CHUNK) and takes_clause(self.outline, before, unit) and not (
             self.nodes[node.governor].kind & VERBS and takes_clause(self.outline, node.governor, unit)
         ):
             node.governor, node.link = before, NOUN_LINK if self.nodes[before].kind & NOMINAL else OPEN_LINK
@@ -91,9 +97,8 @@ cdef class Judge:
             ):
                 node.link = OPEN_LINK
             if node.link == COMP_LINK or node.link == OPEN_LINK:
-                before = self.nodes[node.governor].last_verb
-                if self.verbs.rows[before].complement < 0:
-                    self.verbs.rows[before].complement = unit
+                if verbs[self.nodes[node.governor].last_verb].complement < 0:
+                    verbs[self.nodes[node.governor].last_verb].complement = unit
 
     cdef void note_condition(self, int32_t marker) noexcept nogil:
         """Find the main clause of a condition. That of "asked if it rained" is not in doubt."""
@@ -188,8 +193,6 @@ cdef class Judge:
                 verb.cues |= NEGATES if verb.cues & ALTERNATIVE or not verb.conjoined and not is_a(
                     self.nodes, self.nodes[verb.unit].opener, COORDINATOR
                 ) else HEDGE
-        if verb.cues & ALTERNATIVE and not verb.cues & NEGATES and not first.stance.negated:
-            verb.cues |= HEDGE
 
     cdef void place_under_verb(self, Verb* verb, Verb* governor) noexcept nogil:
         cdef const Node* node = &self.nodes[verb.unit]
@@ -303,8 +306,6 @@ cdef class Judge:
         if restrictive and host != NULL:
             stance.reported, stance.source = host.around.reported, host.around.source
             stance.open = not definite and (host.stance.open or host.stance.negated)
-            if host.unit != phrase and self.nodes[host.unit].first_verb != self.nodes[host.unit].last_verb and node.role == SBJ:
-                stance.open = not definite and self.verbs.rows[self.nodes[host.unit].first_verb].stance.open
         stance.open |= restrictive and self.is_negative(phrase)
         if self.quote_start < phrase < self.quote_end and not stance.reported and host != NULL:
             stance.reported, stance.source = host.around.reported, host.around.source
@@ -321,14 +322,15 @@ cdef class Judge:
         if is_first and (node.has_own_subject or node.link == CONJ_LINK) and self.is_negative(subject):
             stance.open |= negated and not cues_of(self.outline, subject) & NEGATES  # Nobody did not come.
             negated = True
+        if is_last and is_existential(self.outline, verb.unit):
+            negated |= self.is_negative(unit_after(self.nodes, verb.unit, ADVERB_CHUNK))
         if is_last and (self.is_negative(node.object) or self.is_negative(node.predicate)):
             negated = True
         stance.open |= verb.cues & (MODAL | HEDGE) != 0 or verb.inverted and not negated
         stance.open |= verb.cues & NEAR_MISS and verb.cues & NEGATES
         stance.reported |= verb.cues & HEARSAY != 0
-        if stance.negated and negated and verb.cues & ALTERNATIVE:
-            negated = False  # "neither ... nor" under "failed to" negates once
         stance.negated ^= negated
+        stance.open |= verb.cues & ALTERNATIVE != 0 and not stance.negated
 
     cdef bint is_negative(self, int32_t phrase) noexcept nogil:
         """Whether a noun phrase starts with a word like "no", or follows "neither"."""

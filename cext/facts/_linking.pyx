@@ -15,7 +15,7 @@ from mbsp.kernels.cascade._words cimport forget_if_full
 from mbsp.kernels.facts._expecting cimport expect_links
 from mbsp.kernels.facts._outline cimport MARKER, NOMINAL, PRT_LINK, Node, Outline, clause_start, is_a
 
-cdef float LEAST_STRENGTH = 0.35
+cdef float LEAST_STRENGTH = 0.3
 
 cdef enum:
     VERBS_LEFT = 4
@@ -142,17 +142,22 @@ cdef class LinkFramer(PairFramer):
         """Each focus takes its strongest head, if that is plausible."""
         cdef const float* strength = self.strengths()
         cdef const Contest* contests = self.hold_contests(strength)
-        cdef int32_t label
+        cdef int32_t label, other
         cdef Py_ssize_t pair
         Framer.decide(self)
         for pair in range(self.size):
-            label = self.best.values[pair]
+            label = self.likeliest_link(pair)
             if contests[3 * self.focus.values[pair]].first != pair or strength[pair] < LEAST_STRENGTH:
                 label = 0
-            elif is_blank(self.labels, label):
-                label = self.second.values[pair]
             self.choice.values[pair], floats(self.chance)[pair] = label, strength[pair]
+            other = contests[3 * self.focus.values[pair]].second
+            if label and other >= 0 and strength[other] > 0.1 and label == self.likeliest_link(other):
+                # Two heads that compete for the same link agree at least on its type.
+                floats(self.chance)[pair] += (1 - strength[pair]) * strength[other]
         return 0
+
+    cdef inline int32_t likeliest_link(self, Py_ssize_t pair) noexcept nogil:
+        return self.second.values[pair] if is_blank(self.labels, self.best.values[pair]) else self.best.values[pair]
 
     cdef int apply(self) except -1 nogil:
         cdef Py_ssize_t n = self.block.chunks.start.size, pair

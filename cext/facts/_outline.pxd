@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block
-from mbsp.kernels.cascade._classes cimport CONJUNCTION, NAME_JOINER, Classes
+from mbsp.kernels.cascade._classes cimport CONJUNCTION, EXISTENTIAL, NAME_JOINER, Classes
 from mbsp.kernels.cascade._units cimport (
     BRACKET_CLOSES, BRACKET_OPENS, NOUN_CHUNK, PAUSE, PNP, QUOTE, STOP, SUBORDINATOR, WH_ADVERB_CHUNK, WH_CHUNK,
     Units, unit_of_chunk,
@@ -97,6 +97,11 @@ cdef inline int32_t unit_at(Outline outline, int32_t chunk) noexcept nogil:
 
 cdef inline int32_t clause_start(const Node* nodes, int32_t verb) noexcept nogil:
     return nodes[verb].opening if nodes[verb].marker < 0 else min(nodes[verb].marker, nodes[verb].opening)
+
+
+cdef inline bint is_existential(Outline outline, int32_t verb) noexcept nogil:
+    cdef int32_t subject = outline.nodes[verb].subject
+    return subject >= 0 and outline.classes.by_tag[outline.nodes[subject].head] & EXISTENTIAL
 
 
 cdef inline Py_ssize_t last_joint(Classes classes, Py_ssize_t start, Py_ssize_t end) noexcept nogil:

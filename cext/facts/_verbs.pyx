@@ -13,9 +13,12 @@ from mbsp.kernels.cascade._units cimport (
     NOUN_CHUNK, OTHER_UNIT, PARTICIPLE_VERB, PAUSE, PNP, QUOTE, STOP, VERBS,
 )
 from mbsp.kernels.facts._cues cimport (
-    ALTERNATIVE, CONTRAST, FUTURE, HEARSAY, HEDGE, HELPING, MODAL, MODAL_TAG, NEAR_MISS, NEGATES, PAST,
+    AGENT, ALTERNATIVE, CONTRAST, FUTURE, HEARSAY, HEDGE, HELPING, MODAL, MODAL_TAG, NEAR_MISS, NEGATES, PAST,
 )
-from mbsp.kernels.facts._outline cimport MARKER, NOMINAL, Node, Outline, cues_of, is_a, unit_before
+from mbsp.kernels.facts._outline cimport (
+    MARKER, NOMINAL, NOUN_LINK, NO_LINK, Node, Outline, cues_of, is_a, is_existential, kinds_between, unit_after,
+    unit_before,
+)
 from mbsp.kernels.text.buffers cimport reserve
 
 STATUSES = ["asserted", "negated", "possible", "reported"]
@@ -67,7 +70,7 @@ cdef class Verbs:
             verb.kind = node.kind if self.size == node.first_verb else kind or FINITE_VERB
             verb.subject_of = verb.understood = verb.complement = -1
             if token == node.head and self.size == node.first_verb and not helper & PASSIVE_AUXILIARY:
-                verb.passive = node.passive and not (verb.kind == PARTICIPLE_VERB and node.has_own_subject and node.object >= 0)
+                verb.passive = is_passive(self.outline, unit, helper != 0)
             elif conjoined and not helper:
                 verb.passive = self.rows[self.size - 1].passive
             elif tags[token] & PARTICIPLE or helper & COPULA and self.outline.cues.by_tag[token] & PAST:
@@ -96,7 +99,7 @@ cdef class Verbs:
             if nodes[unit].kind & COORDINATOR and unit < node.opening:
                 verb.cues |= cues_of(self.outline, unit) & (ALTERNATIVE | CONTRAST | (NEGATES if touching else 0))
                 return
-            if nodes[unit].kind & (ADVERB_CHUNK | OTHER_UNIT) or is_all_cue(self.outline, unit):
+            if nodes[unit].kind & (ADVERB_CHUNK | OTHER_UNIT | COORDINATOR) or is_all_cue(self.outline, unit):
                 verb.cues |= cues_in(self.outline, unit) & (HEDGE | HEARSAY)
                 negations |= cues_in(self.outline, unit) & NEGATES
                 if touching and not negates_what_precedes(self.outline, unit):
@@ -128,6 +131,23 @@ cdef class Verbs:
             if nodes[unit].kind == PAUSE:
                 return
             wanted &= ~NEGATES
+
+
+cdef bint is_passive(Outline outline, int32_t unit, bint has_auxiliary) noexcept nogil:
+    """A past tense and a participle look alike, so a word that stands alone goes by its place in the sentence."""
+    cdef const Node* nodes = outline.nodes
+    cdef const Node* node = &nodes[unit]
+    if has_auxiliary or not (node.passive or outline.cues.by_tag[node.head] & PAST):
+        return node.passive
+    if not node.passive:
+        return node.object < 0 and node.marker < 0 and node.link == NOUN_LINK and not node.has_own_subject or (
+            node.object < 0 and cues_of(outline, unit_after(nodes, unit, 0)) & AGENT and node.link == NOUN_LINK
+        )
+    if node.has_own_subject and node.object > unit:
+        return False
+    if node.link != NO_LINK or node.subject < 0 or cues_of(outline, unit_after(nodes, unit, ADVERB_CHUNK)) & AGENT:
+        return True
+    return not kinds_between(nodes, unit, node.high) & STOP  # A headline leaves out the auxiliary.
 
 
 cdef inline int32_t cues_at(Outline outline, int32_t token) noexcept nogil:
@@ -175,7 +195,7 @@ cdef bint is_auxiliary(Outline outline, int32_t token, int32_t head) noexcept no
 cdef bint is_stranded(Outline outline, int32_t unit) noexcept nogil:
     """Whether a verb chunk is an auxiliary that was cut off from its verb: "has, in the end, agreed"."""
     cdef const Node* node = &outline.nodes[unit]
-    if node.object >= 0 or node.predicate >= 0:
+    if node.object >= 0 or node.predicate >= 0 or is_existential(outline, unit):
         return False
     return outline.cues.by_lemma[node.head] & HELPING or outline.cues.by_tag[node.head] & MODAL_TAG
 
