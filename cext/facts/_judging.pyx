@@ -13,23 +13,23 @@ from mbsp.kernels.cascade._units cimport (
 )
 from mbsp.kernels.facts._cues cimport (
     AGENT, ALTERNATIVE, ANTICIPATION, AS_VERB, ATTRIBUTION, BARE_CLAUSE, COMPLEMENTIZER, CONDITION, CONTRAST,
-    DEFINITE, DENIED, DENIES, FORESTALLING, GIVEN, HEARSAY, HEDGE, HOLDS, ING_CLAUSE, MODAL, NEAR_MISS, NEGATES,
-    NEGATIVE_DETERMINER, NEGATIVE_PRONOUN, NO, OBJECT_CONTROL, OPEN, OPENS, PAST, PROPER, QUESTION_MARK, SAID,
-    SUBJECT_CONTROL, THAT_CLAUSE, TO_CLAUSE, UNLISTED, implied,
+    DEFINITE, DENIED, DENIES, FORESTALLING, FUTURE, GIVEN, HEARSAY, HEDGE, HOLDS, ING_CLAUSE, MODAL, NEAR_MISS,
+    NEGATES, NEGATIVE_DETERMINER, NEGATIVE_PRONOUN, NO, OBJECT_CONTROL, OPEN, OPENS, PAST, PROPER, QUESTION_MARK,
+    SAID, SUBJECT_CONTROL, THAT_CLAUSE, TO_CLAUSE, UNLISTED, implied,
 )
 from mbsp.kernels.facts._expecting cimport clause_kind, governor_kind, takes_clause
 from mbsp.kernels.facts._outline cimport (
     ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, REL_LINK, SUBJ_LINK, Node, Outline,
     clause_start, cues_of, is_a, is_existential, kinds_between, unit_after, unit_at, unit_before,
 )
-from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs
+from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs, nearest_cue, status_of
 
 cdef enum:
     MOST_STEPS = 8  # from a phrase up to its verb
 
 
 cdef inline Stance plain() noexcept nogil:
-    return Stance(False, False, False, False, -1, 1)
+    return Stance(False, False, False, False, -1, -1, -1, 1)
 
 
 @cython.final
@@ -154,8 +154,10 @@ cdef class Judge:
             verb.around.sureness *= node.sureness
             verb.around.supposed |= verb.conditional or cues & CONDITION != 0
             verb.around.open |= verb.around.supposed or cues & OPENS != 0
+            if verb.conditional or cues & (CONDITION | OPENS):
+                verb.around.cue = nearest_cue(self.outline, verb, CONDITION | cues & OPENS)
             if (cues | cues_of(self.outline, node.opener)) & DENIES:
-                verb.around.negated = True
+                verb.around.negated, verb.around.negator = True, nearest_cue(self.outline, verb, DENIES)
 
     cdef void place_at_top(self, Verb* verb) noexcept nogil:
         cdef const Node* node = &self.nodes[verb.unit]
@@ -165,11 +167,14 @@ cdef class Judge:
         around.open = self.is_question or verb.kind == INFINITIVE or verb.kind != FINITE_VERB and node.subject < 0 or (
             node.marker >= 0 and not cues_of(self.outline, node.marker) & HOLDS
         )
+        if self.is_question or around.supposed:
+            around.cue = nearest_cue(self.outline, verb, QUESTION_MARK | CONDITION)
         if self.attribution >= 0:
-            around.reported, around.source = True, self.attribution
+            around.reported, around.source, around.cue = True, self.attribution, self.nodes[self.attribution].start
         elif self.speaker >= 0 and self.speaker != verb.unit:
             speaker = self.judged(self.nodes[self.speaker].last_verb)
             around.reported, around.source = True, -1 if speaker == NULL else self.who(speaker)
+            around.cue = self.nodes[self.speaker].head
         elif self.quote_start < node.opening and verb.unit < self.quote_end and verb.complement < 0 or (
             self.quote_start < node.opening and verb.unit < self.quote_end and verb.complement > verb.unit
             and not kinds_between(self.nodes, verb.unit, verb.complement) & QUOTE
@@ -213,7 +218,7 @@ cdef class Judge:
                 self.place_at_top(verb)  # Two sentences are joined by a comma.
                 return
             outcome = SAID
-        verb.is_complement, verb.around = True, under(&governor.stance, outcome, self.who(governor))
+        verb.is_complement, verb.around = True, under(&governor.stance, governor.token, outcome, self.who(governor))
         if not chained and cues_of(self.outline, node.opener) & OPENS:
             verb.around.open = True
         if verb.subject_of >= 0 or verb.kind == FINITE_VERB and not chained:
@@ -267,7 +272,7 @@ cdef class Judge:
             outcome = implied(self.outline.cues, self.nodes[phrase].head, governor_kind(self.outline, phrase),
                               clause_kind(self.outline, verb.unit, phrase), stance.negated)
             verb.is_complement = True
-            verb.around = under(&stance, outcome, self.who(host) if in_predicate and not is_noun else -1)
+            verb.around = under(&stance, self.nodes[phrase].head, outcome, self.who(host) if in_predicate and not is_noun else -1)
             if in_predicate and verb.subject_of < 0 and verb.kind != FINITE_VERB:
                 verb.subject_of, verb.understood = host.subject_of, host.understood
             return
@@ -330,6 +335,10 @@ cdef class Judge:
         stance.open |= verb.cues & NEAR_MISS and verb.cues & NEGATES
         stance.reported |= verb.cues & HEARSAY != 0
         stance.negated ^= negated
+        if verb.cues & (MODAL | HEDGE) or verb.cues & HEARSAY and not stance.open:
+            stance.cue = nearest_cue(self.outline, verb, MODAL | HEDGE | FUTURE if verb.cues & (MODAL | HEDGE) else HEARSAY)
+        if negated:
+            stance.negator = nearest_cue(self.outline, verb, NEGATES | NEAR_MISS | NEGATIVE_DETERMINER | NEGATIVE_PRONOUN)
         stance.open |= verb.cues & ALTERNATIVE != 0 and not stance.negated
 
     cdef bint is_negative(self, int32_t phrase) noexcept nogil:
@@ -360,7 +369,7 @@ cdef class Judge:
         return self.nodes[unit].anchor if is_a(self.nodes, unit, WH_CHUNK) else unit
 
 
-cdef Stance under(const Stance* governor, int outcome, int32_t speaker) noexcept nogil:
+cdef Stance under(const Stance* governor, int32_t token, int outcome, int32_t speaker) noexcept nogil:
     cdef Stance stance = governor[0]
     stance.negated = outcome == NO or outcome == DENIED
     if outcome == GIVEN:
@@ -369,6 +378,9 @@ cdef Stance under(const Stance* governor, int outcome, int32_t speaker) noexcept
         stance.reported, stance.source = True, speaker
     elif outcome == OPEN or outcome == UNLISTED:
         stance.open = True
+    stance.negator = token if stance.negated else -1
+    if status_of(&stance) != status_of(governor) and (stance.open or stance.reported) or outcome == SAID and not stance.open:
+        stance.cue = token
     return stance
 
 

@@ -14,6 +14,8 @@ cdef struct Stance:
     bint reported
     bint negated
     int32_t source  # the unit that names who says so, or -1
+    int32_t cue  # the token that leaves it open or makes it a report, or -1
+    int32_t negator  # the token that last turned its polarity, or -1
     float sureness  # of the links that this rests on
 
 
@@ -54,4 +56,5 @@ cdef inline int status_of(const Stance* stance) noexcept nogil:
     return REPORTED if stance.reported else NEGATED if stance.negated else ASSERTED
 
 
+cdef int32_t nearest_cue(Outline outline, const Verb* verb, int32_t cues) noexcept nogil
 cdef bint is_stranded(Outline outline, int32_t unit) noexcept nogil

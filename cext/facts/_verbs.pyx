@@ -154,6 +154,18 @@ cdef inline int32_t cues_at(Outline outline, int32_t token) noexcept nogil:
     return outline.cues.by_word[token] & OF_VERBS | (MODAL if outline.cues.by_tag[token] & MODAL_TAG else 0)
 
 
+cdef int32_t nearest_cue(Outline outline, const Verb* verb, int32_t cues) noexcept nogil:
+    """The token nearest to a verb that has one of these cues, or -1."""
+    cdef const Node* node = &outline.nodes[verb.unit]
+    cdef int32_t low = outline.nodes[node.low].start, high = outline.nodes[node.high - 1].end, distance, side, token
+    for distance in range(1, max(verb.token - low + 1, high - verb.token)):
+        for side in range(2):
+            token = verb.token + (distance if side else -distance)
+            if low <= token < high and (outline.cues.by_word[token] | cues_at(outline, token)) & cues:
+                return token
+    return -1
+
+
 cdef int32_t cues_in(Outline outline, int32_t unit) noexcept nogil:
     cdef int32_t token, cues = 0
     for token in range(outline.nodes[unit].start, outline.nodes[unit].end):

@@ -9,7 +9,7 @@ from mbsp.kernels.text.buffers cimport Buffer
 
 cdef enum:
     MOST_EXTRAS = 12
-    MOST_COLUMNS = 32
+    MOST_COLUMNS = 40
 
 cdef enum:
     OTHER_ROLE, TIME_ROLE, PLACE_ROLE, DIRECTION_ROLE, MANNER_ROLE, REASON_ROLE, EXTENT_ROLE, RECIPIENT_ROLE,
@@ -50,6 +50,8 @@ cdef class FactTable:
     cdef Slot subject, object, source
     cdef Cells* token
     cdef Cells* verb
+    cdef Cells* cue
+    cdef Cells* negator
     cdef Cells* negated
     cdef Cells* passive
     cdef Cells* predicate

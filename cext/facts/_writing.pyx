@@ -23,6 +23,7 @@ cdef class FactTable:
         self.block, self.extents = block, block.shared(Extents)
         self.token, self.verb = self.column("facts ints token"), self.column("facts ints verb")
         self.subject, self.object, self.source = self.slot("subject"), self.slot("object"), self.slot("source")
+        self.cue, self.negator = self.column("facts ints cue"), self.column("facts ints negator")
         self.negated, self.passive = self.column("facts ints negated"), self.column("facts ints passive")
         self.predicate, self.status = self.column("facts labels predicate"), self.column("facts labels status")
         self.left, self.right = self.column("facts labels left"), self.column("facts labels right")
@@ -69,6 +70,8 @@ cdef class FactTable:
         stance.negated ^= subject.excepted or object.excepted
         push(self.token, statement.token)
         push(self.verb, statement.token if statement.has_verb else -1)
+        push(self.cue, stance.cue if stance.open or stance.reported else -1)
+        push(self.negator, stance.negator if stance.negated else -1)
         push(self.negated, stance.negated)
         push(self.passive, statement.passive)
         push(self.status, status_of(&stance))

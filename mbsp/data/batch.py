@@ -44,7 +44,9 @@ class Batch:
                head), verb, and subject_start,        object, source, status,
                subject_end, subject_head and the      subject_type and the
                like for object and source (tokens),   like; and as written,
-               negated, passive (0 or 1)              left, relation, right
+               cue and negator (the tokens behind     left, relation, right
+               its status and polarity),
+               negated, passive (0 or 1)
     extras     fact, start, end (tokens)              text, role
 
     Rows are in text order: by `start`, or for relations and triples by `verb`. A relation of type "" has

@@ -20,7 +20,7 @@ POINTERS = {
     "entities": dict.fromkeys(("start", "end"), "tokens"),
     "triples": dict.fromkeys(("verb", "subject", "object", "agent", "antecedent"), "tokens")
     | dict.fromkeys(("time", "place"), "chunks"),
-    "facts": dict.fromkeys(("token", "verb"), "tokens")
+    "facts": dict.fromkeys(("token", "verb", "cue", "negator"), "tokens")
     | {
         f"{slot}_{end}": "tokens"
         for slot in ("subject", "object", "source")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mbsp.data.batch import Batch
-from mbsp.data.rows import sentence_bounds, spread
+from mbsp.data.rows import phrase_ends, sentence_bounds, spread
 from mbsp.data.strings import CodePoints, Column, Ints, code_points
 from mbsp.formats import Rendered
 from mbsp.formats.fields import AS_IS, Origin, choice, each_row, escapes, joined, pick
@@ -20,7 +20,8 @@ COLUMNS = {
     "chunks": "text start end type head lemma confidence",
     "relations": "type verb argument verb_start argument_start confidence",
     "entities": "text start end type confidence",
-    "triples": "subject verb object negated passive agent time place subject_start verb_start object_start",
+    "triples": "subject verb object negated status passive agent time place "
+    "subject_start verb_start object_start",
 }
 
 _IN_QUOTES = escapes(named={'"': '""', "\n": " ", "\r": " ", "\t": " "})
@@ -39,10 +40,10 @@ def render(batch: Batch, table: str, origin: Origin, texts: Sequence[str]) -> Re
     if bounds[-1]:
         sentences = spread(each_row(count)[:-1], bounds)
         if files := origin.column("file"):
-            fields += _quoted(files.take(sentences), "", ",")
+            fields += quoted(files.take(sentences), "", ",")
         ids = origin.column("id") or choice(np.full(count, -1))
         numbers = joined(each_row(count), [origin.numbers(count)])
-        fields += [*_quoted(pick(ids, sentences), ""), _render.text(numbers.take(sentences), AS_IS, ",")]
+        fields += [*quoted(pick(ids, sentences), ""), _render.text(numbers.take(sentences), AS_IS, ",")]
         cells = _Cells(batch, table, origin, texts, int(bounds[-1]))
         for name in COLUMNS[table].split():
             fields += cells.fields(name)
@@ -65,7 +66,7 @@ class _Cells:
         if name == "confidence":
             scores = own.scores.get("tag" if self.table == "tokens" else name)
             if scores is None:
-                return _quoted(choice(self._nothing))
+                return quoted(choice(self._nothing))
             return [_render.text(choice(self._nothing + 1, ","), AS_IS), _render.score(scores)]
         if name in ("negated", "passive"):
             return [_render.text(choice(self._ints(name), "false", "true"), AS_IS, ",", missing=",")]
@@ -74,12 +75,12 @@ class _Cells:
             offsets = _at(tokens.ints["end"], last) if name == "end" else _at(tokens.ints["start"], first)
             return [_render.number(offsets, ",", missing=",", base=self.origin.offset)]
         if name == "lemma" and self.table == "chunks" and name in tokens.labels:
-            return _quoted(pick(tokens.labels[name], self._ints("head")))
+            return quoted(pick(tokens.labels[name], self._ints("head")))
         if name in own.labels:
-            return _quoted(own.labels[name])
+            return quoted(own.labels[name])
         if name == "text" and self.table == "tokens":
-            return _quoted(tokens.labels["word"])
-        return _quoted(self._text(*self._tokens("" if name == "text" else name)))
+            return quoted(tokens.labels["word"])
+        return quoted(self._text(*self._tokens("" if name == "text" else name)))
 
     def _tokens(self, link: str) -> tuple[Ints, Ints]:
         """The first and last token of what each row links to; or, for "", of the row itself."""
@@ -90,7 +91,8 @@ class _Cells:
         rows = self._ints(link)
         if link in self._own_ints and (self.table == "relations" or link in ("time", "place")):
             chunks = self.batch.chunks.ints
-            return _at(chunks["start"], rows), _at(chunks["end"] - 1, rows)
+            ends = chunks["end"] if self.table == "relations" else phrase_ends(self.batch)
+            return _at(chunks["start"], rows), _at(ends - 1, rows)
         return rows, rows
 
     def _text(self, first: Ints, last: Ints) -> Column:
@@ -128,8 +130,8 @@ def _at(values: Ints, rows: Ints) -> Ints:
     return np.where(rows < 0, np.int32(-1), values[rows])
 
 
-def _quoted(column: Column, before: str = ",", after: str = "") -> list[Field]:
-    """Text in quotes. Only the few names that start like a formula are looked at one by one."""
+def quoted(column: Column, before: str = ",", after: str = "") -> list[Field]:
+    """Text in quotes, after a comma. Only the few names that start like a formula are looked at one by one."""
     names = column.names
     is_formula = np.zeros(len(names) + 1, dtype=bool)
     filled = np.flatnonzero(np.diff(names.offsets))

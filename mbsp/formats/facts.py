@@ -12,7 +12,7 @@ from mbsp.data.batch import Batch
 from mbsp.data.rows import sentence_bounds, spread
 from mbsp.data.strings import Column, Ints, code_points, ranges
 from mbsp.formats import Rendered
-from mbsp.formats.csv import _quoted as quoted
+from mbsp.formats.csv import quoted
 from mbsp.formats.fields import (
     AS_IS,
     IN_JSON,
