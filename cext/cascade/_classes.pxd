@@ -26,6 +26,8 @@ cdef enum:
     OPENING_BRACKET = 1 << 19
     CLOSING_BRACKET = 1 << 20
     QUOTATION_MARK = 1 << 21
+    HELPING_VERB = 1 << 22  # by its tag alone, wherever it stands
+    PASSIVE_FORM = 1 << 23
 
 cdef enum:
     OPENING_QUOTE = 1 << 0
@@ -60,6 +62,8 @@ cdef class Classes:
     cdef Lookup* chunk_types
     cdef Lookup* relation_types
     cdef Lookup* tags
+    cdef Lookup* tags_by_form  # NULL if the profile has no such lists, as is the next
+    cdef Lookup* tags_by_features
     cdef Lookup* words
     cdef Lookup* lemmas
     cdef Lookup* forms_as_lemmas

@@ -5,6 +5,7 @@ import numpy as np
 cimport cython
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcpy
+from mbsp.kernels.cascade._analogies cimport LemmaRanker
 from mbsp.kernels.cascade._block cimport (
     Block, Cells, Lookup, Step, hash_at, labelled, number_at, refresh, resize, text_at,
 )
@@ -54,6 +55,7 @@ def endings(words, alphabet):
 @cython.final
 cdef class LemmaStep(Step):
     cdef Searcher analogy
+    cdef LemmaRanker ranker  # or None
     cdef PerfectHash* lexicons
     cdef Py_ssize_t n_lexicons, n_letters
     cdef const uint32_t* alphabet
@@ -74,6 +76,7 @@ cdef class LemmaStep(Step):
         for table in lexicons:
             self.lexicons[self.n_lexicons] = block.hash_table(table)
             self.n_lexicons += 1
+        self.ranker = LemmaRanker(block, lemmatizer.ranking) if lemmatizer.ranking else None
         self.analogy, self.n_letters = lemmatizer.analogy.searcher(), len(lemmatizer.alphabet)
         self.alphabet = <uint32_t*>block.keep(lemmatizer.alphabet, np.uint32, self.n_letters)
         self.cuts = <int32_t*>block.keep(lemmatizer.cuts, np.int32, len(lemmatizer.additions))
@@ -116,14 +119,16 @@ cdef class LemmaStep(Step):
             cells[i] = -1
         return <Known*>cells
 
-    cdef int32_t rule_for(self, Text lowered, Py_ssize_t token) except -1 nogil:
-        """A later lexicon overrules an earlier one, and any of them the analogy."""
+    cdef int32_t rule_for(self, Text lowered, Py_ssize_t token) except -2 nogil:
+        """A later lexicon overrules an earlier one, and any of them the analogy. -1 leaves it to the ranker."""
         cdef uint64_t key = hash_chars(lowered.chars, lowered.length) ^ hash_at(&self.block.tokens.tag, token) * 3
         cdef int32_t query[1 + ENDING]
         cdef Py_ssize_t i
         for i in range(self.n_lexicons - 1, -1, -1):
             if value_of(&self.lexicons[i], key, -1) >= 0:
                 return value_of(&self.lexicons[i], key, -1)
+        if self.ranker is not None:
+            return -1
         query[0] = number_at(self.tag_numbers, token) - 1
         write_ending(lowered, self.alphabet, self.n_letters, query + 1)
         return self.analogy.answer(query, 1, NULL)
@@ -133,6 +138,9 @@ cdef class LemmaStep(Step):
         cdef Text form = text_at(&self.block.tokens.form, token), lowered = form
         lower_case(&lowered, self.lowered)
         cdef int32_t rule = self.rule_for(lowered, token)
+        if rule < 0:
+            return self.ranker.lemma(form, lowered, hash_at(&self.block.tokens.tag, token),
+                                     number_at(self.cased_tags, token), self.block.tokens.lemma.names)
         cdef Text stem = form if number_at(self.cased_tags, token) else lowered
         cdef Text addition = name_of(self.additions, rule)
         cdef Py_ssize_t kept = stem.length - self.cuts[rule]

@@ -30,6 +30,7 @@ cdef class RelationFramer(PairFramer):
     cdef RelationTable table
     cdef Lookup* chosen_types
     cdef int left, right, across_left, across_left_of_infinitive, across_right
+    cdef bint left_adjectives
 
     def __init__(self, Block block not None):
         PairFramer.__init__(self, block)
@@ -38,6 +39,7 @@ cdef class RelationFramer(PairFramer):
         self.across_left = block.language.reach("relations_across_left")
         self.across_left_of_infinitive = block.language.reach("relations_across_left_of_infinitive")
         self.across_right = block.language.reach("relations_across_right")
+        self.left_adjectives = block.language.reach("relations_left_adjectives")
 
     cdef int choose(self) except -1 nogil:
         cdef Py_ssize_t verb, focus
@@ -54,7 +56,7 @@ cdef class RelationFramer(PairFramer):
         """Only a subject or a fronted object lies beyond another verb, and never far from an infinitive."""
         cdef int32_t crossed = verbs_between(self.units, verb, focus)
         if not self.units.kind[focus] & NOUNS:
-            return crossed == 0 and (focus > verb or self.units.kind[focus] != ADJECTIVE_CHUNK)
+            return crossed == 0 and (focus > verb or self.left_adjectives or self.units.kind[focus] != ADJECTIVE_CHUNK)
         if focus > verb:
             return crossed <= self.across_right
         if self.units.kind[verb] & (FINITE_VERB | BARE_VERB | PARTICIPLE_VERB):
@@ -93,11 +95,13 @@ cdef class RelationFramer(PairFramer):
 cdef class AttachmentFramer(PairFramer):
     cdef Names* outcomes
     cdef int left, right
+    cdef bint ahead  # whether verbs come last, so that any phrase may wait for its own
 
     def __init__(self, Block block not None):
         PairFramer.__init__(self, block)
         self.outcomes = block.constant(["", "PP", "REL"])
         self.left, self.right = block.language.reach("attachment_left"), block.language.reach("attachment_right")
+        self.ahead = block.language.reach("attachment_ahead")
 
     cdef int choose(self) except -1 nogil:
         cdef Py_ssize_t head, focus
@@ -115,6 +119,8 @@ cdef class AttachmentFramer(PairFramer):
         cdef int32_t crossed = verbs_between(self.units, head, focus)
         if head < focus:
             return crossed <= to_verb and (is_phrase or not to_verb)
+        if self.ahead:
+            return is_phrase and to_verb and crossed <= 1
         # Only a phrase that opens its clause looks ahead, and only for a verb.
         return is_phrase and to_verb and crossed <= 1 and not kind_near(self.units, focus, -1) & (ANCHORS | PARTICLE)
 

@@ -98,6 +98,8 @@ cdef class PairFramer(Framer):
         elif feature.column in ("first", "first_tag"):
             reader.column = &self.block.tokens.form if feature.column == "first" else &self.block.tokens.tag
             reader.via = self.units.start_cells
+        elif feature.column == "last":
+            reader.column, reader.via = &self.block.tokens.form, self.units.last_cells
         else:
             Framer.read_table(self, feature, reader)
             reader.via = self.units.head_cells

@@ -3,13 +3,16 @@
 cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, Chunks, fill, number_at, resize
-from mbsp.kernels.cascade._classes cimport NEVER_HEAD, NP, OPENING_QUOTE, POSSESSIVE_ENDING, PP, VERB, VP
+from mbsp.kernels.cascade._classes cimport HELPING_VERB, NEVER_HEAD, NP, OPENING_QUOTE, PARTICIPLE, POSSESSIVE_ENDING, PP, VERB, VP
 
 
 cdef int32_t head_of(Classes classes, Py_ssize_t chunk) noexcept nogil:
     """A chunk's last word; for a verb chunk its last verb, and for a noun chunk its last nominal word."""
     cdef const Chunks* chunks = &classes.block.chunks
     cdef int32_t kind = number_at(classes.chunk_types, chunk), last = chunks.end.values[chunk] - 1, token
+    for token in range(last, chunks.start.values[chunk] - 1 if kind == VP else last, -1):
+        if classes.by_tag[token] & (VERB | PARTICIPLE) and not classes.by_tag[token] & HELPING_VERB:
+            return token  # In many languages, auxiliaries follow their verb.
     if kind == VP or kind == NP:
         for token in range(last, chunks.start.values[chunk] - 1, -1):
             if (kind == VP and classes.by_tag[token] & VERB) or (kind == NP and not classes.by_tag[token] & NEVER_HEAD):

@@ -52,13 +52,17 @@ cdef class Units:
     cdef int32_t* of_token
     cdef Cells* start_cells
     cdef Cells* head_cells
+    cdef Cells* last_cells  # each unit's last token
     cdef Cells* sentence_cells
     cdef Cells* symbols
     cdef Cells* voices
+    cdef bint has_passive_forms, has_participles
+    cdef int auxiliary_reach  # in units; 0 if an auxiliary stands where it does in English
 
     cdef int update(self) except -1 nogil
     cdef void find_starts(self) noexcept nogil
     cdef int32_t kind_of(self, Py_ssize_t unit) noexcept nogil
+    cdef bint has_passive_auxiliary(self, Py_ssize_t unit) noexcept nogil
     cdef bint is_passive(self, Py_ssize_t unit) noexcept nogil
 
 

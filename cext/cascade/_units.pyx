@@ -8,7 +8,8 @@ cimport cython
 from libc.string cimport memcpy
 from mbsp.kernels.cascade._block cimport Chunks, exported, number_at, resize
 from mbsp.kernels.cascade._classes cimport (
-    ADJP, ADVP, AUXILIARY, BASE_VERB, CLOSING_BRACKET, CONJP, CONJUNCTION, COPULA, GERUND, INFINITIVE_MARKER, NP,
+    ADJP, ADVP, AUXILIARY, BASE_VERB, CLOSING_BRACKET, CONJP, CONJUNCTION, COPULA, GERUND, HELPING_VERB,
+    INFINITIVE_MARKER, NP, PASSIVE_FORM,
     OPENING_BRACKET, PARTICIPLE, PASSIVE_AUXILIARY, PERFECT_AUXILIARY, PP, PRT, QUOTATION_MARK, SBAR, STRONG_BREAK,
     VP, WEAK_BREAK, WH_ADVERB, WH_PRONOUN,
 )
@@ -61,7 +62,10 @@ cdef class Units:
         self.block, self.classes = block, block.shared(Classes)
         self.table = block.scratches(len(COLUMNS))
         self.start_cells, self.head_cells, self.sentence_cells = &self.table[1], &self.table[2], &self.table[5]
-        self.symbols, self.voices = block.scratch(), block.scratch()
+        self.symbols, self.voices, self.last_cells = block.scratch(), block.scratch(), block.scratch()
+        self.has_passive_forms = bool(block.language.entry("grammar.features.passive"))
+        self.has_participles = bool(block.language.entry("grammar.features.participle"))
+        self.auxiliary_reach = block.language.reach("auxiliary")
         self.symbols.names, self.voices.names = block.constant(ASCII), block.constant(VOICES)
 
     cdef int update(self) except -1 nogil:
@@ -86,9 +90,10 @@ cdef class Units:
 
         cdef int32_t* symbols = resize(self.symbols, self.size)
         cdef int32_t* voices = resize(self.voices, self.size)
+        cdef int32_t* lasts = resize(self.last_cells, self.size)
         self.verbs_before[0] = 0
         for unit in range(self.size):
-            self.kind[unit] = self.kind_of(unit)
+            self.kind[unit], lasts[unit] = self.kind_of(unit), self.start[unit + 1] - 1
             self.passive[unit] = self.is_passive(unit)
             self.verbs_before[unit + 1] = self.verbs_before[unit] + (self.kind[unit] & VERBS != 0)
             symbols[unit] = symbol_of(self.kind[unit])
@@ -146,9 +151,27 @@ cdef class Units:
             return PARTICLE
         return COORDINATOR if chunk_type == CONJP else OTHER_UNIT
 
+    cdef bint has_passive_auxiliary(self, Py_ssize_t unit) noexcept nogil:
+        """Whether the nearest auxiliary, before any other verb, is a passive's. A participle without one is passive."""
+        cdef const int32_t* tags = self.classes.by_tag
+        cdef Py_ssize_t other, token, first = max(unit - self.auxiliary_reach, sentence_start(self, unit))
+        if self.has_participles and not tags[self.head[unit]] & PARTICIPLE:
+            return False
+        for other in range(unit, first - 1, -1):
+            for token in range(self.start[other], self.start[other + 1]):
+                if tags[token] & HELPING_VERB:
+                    return token != self.head[unit] and self.classes.by_lemma[token] & PASSIVE_AUXILIARY
+            if other < unit and self.kind[other] & VERBS and not tags[self.head[other]] & PARTICIPLE:
+                break
+        return self.has_participles
+
     cdef bint is_passive(self, Py_ssize_t unit) noexcept nogil:
-        """A past participle that does not follow a perfect's auxiliary, in its chunk or before its subject."""
+        """By its features or its auxiliary. In English, a past participle that follows no perfect's auxiliary."""
         cdef Py_ssize_t token
+        if self.has_passive_forms:
+            return self.kind[unit] & VERBS and self.classes.by_tag[self.head[unit]] & PASSIVE_FORM
+        if self.auxiliary_reach:
+            return self.kind[unit] & VERBS and self.has_passive_auxiliary(unit)
         if not (self.kind[unit] & VERBS and self.classes.by_tag[self.head[unit]] & PARTICIPLE):
             return False
         if not self.block.tokens.lemma.present:

@@ -9,8 +9,11 @@ from mbsp.kernels.text.buffers cimport Buffer
 cdef class WordReader(Step):
     cdef Splitter splitter
     cdef Split split
+    cdef Cells* multiword
+    cdef Cells* joined
 
     cdef int read(self, const uint32_t* chars, Py_ssize_t length, bint tokenized) except -1 nogil
+    cdef int spell_out(self, const uint32_t* chars) except -1 nogil
 
 
 cdef class FormWriter(Step):

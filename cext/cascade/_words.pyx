@@ -4,9 +4,9 @@ import numpy as np
 
 cimport cython
 from libc.string cimport memcpy
-from mbsp.kernels.cascade._block cimport Block, Lookup, labelled, number_at, push, refresh, resize
+from mbsp.kernels.cascade._block cimport Block, Lookup, fill, labelled, number_at, push, refresh, resize
 from mbsp.kernels.text._names cimport Text, clear_names, intern, name_of
-from mbsp.kernels.text._splitter cimport free_split
+from mbsp.kernels.text._splitter cimport Part, free_split
 
 cdef enum:
     # A block remembers so many names from earlier texts, with all that it has looked up about them.
@@ -26,6 +26,8 @@ cdef class WordReader(Step):
     def __init__(self, Block block not None):
         Step.__init__(self, block)
         self.splitter = block.language.splitter
+        if self.splitter.has_multiwords:
+            self.multiword, self.joined = block.column("tokens labels multiword"), block.column("tokens ints joined")
 
     def __dealloc__(self):
         free_split(&self.split)
@@ -43,7 +45,26 @@ cdef class WordReader(Step):
         forget_if_full(names)
         for token in range(n):
             words[token] = intern(names, Text(chars + starts[token], ends[token] - starts[token]))
+        if self.splitter.has_multiwords:
+            self.spell_out(chars)
         return self.block.set_sentences()
+
+    cdef int spell_out(self, const uint32_t* chars) except -1 nogil:
+        """Give the words of multiword tokens their spelling, and the columns `multiword` and `joined`."""
+        cdef Cells* words = &self.block.tokens.word
+        cdef const uint32_t* spelled = <uint32_t*>self.split.spelled.data
+        cdef Py_ssize_t number
+        cdef Part part
+        self.multiword.names = &self.multiword.own_names
+        forget_if_full(self.multiword.names)
+        cdef int32_t* tokens = fill(self.multiword, words.size, intern(self.multiword.names, Text(chars, 0)))
+        cdef int32_t* joined = fill(self.joined, words.size, 0)
+        for number in range(self.split.parts.size):
+            part = (<Part*>self.split.parts.data)[number]
+            words.values[part.row] = intern(words.names, Text(spelled + part.word_start, part.word_end - part.word_start))
+            tokens[part.row] = intern(self.multiword.names, Text(chars + part.token_start, part.token_end - part.token_start))
+            joined[part.row] = part.joined
+        return 0
 
 
 cdef const int32_t* copied(Cells* column, const Buffer* values) except NULL nogil:

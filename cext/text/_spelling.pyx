@@ -1,10 +1,10 @@
-"""Other spellings of a string: in lower case, its shape, and its first or last letters."""
+"""Other spellings of a string: in lower case, its shape, its first or last letters, or one of its features."""
 
 import numpy as np
 
 from libc.stdint cimport int32_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, strcpy
 from mbsp.kernels.text._names cimport address_of
 from mbsp.kernels.text.buffers cimport reserve
 
@@ -18,9 +18,19 @@ cdef extern from "Python.h" nogil:
 cdef enum:  # Any other step keeps so many letters of the start or, if it is negative, of the end.
     LOWER = 100
     SHAPE = 101
+    FIRST_FEATURE = 102
 
 cdef enum:
     LONGEST_SHAPE = 6
+
+# The features of Universal Dependencies that a window can pick out of a word's, as in morph.Case.
+FEATURES = """
+    Animacy Aspect Case Definite Degree Gender Mood Number Person Polarity Poss PronType Reflex Tense VerbForm Voice
+    Possessor
+""".split()
+cdef char feature_starts[25][16]
+for number, name in enumerate(FEATURES):
+    strcpy(feature_starts[number], f"{name.replace('Possessor', 'Person[psor]')}=".encode())
 
 
 cdef Spelling spelling_of(steps) except *:
@@ -32,6 +42,8 @@ cdef Spelling spelling_of(steps) except *:
     for i, step in enumerate(steps):
         if step in ("lower", "shape"):
             spelling.steps[i] = LOWER if step == "lower" else SHAPE
+        elif step in FEATURES:
+            spelling.steps[i] = FIRST_FEATURE + FEATURES.index(step)
         else:
             spelling.steps[i] = int(step[6:]) if step.startswith("prefix") else -int(step[6:])
     return spelling
@@ -47,10 +59,27 @@ cdef int respell(const Spelling* spelling, Text* text, Buffer* scratch) except -
             lower_case(text, scratch)
         elif step == SHAPE:
             shape(text, scratch)
+        elif step >= FIRST_FEATURE:
+            text[0] = feature_value(text[0], feature_starts[step - FIRST_FEATURE])
         else:
             kept = min(step if step > 0 else -step, text.length)
             text[0] = Text(text.chars + (text.length - kept) * (step < 0), kept)
     return 0
+
+
+cdef Text feature_value(Text features, const char* name) noexcept nogil:
+    """The "Acc" of "Case=Acc|Number=Sing" for the name "Case=", or nothing."""
+    cdef Py_ssize_t start = 0, end, shared
+    while start < features.length:
+        end, shared = start, 0
+        while end < features.length and features.chars[end] != u"|":
+            end += 1
+        while start + shared < end and name[shared] and features.chars[start + shared] == <uint32_t>name[shared]:
+            shared += 1
+        if not name[shared]:
+            return Text(features.chars + start + shared, end - start - shared)
+        start = end + 1
+    return Text(features.chars, 0)
 
 
 cdef int lower_case(Text* text, Buffer* scratch) except -1 nogil:

@@ -15,6 +15,8 @@ cdef void free_split(Split* split) noexcept nogil:
     free(split.starts.data)
     free(split.ends.data)
     free(split.bounds.data)
+    free(split.parts.data)
+    free(split.spelled.data)
     for i in range(SCRATCH_BUFFERS):
         free(split.scratch[i].data)
     memset(split, 0, sizeof(Split))
@@ -35,11 +37,11 @@ cdef int certain_sentences(const Split* split) noexcept nogil:
     return split.closed
 
 
-cdef object array_of(const Buffer* buffer):
-    array = np.empty(buffer.size, dtype=np.int32)
+cdef object array_of(const Buffer* buffer, size_t item_size=sizeof(int32_t)):
+    array = np.empty(buffer.size * item_size // sizeof(int32_t), dtype=np.int32)
     cdef int32_t[::1] items = array
     if buffer.size:
-        memcpy(&items[0], buffer.data, buffer.size * sizeof(int32_t))
+        memcpy(&items[0], buffer.data, buffer.size * item_size)
     return array
 
 
@@ -57,6 +59,9 @@ cdef class Splitter:
         try:
             with nogil:
                 self.split(&chars[0], chars.shape[0], tokenized, resumed, &out)
-            return array_of(&out.starts), array_of(&out.ends), array_of(&out.bounds), certain_sentences(&out)
+            multiwords = None
+            if self.has_multiwords:
+                multiwords = array_of(&out.parts, sizeof(Part)).reshape(-1, 6), array_of(&out.spelled).view(np.uint32)
+            return array_of(&out.starts), array_of(&out.ends), array_of(&out.bounds), certain_sentences(&out), multiwords
         finally:
             free_split(&out)

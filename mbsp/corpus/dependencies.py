@@ -59,12 +59,17 @@ class Tree:
         self.heads, self.deprels = list(self.heads), self.labels
         self.labels = [SUBTYPES.get(label, label.partition(":")[0]) for label in self.labels]
         if self.features:
-            self.classes = list(self.classes)
-            for head, label in zip(self.heads, self.labels, strict=True):
-                if label in AUXILIARIES and head >= 0 and self.has(head, "VerbForm", "Part"):
-                    self.classes[head] = "VERB"  # Slavic treebanks tag a passive participle ADJ.
+            self._read_features()
         for copula in [index for index, label in enumerate(self.labels) if label == "cop"]:
             self._promote(copula)
+
+    def _read_features(self) -> None:
+        self.classes = list(self.classes)
+        for index, (head, label) in enumerate(zip(self.heads, self.labels, strict=True)):
+            if label in AUXILIARIES and head >= 0 and self.has(head, "VerbForm", "Part"):
+                self.classes[head] = "VERB"  # Slavic treebanks tag a passive participle ADJ.
+            elif label == "advmod" and self.has(index, "Polarity", "Neg"):
+                self.labels[index] = "neg"
 
     def _promote(self, copula: int) -> None:
         """Make a copula the verb of its clause, as it is among chunks."""
@@ -96,6 +101,10 @@ class Tree:
     def is_verb(self, index: int) -> bool:
         return index >= 0 and self.classes[index] in ("VERB", "AUX")
 
+    def is_postposition(self, index: int) -> bool:
+        """Whether a word marks the case of what precedes it. It then ends that word's chunk."""
+        return self.labels[index] == "case" and 0 <= self.heads[index] < index and self.tags[index] != "POS"
+
     def conjuncts(self, index: int) -> list[int]:
         found = [index]
         for member in found:  # The list grows as it is read.
@@ -116,6 +125,8 @@ def chunk_type(tree: Tree, index: int) -> str:
         return "PP"
     if label == "mark" and word_class != "PART":
         return "SBAR"
+    if label == "neg" and tree.features:
+        return "ADVP"  # In many languages it stands far from its verb, and only a chunk can be linked.
     if label in ("cc", "preconj", "neg") and tree.lemmas[index] != "never":
         return ""
     if label in AUXILIARIES:  # Cut off from its verb: by the subject, in a question.
@@ -165,6 +176,8 @@ def chunk_start(tree: Tree, head: int, kind: str) -> int:
 
 def phrase_head(tree: Tree, last: int) -> int:
     """The head of the chunk that ends at `last`: itself, but for dates, names and fixed phrases."""
+    while tree.features and tree.is_postposition(last):
+        last -= 1
     head, label = tree.heads[last], tree.labels[last]
     if 0 <= head < last and (
         label in NAME_PARTS | {"fixed", "mwe"} or (label == "nummod" and head == last - 1)
@@ -231,7 +244,11 @@ def relation_type(tree: Tree, verb: int, index: int) -> str:
     if label in ("attr", "acomp", "oprd") or (label == "xcomp" and not tree.is_verb(index)):
         existential = any(tree.tags[other] == "EX" for other in tree.children[verb])
         return "SBJ" if existential and label == "attr" else "PRD"
-    if label in ("advmod", "npadvmod", "obl") and not tree.dependents(index, {"case"}):
+    if label == "neg" and tree.features:
+        return "ADV"
+    if label in ("advmod", "npadvmod", "obl") and all(
+        map(tree.is_postposition, tree.dependents(index, {"case"}))
+    ):
         return "ADV"
     return ""
 
@@ -269,7 +286,7 @@ def attachments(tree: Tree) -> list[Link]:
             continue
         if label in ("prep", "agent", "dative") and tree.dependents(index, {"pobj", "pcomp", "prep"}):
             links += [Link(head, member, "PP") for member in tree.conjuncts(index)]
-        elif label == "case" and tree.tags[index] != "POS" and tree.heads[head] >= 0:
+        elif label == "case" and index < head and tree.heads[head] >= 0:
             phrase = tree.heads[head] if tree.labels[head] == "conj" else head
             if tree.heads[phrase] >= 0:
                 links.append(Link(tree.heads[phrase], index, "PP"))
@@ -284,10 +301,10 @@ def is_relative(tree: Tree, index: int) -> bool:
 
 
 def functions(tree: Tree) -> list[Link]:
-    """What the subtypes of UD's labels tell of each oblique phrase, which is linked by its adposition."""
+    """What the subtypes of UD's labels tell of each oblique phrase, which is linked by its preposition."""
     links = []
     for index, (head, label) in enumerate(zip(tree.heads, tree.labels, strict=True)):
         if label in ("obl", "nmod") and tree.is_verb(head):
-            marker = next(iter(tree.dependents(index, {"case"})), index)
+            marker = min([index, *tree.dependents(index, {"case"})])
             links.append(Link(head, marker, FUNCTIONS.get(tree.deprels[index], "")))
     return links

@@ -14,6 +14,7 @@ _PENN_TAGS = {
     "ADV": "RB RBR RBS WRB",
     "AUX": "MD",
     "CCONJ": "CC",
+    "CONJ": "",  # its name in version 1
     "DET": "DT PDT",
     "INTJ": "UH",
     "NOUN": "NN NNS",
@@ -32,7 +33,13 @@ _CODES = {tag: code for code, (name, tags) in enumerate(_PENN_TAGS.items()) for 
 
 
 def universal_tags(labels: Mapping[str, Column]) -> Column:
-    """Universal tags stay and foreign ones give "". Lemmas and chunks settle what Penn leaves open."""
+    """The column `pos` if the model gives it. Otherwise universal tags stay and foreign ones give "".
+
+    Lemmas and chunks settle what Penn leaves open.
+    """
+
+    if "pos" in labels:
+        return labels["pos"]
 
     def has(name: str, *values: str) -> NDArray[np.bool_]:
         return is_among(labels[name], *values) if name in labels else np.zeros(len(codes), dtype=bool)
@@ -46,3 +53,10 @@ def universal_tags(labels: Mapping[str, Column]) -> Column:
     codes[has("tag", "TO") & has("chunk", "B-PP", "I-PP")] = _CODES["ADP"]
     codes[has("tag", "RB") & has("lemma", "not")] = _CODES["PART"]
     return Column(codes, _NAMES)
+
+
+def own_tags(labels: Mapping[str, Column]) -> Column:
+    """The treebank's own tags; "" where a model has only universal ones."""
+    if "xpos" in labels or "pos" in labels:
+        return labels.get("xpos", labels["tag"])
+    return labels["tag"].renamed(lambda tag: "" if tag in _PENN_TAGS and tag != "SYM" else tag)

@@ -8,6 +8,7 @@ from mbsp.stages.facts import FactFinder, LinkFinder
 from mbsp.stages.functions import FunctionTagger
 from mbsp.stages.lemmatizer import Lemmatizer
 from mbsp.stages.lexicon import Lexicon
+from mbsp.stages.morphology import FeatureFinder, InflectionTagger, UniversalTagger
 from mbsp.stages.relations import Attacher, RelationFinder
 from mbsp.stages.roles import RoleLabeler
 from mbsp.stages.senses import SenseTagger
@@ -16,7 +17,8 @@ from mbsp.stages.triples import TripleFinder
 
 # In the order of the cascade.
 STAGES: tuple[Any, ...] = (
-    Lexicon, Tagger, Lemmatizer, Chunker, RelationFinder, Attacher, FunctionTagger, TripleFinder,
+    Lexicon, Tagger, InflectionTagger, FeatureFinder, Lemmatizer, Chunker, UniversalTagger,
+    RelationFinder, Attacher, FunctionTagger, TripleFinder,
     EntityTagger, LinkFinder, FactFinder, SenseTagger, RoleLabeler,
 )  # fmt: skip
 

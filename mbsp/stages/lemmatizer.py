@@ -21,6 +21,7 @@ from mbsp.learn.labeling.features import Frame, respell
 from mbsp.learn.labeling.labeler import Guesses
 from mbsp.learn.memory import Memory, Settings
 from mbsp.stages.compiled import CompiledStage
+from mbsp.stages.lemma_ranking import LemmaRanking
 from mbsp.stages.overlays.recall import Recall
 from mbsp.stages.tokens import token_columns
 
@@ -44,6 +45,7 @@ class Lemmatizer(CompiledStage):
     cased_tags: tuple[str, ...]  # whose lemmas keep their capitals
     domains: tuple[HashTable, ...] = ()  # lexicons from adapting; a later one overrules
     lessons: Recall | None = None
+    ranking: LemmaRanking | None = None  # learned from a treebank; takes the place of `lexicon` and `analogy`
 
     kind = name = "lemmatizer"
     layer = "lemma"
@@ -66,9 +68,12 @@ class Lemmatizer(CompiledStage):
             raise ValueError("the lemmatizer's first rule must do nothing")
 
     @property
-    def edits(self) -> list[tuple[int, str]]:
-        """Every way in which it can change a lower-cased word: the letters cut, and the ending added."""
-        return list(zip(self.cuts.tolist(), self.additions, strict=True))
+    def edits(self) -> list[tuple[int, str]] | None:
+        """Every way in which it can change a lower-cased word: the letters cut, and the ending added.
+
+        None if it can also change a word's start or middle.
+        """
+        return None if self.ranking else list(zip(self.cuts.tolist(), self.additions, strict=True))
 
     def compile(self, block: Block) -> Step:
         return _lemmas.LemmaStep(block, self)
@@ -91,10 +96,7 @@ class Lemmatizer(CompiledStage):
         """Learn from (word, tag) -> lemma. Of words that differ only in case, the last counts."""
         numbers = {(0, ""): 0}
         words, tags, rules = rules_of(lemmas, numbers)
-        alphabet, cased = np.unique(words.names.chars), Counter[str]()
-        for (word, tag), lemma in lemmas.items():
-            if word != word.lower():
-                cased[tag] += 1 if lemma != lemma.lower() else -1
+        alphabet = np.unique(words.names.chars)
         instances = np.column_stack([tags.codes, _lemmas.endings(words, alphabet)])
         analogy = Memory.build(instances, rules, ANALOGY)
         irregular = analogy.classify(instances).classes != rules
@@ -105,12 +107,12 @@ class Lemmatizer(CompiledStage):
             analogy,
             alphabet,
             tuple(tags.names),
-            tuple(tag for tag, balance in cased.items() if balance > 0),
+            cased_tags_of(lemmas),
         )
 
     def extended(self, lemmas: Mapping[tuple[str, str], str]) -> Self:
         """A lemmatizer that also has this lexicon."""
-        numbers = {rule: n for n, rule in enumerate(self.edits)}
+        numbers = {rule: n for n, rule in enumerate(zip(self.cuts.tolist(), self.additions, strict=True))}
         words, tags, rules = rules_of(lemmas, numbers)
         cuts, additions = zip(*numbers, strict=True)
         domains = (*self.domains, HashTable.of(keys_of(words, tags), rules))
@@ -118,7 +120,13 @@ class Lemmatizer(CompiledStage):
 
     @classmethod
     def train(cls, batch: Batch, corpus: Corpus, settings: object = None) -> Self:
-        stage = cls.of(commonest_lemmas(batch, corpus))
+        lemmas = commonest_lemmas(batch, corpus)
+        if any(corpus.tokens):
+            cased, counts = cased_tags_of(lemmas), Counter(token_columns(batch)["form"].tolist())
+            ranking = LemmaRanking.of(lemmas, cased, [word for word, count in counts.items() if count > 1])
+            stage = replace(cls.of({("a", ""): "a"}), cased_tags=cased, ranking=ranking)
+        else:
+            stage = cls.of(lemmas)
         stage(batch)
         return stage
 
@@ -127,6 +135,7 @@ class Lemmatizer(CompiledStage):
             "lexicon": self.lexicon.state(),
             "analogy": self.analogy.state(),
             "additions": self.additions.items,
+            "ranking": self.ranking and self.ranking.state(),
             "domains": [table.state() for table in self.domains],
         }
         return parts | {name: getattr(self, name) for name in ("cuts", "alphabet", "tags", "cased_tags")}
@@ -142,7 +151,17 @@ class Lemmatizer(CompiledStage):
             tuple(state["tags"]),
             tuple(state["cased_tags"]),
             tuple(map(HashTable.from_state, state["domains"])),
+            ranking=LemmaRanking.from_state(state["ranking"]) if state.get("ranking") else None,
         )
+
+
+def cased_tags_of(lemmas: Mapping[tuple[str, str], str]) -> tuple[str, ...]:
+    """The tags whose lemmas mostly keep the capitals of their words."""
+    cased = Counter[str]()
+    for (word, tag), lemma in lemmas.items():
+        if word != word.lower():
+            cased[tag] += 1 if lemma != lemma.lower() else -1
+    return tuple(tag for tag, balance in cased.items() if balance > 0)
 
 
 def rules_of(

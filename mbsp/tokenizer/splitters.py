@@ -9,7 +9,11 @@ from mbsp.lang.profile import Profile, english_profile
 
 
 def splitter_of(profile: Profile) -> Splitter:
-    """The rule tokenizer with the words of the profile's `tokens` section, if it has one."""
+    """The profile's learned `tokenizer`, or else the rules with the words of its `tokens` section, if any."""
+    if "tokenizer" in profile:
+        from mbsp.tokenizer.learned import learned_splitter  # English does not wait for this.
+
+        return learned_splitter(profile["tokenizer"], splitter_of({}))
     entries = profile.get("tokens", {}).items()
     return _rules(tuple(entry for entry in entries if isinstance(entry[1], str)))
 

@@ -30,17 +30,17 @@ def tokenize_stream(
             continue
         text = "".join(pending)
         chars = checked_chars(text)
-        starts, ends, bounds, certain = splitter.spans(chars, tokenized, offset > 0)
+        starts, ends, bounds, certain, multiwords = splitter.spans(chars, tokenized, offset > 0)
         if certain:
             count = bounds[certain]
-            yield offset, batch_of(chars, starts[:count], ends[:count], bounds[: certain + 1])
+            yield offset, batch_of(chars, starts[:count], ends[:count], bounds[: certain + 1], multiwords)
             used = int(ends[count - 1])
             text, offset = text[used:], offset + used
         pending, pending_length, remainder = [text], len(text), len(text)
     chars = checked_chars("".join(pending))
-    starts, ends, bounds, _ = splitter.spans(chars, tokenized, offset > 0)
+    starts, ends, bounds, _, multiwords = splitter.spans(chars, tokenized, offset > 0)
     if len(starts):
-        yield offset, batch_of(chars, starts, ends, bounds)
+        yield offset, batch_of(chars, starts, ends, bounds, multiwords)
 
 
 def tokenize_in_parts(

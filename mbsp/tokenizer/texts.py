@@ -16,8 +16,8 @@ _BLANK_LINE = "\u2029"  # Unlike "\n\n", this cannot pair up with a text's final
 def tokenize(text: str, *, tokenized: bool = False, splitter: Splitter | None = None) -> Batch:
     """Split a text. If `tokenized`, it has one sentence a line and white space between tokens."""
     chars = checked_chars(text)
-    starts, ends, bounds, _ = or_english(splitter).spans(chars, tokenized, False)
-    return batch_of(chars, starts, ends, bounds)
+    starts, ends, bounds, _, multiwords = or_english(splitter).spans(chars, tokenized, False)
+    return batch_of(chars, starts, ends, bounds, multiwords)
 
 
 def tokenize_many(
@@ -28,7 +28,7 @@ def tokenize_many(
     text_starts = np.cumsum([0, *(len(text) + len(_BLANK_LINE) for text in texts)], dtype=np.int32)
     token_bounds = np.searchsorted(batch.tokens.ints["start"], text_starts)
     shifts = np.repeat(text_starts[:-1], np.diff(token_bounds))
-    for offsets in batch.tokens.ints.values():
-        offsets -= shifts
+    for name in ("start", "end"):
+        batch.tokens.ints[name] -= shifts
     batch.memo["texts"] = text_starts, token_bounds
     return batch, np.searchsorted(batch.sentence_bounds, token_bounds).astype(np.int32)

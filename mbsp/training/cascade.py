@@ -12,13 +12,15 @@ from mbsp.data.corpus import Corpus
 from mbsp.data.strings import Column
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.files import FilePath
+from mbsp.lang.profile import Profile
 from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.pipeline import Pipeline, load
 from mbsp.stages import STAGES
-from mbsp.stages.learned import LearnedStage
 from mbsp.stages.pairs import PairStage
 from mbsp.stages.triples import TripleFinder
 from mbsp.training.settings import StageSettings
+from mbsp.training.treebank.language import is_english, profile_of
+from mbsp.training.treebank.layers import with_layers
 
 # With fewer sentences, held-out predictions are too poor for a later stage to learn anything from.
 FEWEST_FOR_FOLDS = 60
@@ -51,6 +53,10 @@ def train(
     base = load(base) if isinstance(base, str | os.PathLike) else base
     gold = Corpus.of(read_corpus(corpus, **reading))
     _check_corpus(gold, given_tags)
+    is_treebank, sources = "pos" in gold.annotated, _sources(gold)
+    gold = with_layers(gold, keep_tags=bool(reading.get("tag_column")))
+    if is_treebank and not is_english(gold):
+        settings = settings.for_treebank()
 
     before, kept, after = _around_cascade(base.stages if base else ())
     kinds = _plan(gold, asked, kept, settings, given_tags)
@@ -63,17 +69,19 @@ def train(
             windows[stage.kind] = settings.fitted(stage.kind, available, tiny=len(gold.words) < TINY_WORDS)
         if stage.kind in kinds or not stage.optional:
             available.update(stage.provides)
-    built = list(train_stages(gold, windows, ready, progress, kinds=kinds, given_tags=given_tags))
+    profile = base.profile if base else profile_of(gold, settings, progress) if is_treebank else None
+    built = list(
+        train_stages(gold, windows, ready, progress, kinds=kinds, given_tags=given_tags, profile=profile)
+    )
 
     names = [stage.kind for stage in built]
     if lost := [kind for kind in asked or () if kind not in names]:
         raise InputError(f"the corpus has too few examples to train the stage {lost[0]!r}.")
     if "relations" in names and TripleFinder.kind not in names:
         built = _in_order([*built, TripleFinder()])
-    card = {"trained": [kind for kind in names if kind in kinds], "sources": _sources(gold)}
-    return Pipeline(
-        [*before, *built, *after], card | {"given_tags": given_tags} | ({"base": base.card} if base else {})
-    )
+    card = {"trained": [kind for kind in names if kind in kinds], "sources": sources}
+    card |= {"given_tags": given_tags} | ({"base": base.card} if base else {})
+    return Pipeline([*before, *built, *after], card, profile=profile)
 
 
 def train_stages(
@@ -85,6 +93,7 @@ def train_stages(
     kinds: Collection[str] = TRAINABLE,
     given_tags: bool = False,
     trusting: Collection[str] = (),
+    profile: Profile | None = None,
 ) -> Iterator[Any]:
     """Yield a stage for each layer that the corpus has, or else the `ready` stage of that kind.
 
@@ -92,7 +101,7 @@ def train_stages(
     One that is `trusting` learns from the corpus's tags instead, and so follows a tag that a user corrects.
     """
     batch, given = corpus.batch(), {stage.kind: stage for stage in ready}
-    available = {"word"}
+    batch.profile, available = profile, {"word"}
     for stage_type in STAGES:
         if (stage := given.get(stage_type.kind)) is not None:
             stage(batch)
@@ -125,7 +134,7 @@ def impose_tags(batch: Batch, tags: Column) -> None:
 
 
 def _needs(stage_type: Any) -> tuple[str, ...]:
-    return stage_type.needs if issubclass(stage_type, LearnedStage) else stage_type.requires
+    return getattr(stage_type, "needs", None) or stage_type.requires
 
 
 def _can_learn(stage_type: Any, corpus: Corpus, batch: Batch, available: set[str]) -> bool:

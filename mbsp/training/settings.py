@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from importlib import resources
 from typing import Any, Self
 
@@ -34,11 +34,13 @@ def read_tables(path: FilePath) -> dict[str, Any]:
 class StageSettings:
     by_stage: Mapping[str, LabelerSettings]
     own_windows: Collection[str] = ()  # the stages whose passes the user wrote
+    own_tables: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # all that the user set
 
     @classmethod
     def read(cls, *overrides: FilePath | Mapping[str, Any]) -> Self:
         """Each key of a TOML file or a dictionary replaces the one before; `passes` is replaced whole."""
         tables, own_windows = tomllib.loads(default_text()), set()
+        own_tables: dict[str, Any] = {}
         by_stage = {stage: _checked(table, f"[{stage}]") for stage, table in tables.items()}
         for given in overrides:
             place = "the settings" if isinstance(given, Mapping) else str(given)
@@ -51,8 +53,18 @@ class StageSettings:
                 if "passes" in table:
                     own_windows.add(stage)
                 tables[stage] |= table
+                own_tables[stage] = own_tables.get(stage, {}) | dict(table)
                 by_stage[stage] = _checked(tables[stage], where)
-        return cls(by_stage, own_windows)
+        return cls(by_stage, own_windows, own_tables)
+
+    def for_treebank(self) -> Self:
+        """With the default windows for other languages than English, under what the user set."""
+        text = (resources.files("mbsp.training.treebank") / "windows.toml").read_text(encoding="utf-8")
+        tables = {
+            stage: _checked(table | dict(self.own_tables.get(stage, {})), f"[{stage}]")
+            for stage, table in tomllib.loads(text).items()
+        }
+        return replace(self, by_stage={**self.by_stage, **tables})
 
     def insists_on(self, stage: str) -> set[str]:
         """The columns in a window that the user wrote."""

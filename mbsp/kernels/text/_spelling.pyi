@@ -3,6 +3,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+FEATURES: list[str]
+
 def respelled(
     chars: NDArray[np.uint32], offsets: NDArray[np.int32], steps: Sequence[str]
 ) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:

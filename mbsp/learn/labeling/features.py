@@ -16,7 +16,7 @@ RUNS_PER_FOLD = 8
 MOST_RESPELLINGS = 15
 SYNTAX = re.compile(
     r"(?:(?P<anchor>\w+):)?(?P<column>\w+)"
-    r"(?P<spelling>(?:\.(?:lower|shape|(?:prefix|suffix)[1-9]))*)"
+    rf"(?P<spelling>(?:\.(?:lower|shape|(?:prefix|suffix)[1-9]|{'|'.join(_spelling.FEATURES)}))*)"
     r"(?:\.labels(?P<labels>[1-4]))?(?:\[(?P<offset>[+-]?\d{1,2})\])?"
 )
 

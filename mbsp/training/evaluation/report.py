@@ -9,7 +9,16 @@ LINES = {
     "known_tag_accuracy": "  known words",
     "unknown_tag_accuracy": "  unknown words",
     "unknown_words": "  share of unknown words",
+    "upos_accuracy": "universal tag accuracy",
+    "features_accuracy": "feature accuracy",
     "lemma_accuracy": "lemma accuracy",
+    "token_f1": "token F1",
+    "sentence_f1": "sentence F1",
+    "word_f1": "word F1",
+    "upos_f1": "universal tag F1",
+    "xpos_f1": "own tag F1",
+    "features_f1": "feature F1",
+    "lemma_f1": "lemma F1",
 }
 LAYERS = ("chunk", "relation", "function", "attachment", "entity")
 MEASURES = ("precision", "recall", "f1")

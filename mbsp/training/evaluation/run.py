@@ -12,7 +12,7 @@ from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
 from mbsp.data.spans import read_spans, span_of_each
 from mbsp.data.strings import Column, Ints
-from mbsp.errors import InputError
+from mbsp.errors import InputError, SettingsError
 from mbsp.formats.upos import universal_tags
 from mbsp.io.files import FilePath
 from mbsp.kernels.cascade._framing import RARE
@@ -21,6 +21,7 @@ from mbsp.pipeline import Lessons, Pipeline, as_pipeline
 from mbsp.stages.units import Units
 from mbsp.training.cascade import impose_tags
 from mbsp.training.evaluation import conventions
+from mbsp.training.evaluation.raw import raw_scores, universal_features
 from mbsp.training.evaluation.scores import (
     Item,
     Scores,
@@ -37,16 +38,20 @@ def evaluate(
     model: Pipeline | FilePath | None = None,
     *,
     given_tags: bool = False,
+    raw: bool = False,
     lessons: Lessons = None,
     **reading: Any,
 ) -> Scores:
     """Percentages such as `tag_accuracy` and `chunk_f1`, for each layer that corpus and model share.
 
     The corpus is anything that `read_corpus(corpus, **reading)` takes, and the default model is the English
-    one. With `given_tags`, later stages read the corpus's tags instead of the tagger's. Any lessons in
-    force are named under the key `lessons`.
+    one. With `given_tags`, later stages read the corpus's tags instead of the tagger's. With `raw`, the
+    model splits a treebank's text itself, and the scores are those of `udeval`. Any lessons in force are
+    named under the key `lessons`.
     """
     pipeline = as_pipeline(model, lessons)
+    if raw:
+        return _raw(corpus, pipeline, given_tags, reading)
     tagger = _labeler(pipeline, "tagger")
     if tagger and conventions.is_universal(tagger.labels.items) and not reading.get("tag_column"):
         reading["tag_column"] = "upos"
@@ -59,6 +64,15 @@ def evaluate(
     scores: Scores = {}
     if "tag" in shared and not given_tags:
         scores |= _tag_scores(gold.labels["tag"], batch, tagger)
+    if "pos" in gold.labels and "tag" in batch.tokens.labels and not given_tags:
+        wanted, found = gold.labels["pos"], universal_tags(batch.tokens.labels)
+        if found.map(bool).any():
+            scores["upos_accuracy"] = _accuracy(agreement(wanted, found), wanted.map(bool))
+    if "morph" in shared:
+        wanted, found = (
+            labels["morph"].renamed(universal_features) for labels in (gold.labels, batch.tokens.labels)
+        )
+        scores["features_accuracy"] = _accuracy(agreement(wanted, found), gold.labels["morph"].map(bool))
     if "lemma" in shared:
         wanted, found = (labels["lemma"].renamed(str.lower) for labels in (gold.labels, batch.tokens.labels))
         scores["lemma_accuracy"] = _accuracy(agreement(wanted, found), wanted.map(bool))
@@ -79,6 +93,15 @@ def evaluate(
     return {"sentences": len(gold.sources), "tokens": len(batch)} | scores
 
 
+def _raw(corpus: Any, pipeline: Pipeline, given_tags: bool, reading: dict[str, Any]) -> Scores:
+    if given_tags:
+        raise SettingsError("raw text has no tags to give. Leave out --given-tags or --raw.")
+    gold = Corpus.of(read_corpus(corpus, **reading | {"tag_column": "xpos"}))
+    if "tag" in gold.labels:
+        gold.labels["xpos"] = gold.labels["tag"]
+    return {"sentences": len(gold.sources), "tokens": len(gold.words)} | raw_scores(gold, pipeline)
+
+
 def _labeler(pipeline: Pipeline, name: str) -> Labeler | None:
     return getattr(pipeline[name], "labeler", None) if name in pipeline.names else None
 
@@ -96,6 +119,7 @@ def _given_tags(gold: Corpus, tagger: Labeler | None) -> Column:
 
 def _parsed(pipeline: Pipeline, gold: Corpus, tags: Column | None) -> Batch:
     batch = gold.batch()
+    batch.profile = pipeline.profile
     for stage in pipeline.active:
         stage(batch)
         if tags is not None and "tag" in stage.provides:

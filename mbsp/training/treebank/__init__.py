@@ -1,0 +1,1 @@
+"""What only a treebank teaches: a tokenizer, morphology, and the profile of its language."""
