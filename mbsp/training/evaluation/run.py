@@ -99,7 +99,8 @@ def _raw(corpus: Any, pipeline: Pipeline, given_tags: bool, reading: dict[str, A
     gold = Corpus.of(read_corpus(corpus, **reading | {"tag_column": "xpos"}))
     if "tag" in gold.labels:
         gold.labels["xpos"] = gold.labels["tag"]
-    return {"sentences": len(gold.sources), "tokens": len(gold.words)} | raw_scores(gold, pipeline)
+    scores = raw_scores(gold, pipeline) | ({"lessons": list(pipeline.lessons)} if pipeline.lessons else {})
+    return {"sentences": len(gold.sources), "tokens": len(gold.words)} | scores
 
 
 def _labeler(pipeline: Pipeline, name: str) -> Labeler | None:
