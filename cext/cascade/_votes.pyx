@@ -17,8 +17,6 @@ cdef extern from *:
     #endif
     """
 
-cdef double UNSEEN_SHARE = 0.05  # what a class is credited with when no neighbour has it
-
 
 cdef class Voter:
     cdef int vote(self, const int32_t* values, const int32_t* rows, int n, float* scores) except -1 nogil:
@@ -49,8 +47,10 @@ cdef class NeighborVoter(Voter):
     cdef double* votes
     cdef const float* bias
     cdef float carry, weight
+    cdef double unseen_share
 
-    def __init__(self, memory, float carry, float weight, bias):
+    def __init__(self, memory, float carry, float weight, bias, double unseen_share):
+        self.unseen_share = unseen_share
         self.searcher, self.carry, self.weight = memory.searcher(), carry, weight
         self.n_features, self.n_classes = memory.statistics.n_features, memory.n_classes
         self.arrays = np.empty(self.n_classes), bias
@@ -68,7 +68,7 @@ cdef class NeighborVoter(Voter):
             for c in range(self.n_classes):
                 total += self.votes[c]
             for c in range(self.n_classes):
-                lift = log1pf(<float>(self.votes[c] / (UNSEEN_SHARE * total))) if self.votes[c] else 0
+                lift = log1pf(<float>(self.votes[c] / (self.unseen_share * total))) if self.votes[c] else 0
                 row[c] = self.carry * row[c] + self.weight * lift + self.bias[c]
         return 0
 

@@ -12,11 +12,16 @@ from mbsp.kernels.cascade._votes import NeighborVoter
 from mbsp.learn.memory import Memory
 from mbsp.learn.tries.backoff import NO_SOURCE, Floats, Ints, Node
 
+# The share of the votes that a class is credited with when no neighbour has it. A search that decides alone
+# gets less, so that its confidence tells a unanimous vote from a mere majority.
+UNSEEN_SHARE, UNSEEN_SHARE_ALONE = 0.05, 0.002
 
-def lifts(memory: Memory, values: Ints) -> Floats:
+
+def lifts(memory: Memory, values: Ints, unseen_share: float) -> Floats:
     """What the neighbours of each column of `values` say for each class, before that is weighed."""
     scores = np.zeros((values.shape[1], memory.n_classes), dtype=np.float32)
-    NeighborVoter(memory, 0, 1, np.zeros(memory.n_classes, dtype=np.float32)).add_votes(values, scores)
+    no_bias = np.zeros(memory.n_classes, dtype=np.float32)
+    NeighborVoter(memory, 0, 1, no_bias, unseen_share).add_votes(values, scores)
     return scores
 
 
@@ -27,6 +32,7 @@ class NeighborVote:
     weight: float
     bias: Floats
     sources: NDArray[np.uint8]  # of each stored row
+    unseen_share: float = UNSEEN_SHARE
 
     def __post_init__(self) -> None:
         if len(self.sources) != len(self.memory.rows.classes):
@@ -35,6 +41,8 @@ class NeighborVote:
             np.abs([self.carry, self.weight, *self.bias]) < 1e6
         ):
             raise ValueError("the weights of a k-NN vote are out of range")
+        if not 1e-6 <= self.unseen_share <= 1:
+            raise ValueError("the unseen share of a k-NN vote is out of range")
 
     @property
     def n_features(self) -> int:
@@ -42,13 +50,13 @@ class NeighborVote:
 
     def voter(self) -> NeighborVoter:
         """The kernel that searches this base. Each thread needs its own."""
-        return NeighborVoter(self.memory, self.carry, self.weight, self.bias)
+        return NeighborVoter(self.memory, self.carry, self.weight, self.bias, self.unseen_share)
 
     def reached(self, query: Ints) -> Iterator[Node]:
         """The neighbours of one query. Those of a class share its lift in proportion to their votes."""
         yield Node((), 1.0, {}, dict(enumerate(self.bias.tolist())), NO_SOURCE)
         answers = self.memory.classify(query[None], votes=True, neighbors=True)
-        votes, lift = answers.votes[0], self.weight * lifts(self.memory, query[:, None])[0]
+        votes, lift = answers.votes[0], self.weight * lifts(self.memory, query[:, None], self.unseen_share)[0]
         if not len(found := answers.neighbors[answers.neighbors["vote"] > 0]):  # A tree has decided.
             values = tuple((f, int(query[f])) for f in self.memory.statistics.order[: answers.depths[0]])
             present = np.flatnonzero(votes).tolist()
@@ -71,4 +79,5 @@ class NeighborVote:
     def from_state(cls, state: dict[str, Any]) -> Self:
         memory = Memory.from_state(state["memory"])
         arrays = array(state, "bias", np.float32, 1), array(state, "sources", np.uint8, 1)
-        return cls(memory, float(state["carry"]), float(state["weight"]), *arrays)
+        unseen_share = float(state.get("unseen_share", UNSEEN_SHARE))
+        return cls(memory, float(state["carry"]), float(state["weight"]), *arrays, unseen_share)

@@ -10,7 +10,7 @@ from mbsp.kernels.cascade import _counting
 from mbsp.learn import pooling
 from mbsp.learn.memory import Memory, Settings
 from mbsp.learn.tries.backoff import Floats, Ints
-from mbsp.learn.voting import NeighborVote, lifts
+from mbsp.learn.voting import UNSEEN_SHARE, UNSEEN_SHARE_ALONE, NeighborVote, lifts
 
 
 def stored_sources(memory: Memory, values: Ints, classes: Ints, sources: Ints) -> NDArray[np.uint8]:
@@ -39,10 +39,12 @@ def train_neighbors(
     def store(rows: np.ndarray) -> Memory:
         return Memory.build(values.T[rows], classes[rows], settings, n_classes=scores.shape[1])
 
+    is_alone = not scores.any()
+    unseen_share = UNSEEN_SHARE_ALONE if is_alone else UNSEEN_SHARE
     held_out = np.zeros_like(scores)
     for fold in np.unique(folds):
         if (others := (folds != fold) & (classes >= 0)).any():
-            held_out[folds == fold] = lifts(store(others), values[:, folds == fold])
+            held_out[folds == fold] = lifts(store(others), values[:, folds == fold], unseen_share)
 
     known = np.flatnonzero(classes >= 0)
     sample = known[:: len(known) // pooling.MOST_ROWS + 1]
@@ -50,9 +52,9 @@ def train_neighbors(
     chosen, multiples = pooling.candidates(scores[sample] + held_out[sample], classes[sample])
     evidence = np.array([scores[sample[:, None], chosen], held_out[sample[:, None], chosen], prior[chosen]])
     carry, weight, lean = pooling.fit_weights(evidence, multiples, np.array([1, 1, 0], dtype=np.float32))
-    if not scores.any():  # On its own, the search decides as TiMBL would.
+    if is_alone:  # The search decides as TiMBL would.
         lean = np.float32(0)
     scores[:] = carry * scores + weight * held_out + lean * prior
     memory = store(classes >= 0)
     origins = stored_sources(memory, values, classes, sources)
-    return NeighborVote(memory, float(carry), float(weight), lean * prior, origins)
+    return NeighborVote(memory, float(carry), float(weight), lean * prior, origins, unseen_share)

@@ -15,7 +15,9 @@ class Voter:
         """Make row i of the scores `carry * scores + bias`, plus the votes for column i of the values."""
 
 class NeighborVoter(Voter):
-    def __init__(self, memory: Any, carry: float, weight: float, bias: NDArray[np.float32]) -> None: ...
+    def __init__(
+        self, memory: Any, carry: float, weight: float, bias: NDArray[np.float32], unseen_share: float
+    ) -> None: ...
 
 def rank(
     scores: NDArray[np.float32], rows: NDArray[np.int32]

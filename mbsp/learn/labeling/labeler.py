@@ -143,7 +143,8 @@ class Labeler:
 
     def fast(self) -> Self:
         """Take fewer instances past the first passes, and search for no second opinion."""
-        kept = [(step, memory) for step, memory in self.passes() if step.descents or step.below == 1]
+        has_tries = any(step.descents for step in self.settings.passes)
+        kept = [(s, memory) for s, memory in self.passes() if s.descents or s.below == 1 or not has_tries]
         steps = tuple(s if s.below == 1 else replace(s, below=min(s.below, FAST_BELOW)) for s, _ in kept)
         return replace(
             self, settings=replace(self.settings, passes=steps), memories=tuple(m for _, m in kept)
