@@ -19,24 +19,40 @@ cdef int prepare(const Reader* reader, Framer framer) except -1 nogil:
     return 0
 
 
-cdef void gather(const Reader* reader, const int32_t* rows, Py_ssize_t n, int32_t* out) noexcept nogil:
-    """One feature's values for these instances. A window stops at the edges of its sentence."""
-    cdef const int32_t* codes = reader.column.values
-    cdef const int32_t* ids = reader.lookup.numbers if reader.lookup != NULL else NULL
-    cdef const int32_t* anchor = reader.anchor.values if reader.anchor != NULL else NULL
-    cdef const int32_t* via = reader.via.values if reader.via != NULL else NULL
-    cdef const int32_t* sequence = reader.sequence.values
-    cdef int32_t offset = reader.offset, shift = reader.shift, last = reader.sequence.size - 1, row, at, value
-    cdef bint inside = True
+cdef inline int32_t* follow(const int32_t* table, const int32_t* rows, Py_ssize_t n, int32_t* out) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
-        at = row = anchor[rows[i]] if anchor != NULL else rows[i]
-        if offset:
-            at = min(max(row + offset, 0), last)
-            inside = (at == row + offset) & (sequence[at] == sequence[row])
-        value = codes[via[at] if via != NULL else at]
-        value = ids[value] if ids != NULL else value + shift
-        out[i] = OUTSIDE + ((value - OUTSIDE) & -inside)
+        out[i] = table[rows[i]]
+    return out
+
+
+cdef void gather(const Reader* reader, const int32_t* rows, Py_ssize_t n, int32_t* out) noexcept nogil:
+    """One feature's values for these instances. A window stops at the edges of its sentence."""
+    cdef const int32_t* sequence = reader.sequence.values
+    cdef int32_t offset = reader.offset, shift = reader.shift, last = reader.sequence.size - 1, at
+    cdef int32_t inside[SLICE]
+    cdef Py_ssize_t i
+    while n > SLICE:
+        gather(reader, rows, SLICE, out)
+        rows, out, n = rows + SLICE, out + SLICE, n - SLICE
+    if reader.anchor != NULL:
+        rows = follow(reader.anchor.values, rows, n, out)
+    if offset:
+        for i in range(n):
+            at = min(max(rows[i] + offset, 0), last)
+            inside[i] = -((at == rows[i] + offset) & (sequence[at] == sequence[rows[i]]))
+            out[i] = at
+        rows = out
+    if reader.via != NULL:
+        rows = follow(reader.via.values, rows, n, out)
+    follow(reader.column.values, rows, n, out)
+    if reader.lookup != NULL:
+        follow(reader.lookup.numbers, out, n, out)
+    else:
+        for i in range(n):
+            out[i] += shift
+    for i in range(n if offset else 0):
+        out[i] = OUTSIDE + ((out[i] - OUTSIDE) & inside[i])
 
 
 cdef Py_ssize_t reaching(

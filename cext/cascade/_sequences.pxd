@@ -8,4 +8,5 @@ cdef class SequenceFramer(Framer):
     cdef object steps
     cdef Automaton automaton
     cdef Buffer* trellis
-    cdef Cells* settled
+
+    cdef Py_ssize_t search_from(self, Py_ssize_t start) except -1 nogil

@@ -20,7 +20,7 @@ cdef float SETTLED = 0.995  # A label this probable is not reconsidered.
 cdef class SequenceFramer(Framer):
     def __init__(self, Block block not None, steps=None):
         Framer.__init__(self, block)
-        self.trellis, self.settled = block.buffer(), block.scratch()
+        self.trellis = block.buffer()
         self.steps = steps
 
     cdef int set_labels(self, strings) except -1:
@@ -38,21 +38,26 @@ cdef class SequenceFramer(Framer):
         Framer.decide(self)
         if not self.automaton.n_states:
             return 0
-        cdef int32_t* settled = resize(self.settled, self.size)
-        cdef int32_t* choice = self.choice.values
+        cdef const float* chance = floats(self.chance)
+        cdef Py_ssize_t token = 0
+        while token < self.size:
+            token = token + 1 if chance[token] > SETTLED else self.search_from(token)
+        return 0
+
+    cdef Py_ssize_t search_from(self, Py_ssize_t start) except -1 nogil:
+        """Decide the doubtful tokens up to the next settled one or the sentence's end, and return that place."""
+        cdef const int32_t* bounds = self.block.bounds.values + self.block.sentence_of.values[start]
         cdef const int32_t* best = self.best.values
         cdef float* chance = floats(self.chance)
-        cdef Py_ssize_t sentence, start, token
-        for token in range(self.size):
-            settled[token] = best[token] | -(chance[token] <= SETTLED)
-        for sentence in range(self.block.n_sentences):
-            start = self.block.bounds.values[sentence]
-            best_path(&self.automaton, scores_of(self, start), settled + start,
-                      self.block.bounds.values[sentence + 1] - start, self.trellis, choice + start)
-        for token in range(self.size):
-            if choice[token] != best[token]:
-                chance[token] = expf(scores_of(self, token)[choice[token]])
-        return 0
+        cdef Py_ssize_t stop = start + 1, edge = self.automaton.n_states, token
+        while stop < bounds[1] and not chance[stop] > SETTLED:
+            stop += 1
+        best_path(&self.automaton, scores_of(self, start), stop - start, best[start - 1] if start > bounds[0] else edge,
+                  best[stop] if stop < bounds[1] else edge, self.trellis, self.choice.values + start)
+        for token in range(start, stop):
+            if self.choice.values[token] != best[token]:
+                chance[token] = expf(scores_of(self, token)[self.choice.values[token]])
+        return stop
 
 
 @cython.final

@@ -10,6 +10,6 @@ cdef struct Automaton:
 
 
 cdef int best_path(
-    const Automaton* automaton, const float* emissions, const int32_t* settled, Py_ssize_t length, Buffer* trellis,
-    int32_t* path,
+    const Automaton* automaton, const float* emissions, Py_ssize_t length, int32_t before, int32_t after,
+    Buffer* trellis, int32_t* path,
 ) except -1 nogil

@@ -40,39 +40,38 @@ cdef inline Cell best_arrival(
     cdef double total
     for i in range(first, last):
         total = cells[i].total + automaton.transitions[cells[i].state * (automaton.n_states + 1) + state]
-        if total > best.total:
-            best.total, best.previous = total, i
+        best.previous ^= (best.previous ^ i) & -<int>(total > best.total)
+        best.total = total if total > best.total else best.total
     return best
 
 
 cdef int best_path(
-    const Automaton* automaton, const float* emissions, const int32_t* settled, Py_ssize_t length, Buffer* trellis,
-    int32_t* path,
+    const Automaton* automaton, const float* emissions, Py_ssize_t length, int32_t before, int32_t after,
+    Buffer* trellis, int32_t* path,
 ) except -1 nogil:
-    """Write one sequence's labels, unless no path is allowed. A row may be `settled` on a state."""
-    cdef Py_ssize_t first = 0, last = 1, row, state, low, high
+    """Write the labels of the rows between two states, which may be the edge, unless no path is allowed."""
+    cdef Py_ssize_t first = 0, last = 1, row, i, size, n_states = automaton.n_states
+    cdef const int32_t* labels = automaton.labels
+    cdef float lowest = -automaton.beam
     cdef Cell* cells
     cdef Cell cell
-    cdef float emission
     trellis.size = 0
     reserve(trellis, 1, sizeof(Cell))
-    (<Cell*>trellis.data)[0], trellis.size = Cell(0, automaton.n_states, -1), 1
+    (<Cell*>trellis.data)[0], trellis.size = Cell(0, before, -1), 1
     for row in range(length):
-        reserve(trellis, automaton.n_states, sizeof(Cell))
-        cells, low, high = <Cell*>trellis.data, 0, automaton.n_states
-        if settled != NULL and settled[row] >= 0:
-            low, high = settled[row], settled[row] + 1
-        for state in range(low, high):
-            emission = emissions[row * automaton.n_labels + automaton.labels[state]]
-            if emission < -automaton.beam:
-                continue
-            cell = best_arrival(automaton, cells, first, last, state)
-            cell.total += emission
+        reserve(trellis, n_states + 1, sizeof(Cell))
+        cells, size = <Cell*>trellis.data, last
+        for i in range(n_states):  # The states within the beam, found without branching.
+            cells[size].state = i
+            size += not emissions[labels[i]] < lowest
+        for i in range(last, size):
+            cell = best_arrival(automaton, cells, first, last, cells[i].state)
+            cell.total += emissions[labels[cell.state]]
             cells[trellis.size] = cell
             trellis.size += cell.previous >= 0
-        first, last = last, trellis.size
+        first, last, emissions = last, trellis.size, emissions + automaton.n_labels
     cells = <Cell*>trellis.data
-    cell = best_arrival(automaton, cells, first, last, automaton.n_states)
+    cell = best_arrival(automaton, cells, first, last, after)
     for row in range(length - 1 if cell.previous >= 0 else -1, -1, -1):
         cell = cells[cell.previous]
         path[row] = automaton.labels[cell.state]
@@ -93,8 +92,8 @@ def decode(
     try:
         with nogil:
             for s in range(bounds.shape[0] - 1):
-                best_path(&automaton, &emissions[bounds[s], 0], NULL, bounds[s + 1] - bounds[s], &trellis,
-                          &path[bounds[s]])
+                best_path(&automaton, &emissions[bounds[s], 0], bounds[s + 1] - bounds[s], automaton.n_states,
+                          automaton.n_states, &trellis, &path[bounds[s]])
     finally:
         free(trellis.data)
     return path_array

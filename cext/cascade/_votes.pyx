@@ -5,6 +5,7 @@ import numpy as np
 cimport cython
 from libc.math cimport log1pf, logf
 from libc.string cimport memcpy
+from mbsp.kernels.cascade.wide cimport find_leaders_wide, has_avx512, normalize_wide, weigh_rivals_wide
 from mbsp.kernels.knn._neighbors cimport Searcher
 from mbsp.kernels.text._names cimport address_of
 
@@ -12,10 +13,23 @@ cdef extern from *:
     """
     /* Compiled more than once; the loader picks by processor. All give the same bits. */
     #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-    __attribute__((target_clones("avx2", "default")))
-    static void mbsp_rank_row(float*, int, int32_t*, int32_t*, float*);
+    #define CLONED __attribute__((target_clones("avx2", "default")))
+    CLONED static void mbsp_find_leaders(const float*, int, const int32_t*, int, int32_t*);
+    CLONED static void mbsp_weigh_rivals(float*, int, const int32_t*, int, const int32_t*, int32_t*, int32_t*);
+    CLONED static void mbsp_shift(float*, int, const int32_t*, int, const float*);
     #endif
     """
+
+cdef bint wide = has_avx512()
+
+
+cdef bint uses_wide_vectors() noexcept nogil:
+    return wide
+
+
+def allow_wide_vectors(bint allowed):
+    global wide
+    wide = allowed and has_avx512()
 
 
 cdef class Voter:
@@ -89,32 +103,80 @@ cdef inline int32_t power(float exponent) noexcept nogil:
     return <int32_t>result
 
 
-cdef void rank_row "mbsp_rank_row"(
-    float* row, int n_classes, int32_t* best, int32_t* second, float* confidence
+cdef void find_leaders "mbsp_find_leaders"(
+    const float* scores, int n_classes, const int32_t* rows, int n, int32_t* keys
 ) noexcept nogil:
-    cdef int32_t first = -0x7FFFFFFF, runner = -0x7FFFFFFF, key, total = 0
-    cdef float top, value, lowest = FLOOR
-    cdef int c
-    for c in range(n_classes):
-        first = max(first, ranked(row[c], c))
-    best[0] = min(~first & (MOST_CLASSES - 1), n_classes - 1)
-    top = row[best[0]]
-    for c in range(n_classes):
-        value = row[c] - top
-        row[c] = value if value > lowest else lowest
-    row[best[0]] = lowest
-    for c in range(n_classes):
-        key = ranked(row[c], c)
-        runner = max(runner, key)
-        total += power(row[c])
-    second[0] = min(~runner & (MOST_CLASSES - 1), n_classes - 1)
-    if runner <= -8 * 256 * MOST_CLASSES:  # A label e^8 times less likely than the best is no rival.
-        second[0] = best[0]
-    row[best[0]] = 0
-    confidence[0] = <float>(1 << 18) / (<float>(1 << 18) + <float>max(total, 0))
-    top = logf(confidence[0])
-    for c in range(n_classes):
-        row[c] += top
+    cdef int32_t first, i, c
+    cdef const float* row
+    for i in range(n):
+        row, first = scores + <Py_ssize_t>rows[i] * n_classes, -0x7FFFFFFF
+        for c in range(n_classes):
+            first = max(first, ranked(row[c], c))
+        keys[i] = first
+
+
+cdef void weigh_rivals "mbsp_weigh_rivals"(
+    float* scores, int n_classes, const int32_t* rows, int n, const int32_t* best, int32_t* keys, int32_t* totals
+) noexcept nogil:
+    """Find each row's runner-up, and sum the odds of all but the best. The scores become gaps to the best."""
+    cdef int32_t runner, total, i, c
+    cdef float top, gap, lowest = FLOOR
+    cdef float* row
+    for i in range(n):
+        row, runner, total = scores + <Py_ssize_t>rows[i] * n_classes, -0x7FFFFFFF, 0
+        top = row[best[i]]
+        for c in range(n_classes):
+            gap = row[c] - top
+            row[c] = gap if gap > lowest else lowest
+        row[best[i]] = lowest
+        for c in range(n_classes):
+            runner = max(runner, ranked(row[c], c))
+            total += power(row[c])
+        keys[i], totals[i], row[best[i]] = runner, total, 0
+
+
+cdef void shift "mbsp_shift"(float* scores, int n_classes, const int32_t* rows, int n, const float* shifts) noexcept nogil:
+    cdef int i, c
+    cdef float amount
+    cdef float* row
+    for i in range(n):
+        row, amount = scores + <Py_ssize_t>rows[i] * n_classes, shifts[i]
+        for c in range(n_classes):
+            row[c] += amount
+
+
+cdef inline int32_t label_of(int32_t key, int n_classes) noexcept nogil:
+    return min(~key & (MOST_CLASSES - 1), n_classes - 1)
+
+
+cdef void rank_slice(
+    float* scores, int n_classes, const int32_t* rows, int n, int32_t* best, int32_t* second, float* confidence
+) noexcept nogil:
+    """Each step is taken for all the rows, so that no row waits for its own last result."""
+    cdef int32_t totals[SLICE]
+    cdef float shifts[SLICE]
+    cdef bint is_wide = wide
+    cdef int i
+    if is_wide:
+        find_leaders_wide(scores, n_classes, rows, n, best)
+    else:
+        find_leaders(scores, n_classes, rows, n, best)
+    for i in range(n):
+        best[i] = label_of(best[i], n_classes)
+    if is_wide:
+        weigh_rivals_wide(scores, n_classes, rows, n, best, FLOOR, second, totals)
+    else:
+        weigh_rivals(scores, n_classes, rows, n, best, second, totals)
+    for i in range(n):
+        # A label e^8 times less likely than the best is no rival.
+        second[i] = label_of(second[i], n_classes) if second[i] > -8 * 256 * MOST_CLASSES else best[i]
+        confidence[i] = <float>(1 << 18) / (<float>(1 << 18) + <float>max(totals[i], 0))
+    for i in range(n):
+        shifts[i] = logf(confidence[i])
+    if is_wide:
+        normalize_wide(scores, n_classes, rows, n, best, FLOOR, shifts)
+    else:
+        shift(scores, n_classes, rows, n, shifts)
 
 
 cdef void rank_rows(
@@ -122,15 +184,16 @@ cdef void rank_rows(
     float* confidence,
 ) noexcept nogil:
     """Turn these rows into log probabilities. The results for rows[i] go to place i."""
-    cdef Py_ssize_t i
-    for i in range(n):
-        rank_row(scores + <Py_ssize_t>rows[i] * n_classes, n_classes, best + i, second + i, confidence + i)
+    cdef Py_ssize_t i = 0
+    while i < n:
+        rank_slice(scores, n_classes, rows + i, min(n - i, SLICE), best + i, second + i, confidence + i)
+        i += SLICE
 
 
 def rank(scores, rows):
     cdef Py_ssize_t n = len(rows)
     cdef int n_classes = scores.shape[1]
-    if n and not 0 <= rows.min() <= rows.max() < len(scores):
+    if n and not 0 < n_classes <= MOST_CLASSES or n and not 0 <= rows.min() <= rows.max() < len(scores):
         raise ValueError("a row to rank does not exist")
     results = np.empty(n, np.int32), np.empty(n, np.int32), np.empty(n, np.float32)
     cdef float* matrix = <float*>address_of(scores, np.float32, scores.size)

@@ -6,11 +6,14 @@ from mbsp.data.rows import POINTERS
 
 cimport cython
 from libc.stdint cimport int32_t
+from libc.string cimport memcpy
 from mbsp.kernels.cascade._block cimport Block, Cells, first_rows, floats, resize, text_at
 from mbsp.kernels.io._output cimport (
-    Escapes, Literal, write, write_literal, write_number, write_score, write_text,
+    LONGEST_NUMBER, Escapes, Literal, ends_at, put_literal, put_number, put_score, room_for, write, write_literal,
+    write_number, write_text,
 )
-from mbsp.kernels.io._writing cimport Label, Writer, has_text, write_label
+from mbsp.kernels.io._writing cimport Label, Writer, has_text, put_label, write_label
+from mbsp.kernels.text.buffers cimport Buffer
 
 # What a member's column holds, in the order of KINDS.
 cdef enum:
@@ -29,7 +32,9 @@ cdef struct Member:
 
 cdef struct Table:
     Member* members
-    int n_members
+    Member** present  # those of them that this block's rows have
+    int n_members, n_present
+    Py_ssize_t room  # for any row, but for its long labels
     const Cells* order  # the column that its rows are sorted by
     int target  # the table that that column points into
     Cells* firsts  # each sentence's first row
@@ -56,6 +61,7 @@ cdef class RecordWriter(Writer):
         for column, target in list(POINTERS[name].items())[:1]:
             table.order, table.target = self.block.column(f"{name} ints {column}"), names.index(target)
         table.members = <Member*>self.block.zeros(len(listed), sizeof(Member))
+        table.present = <Member**>self.block.zeros(len(listed), sizeof(Member*))
         for given in listed:
             member = &table.members[table.n_members]
             member.kind, member.always = KINDS.index(given.kind), given.always
@@ -66,11 +72,18 @@ cdef class RecordWriter(Writer):
             member.before, member.after = self.literal(before), self.literal(after)
             member.missing = self.literal(missing)
             table.n_members += 1
+            table.room += member.before.length + member.after.length + member.missing.length + LONGEST_NUMBER
         return 0
 
     cdef int prepare(self) except -1 nogil:
         cdef Py_ssize_t n = self.block.n_sentences + 1
-        cdef int i
+        cdef Table* table
+        cdef int i, j
+        for i in range(self.n_tables):
+            table, self.tables[i].n_present = &self.tables[i], 0
+            for j in range(table.n_members):
+                table.present[table.n_present] = &table.members[j]
+                table.n_present += table.members[j].column.present or table.members[j].always
         self.tables[0].firsts.values = self.block.bounds.values
         for i in range(1, self.n_tables):
             first_rows(self.tables[i].order, self.tables[self.tables[i].target].firsts.values, n,
@@ -79,24 +92,29 @@ cdef class RecordWriter(Writer):
 
     cdef int write_members(self, const Table* table, int first, Py_ssize_t row, Py_ssize_t sentence) except -1 nogil:
         cdef const Member* member
+        cdef Buffer* out = self.out
+        cdef char* end = room_for(out, table.room)
         cdef int i
-        for i in range(first, table.n_members):
-            member = &table.members[i]
-            if not member.column.present:
-                if member.always:
-                    write_literal(self.out, &member.missing)
-            elif not has_value(self.block, member, row):
-                write_literal(self.out, &member.missing)
+        for i in range(first, table.n_present):
+            member = table.present[i]
+            if not has_value(self.block, member, row):
+                end = put_literal(end, &member.missing)
+                continue
+            end = put_literal(end, &member.before)
+            if member.kind == TEXT or member.kind == WORD:
+                end = put_label(out, end, member.label, row if member.kind == TEXT else member.column.values[row],
+                                table.room)
             else:
-                write_literal(self.out, &member.before)
-                write_value(self, member, row, sentence)
-                write_literal(self.out, &member.after)
-        return 0
+                end = put_value(self, end, member, row, sentence)
+            end = put_literal(end, &member.after)
+        return ends_at(out, end)
 
 
 cdef inline bint has_value(Block block, const Member* member, Py_ssize_t row) noexcept nogil:
     if member.kind == TEXT:
         return has_text(member.column, row)
+    if not member.column.present:
+        return False
     if member.kind == SCORE:
         return not floats(member.column)[row] < 0
     if member.kind == START or member.kind == END:
@@ -104,23 +122,21 @@ cdef inline bint has_value(Block block, const Member* member, Py_ssize_t row) no
     return member.column.values[row] >= 0
 
 
-cdef inline int write_value(
-    RecordWriter writer, const Member* member, Py_ssize_t row, Py_ssize_t sentence
-) except -1 nogil:
+cdef inline char* put_value(
+    RecordWriter writer, char* end, const Member* member, Py_ssize_t row, Py_ssize_t sentence
+) noexcept nogil:
     cdef int32_t value = member.column.values[row]
-    if member.kind == TEXT:
-        return write_label(writer.out, member.label, row)
     if member.kind == SCORE:
-        return write_score(writer.out, floats(member.column)[row])
-    if member.kind == WORD:
-        return write_label(writer.out, member.label, value)
+        return put_score(end, floats(member.column)[row])
     if member.kind == FLAG:
-        return write(writer.out, "true") if value else write(writer.out, "false")
+        return <char*>memcpy(end, <const char*>b"true " if value else <const char*>b"false", 5) + 5 - (value > 0)
     if member.kind == TOKEN or member.kind == CHUNK:  # counted within the sentence
-        return write_number(writer.out, value - writer.tables[member.kind == CHUNK].firsts.values[sentence])
-    if member.kind != OFFSET:
-        value = writer.block.tokens.start.values[value] if member.kind == START else writer.block.tokens.end.values[value - 1]
-    return write_number(writer.out, writer.offset + value)
+        return put_number(end, value - writer.tables[member.kind == CHUNK].firsts.values[sentence])
+    if member.kind == START:
+        value = writer.block.tokens.start.values[value]
+    elif member.kind == END:
+        value = writer.block.tokens.end.values[value - 1]
+    return put_number(end, writer.offset + value)
 
 
 @cython.final

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 from mbsp.kernels.cascade._block cimport Cells, Step, text_at
-from mbsp.kernels.io._output cimport STRIDE, Escape, Escapes, Literal, room_for
+from mbsp.kernels.io._output cimport STRIDE, Escape, Escapes, Literal, ends_at, room_for
 from mbsp.kernels.text._names cimport Names
 from mbsp.kernels.text.buffers cimport Buffer
 
@@ -57,10 +57,17 @@ cdef inline bint has_text(const Cells* column, Py_ssize_t row) noexcept nogil:
     return column.present and text_at(column, row).length > 0
 
 
-cdef inline int write_label(Buffer* out, const Label* label, Py_ssize_t row) except -1 nogil:
+cdef inline char* put_label(
+    Buffer* out, char* end, const Label* label, Py_ssize_t row, Py_ssize_t room_after
+) except NULL nogil:
+    """Write at the `end` of the output, which may move."""
     cdef const Short* short_text = <Short*>label.shorts.data + label.column.values[row]
-    if not short_text.length:
-        return write_new_label(out, label, row)
-    memcpy(room_for(out, 0), short_text, STRIDE)
-    out.size += short_text.length
-    return 0
+    if short_text.length:
+        return <char*>memcpy(end, short_text, STRIDE) + short_text.length
+    ends_at(out, end)
+    write_new_label(out, label, row)
+    return room_for(out, room_after)
+
+
+cdef inline int write_label(Buffer* out, const Label* label, Py_ssize_t row) except -1 nogil:
+    return ends_at(out, put_label(out, room_for(out, 0), label, row, 0))

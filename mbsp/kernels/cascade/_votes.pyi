@@ -26,3 +26,6 @@ def rank(
 
     A row without a serious rival has the best for its second.
     """
+
+def allow_wide_vectors(allowed: bool) -> None:
+    """With False, tests reach the portable loops on a processor with AVX-512."""

@@ -5,7 +5,8 @@ counts. It votes for a class by how much likelier those instances make it than i
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -78,6 +79,13 @@ class Backoff:
         ):
             raise ValueError("a back-off trie points outside itself")
 
+    @cached_property
+    def entry_votes(self) -> NDArray[np.int8]:
+        """The entries' votes alone, in a quarter of the cache, with room for a vector to run over."""
+        votes = np.zeros(len(self.entries) + 16, dtype=np.int8)
+        votes[: len(self.entries)] = self.entries.view(np.int32)
+        return votes
+
     def voter(self) -> _backoff.TrieVoter:
         """The kernel that consults these tries. Each thread needs its own."""
         return _backoff.TrieVoter(self)
@@ -105,7 +113,7 @@ class Backoff:
         return node
 
     def state(self) -> dict[str, Any]:
-        return vars(self) | {"nodes": self.nodes.state()}
+        return {item.name: getattr(self, item.name) for item in fields(self)} | {"nodes": self.nodes.state()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
