@@ -40,7 +40,7 @@ COLUMNS = {
     + _about("head")
     + _about("anchor", details="start end"),
     "relations": "type verb argument role confidence".split() + _about("verb", "argument"),
-    "entities": "text start end type confidence chunk_start".split(),
+    "entities": "text start end type confidence chunk_start id".split(),
     "triples": "subject verb object negated passive agent antecedent time place confidence".split()
     + _about("subject", "verb", "object", "agent", "antecedent")
     + _about("time", "place", details="start end")

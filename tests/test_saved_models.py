@@ -6,15 +6,20 @@ import pytest
 
 import mbsp
 from mbsp import extract
-from mbsp.stages import STAGES
 
 SAVED = Path(__file__).parent / "data" / "version-1"
 EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
 
 
-def test_a_cascade_with_every_stage_its_revisions_and_a_lesson():
-    model = mbsp.load(SAVED / "cascade.mbsp")
-    assert list(map(type, model.stages)) == [s for s in STAGES if s.kind not in ("links", "facts")]
+def test_a_cascade_with_every_stage_its_overlays_and_a_lesson():
+    model = mbsp.load(SAVED / "cascade.mbsp", lessons=SAVED / "cascade.lessons.jsonl")
+    kinds = "lexicon tagger lemmatizer chunker relations attachment functions triples entities senses roles"
+    assert [stage.kind for stage in model.stages] == kinds.split()
+    assert {o.kind for s in model.stages for o in getattr(s, "overlays", ())} == {
+        "domain",
+        "lexicon",
+        "terms",
+    }
     doc = model("Omar zolpas the car. A dog chased a zolpa.")
     assert [token.tag for token in doc] == "NNP VBZ DT NN . DT NN VBD DT NN .".split()
     assert ("CAR", "the car") in [(entity.type, entity.text) for entity in doc.entities]

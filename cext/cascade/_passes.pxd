@@ -1,6 +1,6 @@
 from cpython.ref cimport PyObject
 from libc.stdint cimport int32_t
-from mbsp.kernels.cascade._block cimport Cells, Step
+from mbsp.kernels.cascade._block cimport Cells
 from mbsp.kernels.cascade._framing cimport Framer, Reader
 
 
@@ -30,11 +30,6 @@ cdef class Passes:
     cdef int guess(self) except -1 nogil
     cdef int refine(self, const int32_t* among, Py_ssize_t n) except -1 nogil
     cdef int consult(self, int number, const int32_t* among, Py_ssize_t n) except -1 nogil
-
-
-cdef class LearnedStep(Step):
-    cdef Framer framer
-    cdef Passes passes
 
 
 cdef int prepare(const Reader* reader, Framer framer) except -1 nogil

@@ -219,22 +219,6 @@ cdef inline int32_t row_at(const int32_t* among, Py_ssize_t place) noexcept nogi
     return among[place] if among != NULL else place
 
 
-@cython.final
-cdef class LearnedStep(Step):
-    def __init__(self, Framer framer not None, labeler):
-        Step.__init__(self, framer.block)
-        framer.set_labels(labeler.labels)
-        for address in framer.own.values():
-            (<Cells*><size_t>address).unread = True
-        self.framer, self.passes = framer, Passes(framer, labeler)
-
-    cdef int run(self) except -1 nogil:
-        self.framer.frame(False)
-        self.passes.guess()
-        self.framer.decide()
-        return self.framer.apply()
-
-
 cdef const int32_t* checked_rows(Framer framer, rows) except NULL:
     if len(rows) and not 0 <= rows.min() <= rows.max() < framer.size:
         raise ValueError("there is no such instance")

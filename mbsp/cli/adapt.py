@@ -7,6 +7,7 @@ import click
 
 from mbsp.cli._corpus import check_output, corpus_options
 from mbsp.correct.adapting import adapt
+from mbsp.io import files
 
 
 @click.command()
@@ -14,7 +15,7 @@ from mbsp.correct.adapting import adapt
 @click.option("-o", "--output", metavar="MODEL", required=True, help="Written once all has gone well.")
 @click.option("--model", metavar="PATH", help="The model to start from, instead of the English model.")
 @click.option("--lexicon", metavar="FILE", help="Lines of a word, its tags and perhaps its lemma.")
-@click.option("--terms", metavar="FILE", help="Lines of a term and its entity type.")
+@click.option("--terms", metavar="FILE", help="Lines of a term, its entity type and perhaps an id.")
 @click.option("--type", "term_type", metavar="NAME", help="The type of all terms, if the list has none.")
 @click.option("--settings", metavar="FILE", help="Windows for the new passes, as in `mbsp train`.")
 @corpus_options
@@ -25,4 +26,5 @@ def command(corpora: tuple[str, ...], output: str, model: str | None, **options:
     """
     inputs = [*corpora, model, *(options[name] for name in ("lexicon", "terms", "settings"))]
     check_output(Path(output), list(filter(None, inputs)))
+    files.check_output(output, files.MODEL)
     adapt(model, corpus=corpora or None, **options).save(output)

@@ -6,8 +6,9 @@ import sys
 import click
 
 from mbsp.cli._model import ModelChoice, model_options
-from mbsp.cli._typed import text_or_file
+from mbsp.cli._typed import text_or_documents
 from mbsp.correct.explaining import decisions
+from mbsp.io.documents import Reading
 
 
 @click.command()
@@ -36,8 +37,9 @@ def command(
 
     With no TEXT or FILE, or -, it reads standard input.
     """
+    text = "\n\n".join(found.text for found in text_or_documents([text], Reading(encoding=encoding)))
     for decision in decisions(
-        text_or_file(text, encoding), model.load(), ",".join(stages), word, None, tokenized
+        text, model.load(), ",".join(stages), word, None, tokenized
     ):
         line = json.dumps(decision.to_dict(), ensure_ascii=False) if as_json else decision.describe(neighbors)
         sys.stdout.buffer.write(f"{line}\n".encode("utf-8", "backslashreplace"))

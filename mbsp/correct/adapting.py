@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,23 +10,24 @@ from typing import Any
 import numpy as np
 
 from mbsp.corpus.reading import read_corpus
-from mbsp.corpus.wordlists import read_lexicon, read_terms
+from mbsp.corpus.wordlists import Term, read_lexicon, read_terms
 from mbsp.data import spans
 from mbsp.data.batch import Batch, Table
 from mbsp.data.corpus import Corpus
-from mbsp.data.strings import Column, Strings
+from mbsp.data.strings import Column, Ints, Strings, ranges
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.files import FilePath
+from mbsp.kernels.overlays._domain import soften
 from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.learn.labeling.training import classes_of, train_labeler
 from mbsp.learn.labeling.vocabulary import Vocabulary
 from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.stages.learned import LearnedStage
 from mbsp.stages.lemmatizer import Lemmatizer, commonest_lemmas
-from mbsp.stages.overlays.domain import Domain, Gate, soften
+from mbsp.stages.overlays.domain import Domain, Gate
 from mbsp.stages.overlays.lists import Terms, WordTags
-from mbsp.stages.overlays.taught import general_words
-from mbsp.stages.tokens import token_columns
+from mbsp.stages.overlays.taught import COMMON, general_words
+from mbsp.stages.tokens import in_tag_class, token_columns
 from mbsp.tokenizer import from_words, tokenize_many
 from mbsp.training.cascade import FEWEST_FOR_FOLDS
 from mbsp.training.evaluation import conventions
@@ -34,7 +35,6 @@ from mbsp.training.settings import StageSettings
 
 # What the first new pass reads of the old model's guesses, so that it can learn their typical mistakes.
 OLD_GUESSES = ("guess second", "guess guess[-1] guess[1]", "form.lower guess")
-COMMON = np.log(100_000)  # The surprise of a word that a text has once in 100,000.
 
 
 def adapt(
@@ -42,7 +42,7 @@ def adapt(
     *,
     corpus: Any = None,
     lexicon: FilePath | Mapping[str, str | Iterable[str]] | None = None,
-    terms: FilePath | Mapping[str, str] | Iterable[str] | None = None,
+    terms: FilePath | Mapping[str, str | tuple[str, str]] | Iterable[str] | None = None,
     term_type: str | None = None,
     settings: FilePath | Mapping[str, Any] | None = None,
     encoding: str = "utf-8",
@@ -52,7 +52,8 @@ def adapt(
 
     corpus    annotated sentences: anything that `read_corpus(corpus, **reading)` takes
     lexicon   a file of words with their tags and perhaps lemmas, or a dictionary from words to tags
-    terms     a file of terms with their types, or a dictionary; given a `term_type`, terms alone
+    terms     a file of terms with their types and perhaps ids, or a dictionary from each term to its type
+              or to (type, id); given a `term_type`, terms alone
     settings  the windows of the new passes, as for `train`
     """
     if corpus is None and lexicon is None and terms is None:
@@ -70,7 +71,7 @@ def adapt(
         added.append(_name(terms, "terms"))
         pipeline = _with_terms(pipeline, _typed_terms(terms, term_type, encoding), added[-1])
     card = pipeline.card | {"adapted": [*pipeline.card.get("adapted", ()), *added]}
-    return Pipeline(pipeline.stages, card, enable=pipeline.names)
+    return Pipeline(pipeline.stages, card, enable=pipeline.names, profile=pipeline.profile)
 
 
 def _name(given: object, default: str) -> str:
@@ -83,7 +84,8 @@ def _with_domain(pipeline: Pipeline, corpus: Corpus, settings: StageSettings) ->
         raise InputError(
             f"the model has no stage for the corpus's {', '.join(['words', *corpus.annotated])}."
         )
-    batch, available, general = corpus.batch(), {"word"}, general_words(pipeline.stages)
+    batch = replace(corpus.batch(), profile=pipeline.profile)
+    available, general = {"word"}, general_words(pipeline.stages)
     for stage in pipeline.active[: pipeline.active.index(stages[-1]) + 1]:
         if stage in stages and isinstance(stage, Lemmatizer):
             stage = stage.extended(commonest_lemmas(batch, corpus))
@@ -112,12 +114,13 @@ def _refined(
         return stage
     first, *rest = settings.passes
     first = replace(first, descents=(*first.descents, *OLD_GUESSES)) if first.descents else first
-    soften(guesses, classes_of(answers, known, guesses.labels)[0])
+    guesses.widen(classes_of(answers, known, guesses.labels)[0])
+    soften(guesses.scores, len(stage.labels))
     labeler, guesses = train_labeler(
         replace(settings, passes=(first, *rest)), frame, answers, known, corpus.source_numbers(), guesses
     )
-    domain = Domain(labeler, Gate.of(batch, general), tuple(corpus.sources.names))
-    stage = replace(stage, revisions=(*stage.revisions, domain))
+    domain = Domain.over(stage, labeler, Gate.of(batch, general), tuple(corpus.sources.names))
+    stage = replace(stage, overlays=(*stage.overlays, domain))
     stage.apply(
         batch, frame, guesses if len(corpus.sources) >= FEWEST_FOR_FOLDS else stage.guess(batch, frame)
     )
@@ -174,7 +177,8 @@ def _with_lexicon(pipeline: Pipeline, entries: list[tuple[str, str, str]], sourc
         raise InputError("the lexicon is empty.")
     tagger = _learned(pipeline, "tagger")
     spelled = {tag.lower(): tag for tag in tagger.labels} | {tag: tag for tag in tagger.labels}
-    words = token_columns(from_words([[word] for word, _, _ in entries]))["form"].tolist()
+    batch = replace(from_words([[word] for word, _, _ in entries]), profile=pipeline.profile)
+    words = token_columns(batch)["form"].tolist()
     tags, lemmas = defaultdict[str, frozenset[str]](frozenset), {}
     for word, (_, tag, lemma) in zip(words, entries, strict=True):
         if tag not in spelled and tag.lower() not in spelled:
@@ -185,38 +189,78 @@ def _with_lexicon(pipeline: Pipeline, entries: list[tuple[str, str, str]], sourc
         tags[word] |= {tag}
         if lemma:
             lemmas[word, tag] = lemma
-    revisions = (*tagger.revisions, WordTags.of(tags, tagger.labels, source))
-    pipeline = pipeline.replace("tagger", replace(tagger, revisions=revisions))
+    overlays = (*tagger.overlays, WordTags.of(tags, tagger.labels, source))
+    pipeline = pipeline.replace("tagger", replace(tagger, overlays=overlays))
     if lemmas and isinstance(lemmatizer := pipeline["lemmatizer"], Lemmatizer):
         pipeline = pipeline.replace("lemmatizer", lemmatizer.extended(lemmas))
     return pipeline
 
 
-def _typed_terms(terms: Any, kind: str | None, encoding: str) -> dict[str, str]:
+def _typed_terms(terms: Any, kind: str | None, encoding: str) -> list[Term]:
     if isinstance(terms, str | os.PathLike):
-        return dict(read_terms(terms, encoding, kind))
-    if not isinstance(terms, Mapping) and not kind:
+        return read_terms(terms, encoding, kind)
+    if kind:
+        return [Term(text, kind) for text in terms]
+    if not isinstance(terms, Mapping):
         raise SettingsError("terms without types need a term_type.")
-    return dict.fromkeys(terms, kind) if kind else dict(terms)
+    return [
+        Term(text, meaning) if isinstance(meaning, str) else Term(text, *map(str, meaning))
+        for text, meaning in terms.items()
+    ]
 
 
-def _with_terms(pipeline: Pipeline, terms: Mapping[str, str], source: str) -> Pipeline:
-    stage, terms = (
-        _learned(pipeline, "entities"),
-        {term: kind for term, kind in terms.items() if term.strip()},
-    )
+def _with_terms(pipeline: Pipeline, terms: Sequence[Term], source: str) -> Pipeline:
+    stage = _learned(pipeline, "entities")
+    terms = list({term.text: term for term in terms if term.text.strip()}.values())
     if not terms:
         raise InputError("the term list is empty.")
-    batch, sentences = tokenize_many(list(terms))
-    words, bounds = token_columns(batch)["form"], batch.sentence_bounds[sentences]
-    lowered = words.renamed(str.lower)
-    # Letter case matters only where a common word would match too: WHO, Apple.
-    common = general_words(pipeline.stages).surprise(lowered.names)[lowered.codes] < COMMON
-    as_typed = common & np.repeat(np.diff(bounds) == 1, np.diff(bounds))
-    words = lowered.followed_by(words).take(np.arange(len(words)) + len(words) * as_typed)
-    types = ["_".join(kind.split()) for kind in terms.values()]
-    revisions = (*stage.revisions, Terms.of(words, bounds, types, stage.labels, source))
-    return pipeline.replace("entities", replace(stage, revisions=revisions))
+    if blank := [term.text for term in terms if not term.type.strip()]:
+        raise InputError(f"the term {blank[0]!r} has no type.")
+    meanings = [("_".join(term.type.split()), term.id) for term in terms]
+    batch, sentences = tokenize_many([term.text for term in terms], splitter=pipeline.splitter)
+    batch.profile, bounds = pipeline.profile, batch.sentence_bounds[sentences]
+    words = token_columns(batch)["form"]
+    own_types = {label[2:] for label in stage.labeler.labels}
+    is_name = np.array([kind in own_types for kind, _ in meanings])
+    cased = np.flatnonzero(_needs_capitals(pipeline, words, bounds, is_name))
+
+    # Those whose capitals matter are listed as they are and all in capitals, and the others in lower case.
+    chosen = np.concatenate([cased, np.arange(len(terms))])
+    spellings = np.concatenate([np.full(len(cased), 2), np.isin(np.arange(len(terms)), cased)])
+    owners, rows = ranges(bounds[chosen], bounds[chosen + 1])
+    spelled = words.renamed(str.lower).followed_by(words).followed_by(words.renamed(str.upper))
+    earlier = pipeline.stages[: pipeline.stages.index(stage)]
+    overlay = Terms.of(
+        spelled.take(rows + len(words) * spellings[owners]),
+        np.append(0, np.cumsum(np.diff(bounds)[chosen])),
+        [meanings[term] for term in chosen],
+        stage.labels,
+        inflected=any("lemma" in other.provides and not other.optional for other in earlier),
+        source=source,
+    )
+    return pipeline.replace("entities", replace(stage, overlays=(*stage.overlays, overlay)))
+
+
+def _needs_capitals(pipeline: Pipeline, words: Column, bounds: Ints, is_name: np.ndarray) -> np.ndarray:
+    """Whether each term would be ordinary words in lower case, as WHO, Apple and Best Buy would.
+
+    Many lists give every term capitals, so a compound noun such as Heart Attack does not need them.
+    """
+    lowered, sizes = words.renamed(str.lower), np.diff(bounds)
+    is_common = general_words(pipeline.stages).surprise(lowered.names)[lowered.codes] < COMMON
+    n_common, n_capitals = (
+        np.diff(np.append(0, np.cumsum(marks))[bounds])
+        for marks in (is_common, words.map(lambda word: word != word.lower()))
+    )
+    needs = (n_common == sizes) & (n_capitals > 0)
+    doubtful = np.flatnonzero(needs & (sizes > 1) & ~is_name)
+    needs[doubtful[n_capitals[doubtful] == 1]] = False  # as in "Heart attack"
+    if len(doubtful):
+        phrases = [[lowered[row] for row in range(bounds[term], bounds[term + 1])] for term in doubtful]
+        if "tag" in (batch := pipeline.run(from_words(phrases))).tokens.labels:
+            is_noun, ends = in_tag_class(batch, "noun"), batch.sentence_bounds[1:]
+            needs[doubtful[is_noun[ends - 1] & is_noun[ends - 2]]] = False
+    return needs
 
 
 def _learned(pipeline: Pipeline, name: str) -> LearnedStage:

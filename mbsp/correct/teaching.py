@@ -1,7 +1,7 @@
 """Correct a model one sentence at a time. Corrections live in a file of their own."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,25 +11,29 @@ import numpy as np
 from filelock import FileLock
 
 from mbsp.corpus.reading import read_corpus, read_corpus_lines, recognised_format
+from mbsp.correct.changes import Change, changes
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Example, Link
 from mbsp.data.spans import span_of_each
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.files import FilePath
-from mbsp.io.lessons import LABEL_LAYERS, LINK_LAYERS, read_lessons, write_lessons
-from mbsp.pipeline import MAX_GIVEN_WORDS, Pipeline, load
+from mbsp.io.lessons import LABEL_LAYERS, LINK_LAYERS, MOST_WORDS, check_count, read_lessons, write_lessons
+from mbsp.pipeline import Pipeline, as_pipeline, model_path
 from mbsp.tokenizer import from_words, tokenize
 
-MOST_LESSONS = 10_000
 Labels = Mapping[str, str] | None
 
 
 class Teacher:
-    """The lessons of a model file, or of the English model. Each change is written at once."""
+    """A model and a file of its lessons. Each change is written at once.
 
-    def __init__(self, model: FilePath | None = None, lessons: FilePath | None = None) -> None:
-        self.base = load(model, lessons=False)
-        self.path = Path(lessons or f"{Path(model or 'english').name.removesuffix('.mbsp')}.lessons.jsonl")
+    Unless `lessons` names the file, it is NAME.lessons.jsonl in the working folder, after the model.
+    """
+
+    def __init__(self, model: Pipeline | FilePath | None = None, lessons: FilePath | None = None) -> None:
+        self.base = as_pipeline(model).taught([])
+        name = "model" if isinstance(model, Pipeline) else Path(model_path(model)).name.removesuffix(".mbsp")
+        self.path = Path(lessons or f"{name}.lessons.jsonl")
 
     @property
     def lessons(self) -> list[Example]:
@@ -38,7 +42,8 @@ class Teacher:
 
     @property
     def model(self) -> Pipeline:
-        return self.base.taught(self.lessons)
+        """The model with all the lessons."""
+        return self._taught(self.lessons)
 
     def teach(
         self, sentence: Any, *, tags: Labels = None, entities: Labels = None, lemmas: Labels = None
@@ -49,22 +54,23 @@ class Teacher:
         list that `read_corpus` takes; or plain text, with labels for some of its words.
         """
         with self._editing() as lessons:
-            if tags or entities or lemmas:
-                given = {"tag": tags or {}, "lemma": lemmas or {}, "entity": entities or {}}
-                new = _marked(sentence, given, self.base.taught(lessons))
-            elif isinstance(sentence, str):
-                new = self._typed(sentence, lessons)
-            else:
-                new = list(read_corpus(sentence))
-            for lesson in new:
-                lessons.append(replace(self._checked(lesson), source=f"lesson {len(lessons) + 1}"))
-            if not new or len(lessons) > MOST_LESSONS:
-                raise InputError(
-                    f"a model takes {MOST_LESSONS:,} lessons at most. Use `mbsp adapt` for a corpus."
-                    if new
-                    else "there is no sentence to learn."
-                )
-            return self.base.taught(lessons)
+            lessons += self._new_lessons(lessons, sentence, tags, entities, lemmas)
+            return self._taught(lessons)
+
+    def preview(
+        self,
+        texts: str | Iterable[str],
+        sentence: Any,
+        *,
+        tags: Labels = None,
+        entities: Labels = None,
+        lemmas: Labels = None,
+    ) -> Iterator[Change]:
+        """What `teach` would change in the parses of these texts. Nothing is saved."""
+        lessons = self.lessons
+        new = self._new_lessons(lessons, sentence, tags, entities, lemmas)
+        texts = [texts] if isinstance(texts, str) else texts
+        return changes(texts, self._taught(lessons), self._taught([*lessons, *new]))
 
     def undo(self, number: int | None = None) -> Example:
         """Forget the last lesson, or the one of this number, counting from 1."""
@@ -72,6 +78,24 @@ class Teacher:
             if not 0 < (number := len(lessons) if number is None else number) <= len(lessons):
                 raise SettingsError(f"there is no such lesson to undo: {self.path} has {len(lessons)}.")
             return lessons.pop(number - 1)
+
+    def _taught(self, lessons: Sequence[Example]) -> Pipeline:
+        return self.base.taught(lessons, str(self.path))
+
+    def _new_lessons(
+        self, old: Sequence[Example], sentence: Any, tags: Labels, entities: Labels, lemmas: Labels
+    ) -> list[Example]:
+        if tags or entities or lemmas:
+            given = {"tag": tags or {}, "lemma": lemmas or {}, "entity": entities or {}}
+            new = _marked(sentence, given, self._taught(old))
+        elif isinstance(sentence, str):
+            new = self._typed(sentence, old)
+        else:
+            new = list(read_corpus(sentence))
+        if not new:
+            raise InputError("there is no sentence to learn.")
+        check_count(len(old) + len(new))
+        return [self._checked(lesson, number) for number, lesson in enumerate(new, len(old) + 1)]
 
     @contextmanager
     def _editing(self) -> Iterator[list[Example]]:
@@ -81,15 +105,15 @@ class Teacher:
             yield lessons
             write_lessons(self.path, lessons)
 
-    def _checked(self, lesson: Example) -> Example:
+    def _checked(self, lesson: Example, number: int) -> Example:
         teachable = [layer for layer in (*LABEL_LAYERS, *LINK_LAYERS) if layer in self._layers()]
         labels = {layer: values for layer, values in lesson.labels.items() if layer in teachable}
         links = {layer: found for layer, found in lesson.links.items() if layer in teachable}
         if not (labels or links):
             raise InputError(f"the sentence has none of this model's layers: {', '.join(teachable)}.")
-        if len(lesson.words) > MAX_GIVEN_WORDS:
-            raise InputError(f"a sentence may have {MAX_GIVEN_WORDS:,} words at most. Split it.")
-        return Example(lesson.words, labels, links)
+        if len(lesson.words) > MOST_WORDS:
+            raise InputError(f"a sentence may have {MOST_WORDS:,} words at most. Split it.")
+        return Example(lesson.words, labels, links, f"lesson {number}")
 
     def _layers(self) -> dict[str, Any]:
         return {getattr(stage, "layer", ""): stage for stage in self.base.active}
@@ -114,7 +138,11 @@ class Teacher:
 
 
 def teach(
-    sentence: Any, model: FilePath | None = None, *, lessons: FilePath | None = None, **labels: Labels
+    sentence: Any,
+    model: Pipeline | FilePath | None = None,
+    *,
+    lessons: FilePath | None = None,
+    **labels: Labels,
 ) -> Pipeline:
     """Short for `Teacher(model, lessons).teach(sentence, **labels)`."""
     return Teacher(model, lessons).teach(sentence, **labels)
@@ -134,12 +162,12 @@ def _add_unwritten_links(lesson: Example, parsed: Batch) -> None:
 
 def _marked(text: str, given: Mapping[str, Mapping[str, str]], model: Pipeline) -> list[Example]:
     """Lessons from plain text and the labels of some of its words."""
-    batch = model.run(tokenize(text))
+    batch = model.run(tokenize(text, splitter=model.splitter))
     words, bounds = batch.tokens.labels["word"].tolist(), batch.sentence_bounds.tolist()
     labels = {layer: [""] * len(words) for layer, marks in given.items() if marks}
     for layer, marks in given.items():
         for phrase, label in marks.items():
-            wanted = tokenize(phrase).tokens.labels["word"].tolist()
+            wanted = tokenize(phrase, splitter=model.splitter).tokens.labels["word"].tolist()
             starts = [i for i in range(len(words)) if wanted and words[i : i + len(wanted)] == wanted]
             if not starts or not label.strip():
                 raise InputError(

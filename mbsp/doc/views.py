@@ -174,6 +174,7 @@ class Entity(Span):
     __slots__ = ()
     table = "entities"
     type = Cell[str]("labels")
+    id = Cell[str | None]("labels")  # the one that a term list gives it
     confidence = Cell[float | None]("scores")
 
 

@@ -48,6 +48,10 @@ class MemoryExtractor(LearnedStage):
     def is_compiled(self) -> bool:
         return False  # It reads whole documents, and decodes by a grammar.
 
+    def __call__(self, batch: Batch) -> None:
+        frame = self.frame(batch)
+        self.apply(batch, frame, self.guess(batch, frame))
+
     def instances(self, batch: Batch) -> Frame:
         return self.frame(batch)
 

@@ -19,7 +19,7 @@ COLUMNS = {
     "tokens": "text start end lemma tag chunk entity confidence",
     "chunks": "text start end type head lemma confidence",
     "relations": "type verb argument verb_start argument_start confidence",
-    "entities": "text start end type confidence",
+    "entities": "text start end type confidence term_id",
     "triples": "subject verb object negated status passive agent time place "
     "subject_start verb_start object_start",
 }
@@ -76,6 +76,8 @@ class _Cells:
             return [_render.number(offsets, ",", missing=",", base=self.origin.offset)]
         if name == "lemma" and self.table == "chunks" and name in tokens.labels:
             return quoted(pick(tokens.labels[name], self._ints("head")))
+        if name == "term_id":  # The column `id` is the document's.
+            return quoted(own.labels.get("id") or choice(self._nothing))
         if name in own.labels:
             return quoted(own.labels[name])
         if name == "text" and self.table == "tokens":

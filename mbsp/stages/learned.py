@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from threading import Lock
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,17 +14,20 @@ from mbsp.data.corpus import Corpus
 from mbsp.data.strings import Column, Ints, Strings
 from mbsp.kernels.cascade._block import Block, Step
 from mbsp.kernels.cascade._framing import Framer
-from mbsp.kernels.cascade._passes import LearnedStep
 from mbsp.kernels.cascade._plan import snapshot_of
 from mbsp.kernels.cascade._votes import MOST_CLASSES
+from mbsp.kernels.overlays._learned import LearnedStep
 from mbsp.learn.labeling.evidence import Trace
 from mbsp.learn.labeling.features import Frame
 from mbsp.learn.labeling.labeler import Guesses, Labeler
 from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.stages.compiled import CompiledStage, block_of
-from mbsp.stages.overlays import Revision, revision_from_state
-from mbsp.stages.overlays.recall import Recall
+from mbsp.stages.overlays import overlay_from_state
+from mbsp.stages.overlays.overlay import Overlay
 from mbsp.stages.tokens import token_columns
+
+if TYPE_CHECKING:
+    from mbsp.stages.overlays.recall import Recall, TaughtLinks
 
 # The columns that a window can name only if an earlier stage provides them.
 PROVIDED_COLUMNS = (
@@ -54,8 +57,8 @@ class LearnedStage(CompiledStage):
     labeler: Labeler
     sources: tuple[str, ...] = ()  # the corpora that its stored instances came from
     optional: bool = field(default=False, kw_only=True)
-    revisions: tuple[Revision, ...] = field(default=(), kw_only=True)  # what adapting has added
-    lessons: Recall | None = field(default=None, kw_only=True)  # has the last word, and is never saved
+    overlays: tuple[Overlay, ...] = field(default=(), kw_only=True)  # what adapting has added
+    lessons: "Recall | None" = field(default=None, kw_only=True)  # the last overlay, which is never saved
 
     kind: ClassVar[str]
     layer: ClassVar[str]  # what a corpus must have to train it
@@ -69,31 +72,26 @@ class LearnedStage(CompiledStage):
 
     @property
     def requires(self) -> tuple[str, ...]:
-        revised = (feature for revision in self.revisions for feature in revision.features)
+        revised = (feature for overlay in self.overlays for feature in overlay.features)
         read = {feature.column for feature in (*self.labeler.settings.features, *revised)}
         return tuple(dict.fromkeys([*self.needs, *(column for column in PROVIDED_COLUMNS if column in read)]))
 
     @property
     def labels(self) -> Strings:
-        return (self.lessons or (self.labeler, *self.revisions)[-1]).labels
+        return self.all_overlays[-1].labels if self.all_overlays else self.labeler.labels
+
+    @property
+    def all_overlays(self) -> tuple[Overlay, ...]:
+        """In the order in which they revise the labeler's guesses."""
+        return (*self.overlays, self.lessons) if self.lessons else self.overlays
 
     def own_framer(self, block: Block) -> Framer:
         """The `framer`, with whatever else this stage has learned that it needs."""
         return type(self).framer(block)
 
     def compile(self, block: Block) -> Step:
-        return LearnedStep(self.own_framer(block), self.labeler)
-
-    @property
-    def is_compiled(self) -> bool:
-        return not (self.revisions or self.lessons)
-
-    def __call__(self, batch: Batch) -> None:
-        if self.is_compiled:
-            super().__call__(batch)
-        else:
-            frame = self.instances(batch)
-            self.apply(batch, frame, self.guess(batch, frame))
+        chooser = self.lessons.links.compile(block) if self.lessons and self.lessons.links else None
+        return LearnedStep(block, self.own_framer, self.labeler, self.all_overlays, chooser)
 
     @classmethod
     def table_of(cls, batch: Batch) -> Mapping[str, Column]:
@@ -107,28 +105,41 @@ class LearnedStage(CompiledStage):
 
     def instances(self, batch: Batch) -> Frame:
         """What this stage asks about."""
-        return framed(self.own_framer, batch, self.table_of(batch))
+        return self.linked_instances(batch, self.lessons.links if self.lessons else None)
+
+    def linked_instances(self, batch: Batch, links: "TaughtLinks | None") -> Frame:
+        """The instances that its rules choose, and those of any taught links."""
+        anchors = None
+        if links:
+            block = block_of(batch)
+            anchors = links.compile(block).anchors(self.own_framer(block))
+        return framed(self.own_framer, batch, self.table_of(batch), anchors)
 
     @classmethod
     @abstractmethod
     def answers(cls, batch: Batch, frame: Frame, corpus: Corpus) -> Answers: ...
 
     def guess(self, batch: Batch, frame: Frame, trace: Trace | None = None) -> Guesses:
+        """What the labeler and then the overlays make of the instances."""
         guesses = self.labeler(frame, trace, self.sources)
-        for revision in (*self.revisions, *filter(None, [self.lessons])):
-            revision.revise(batch, frame, guesses, trace)
+        if trace is not None:
+            trace.own_best = guesses.best.copy()
+        for overlay in self.all_overlays:
+            guesses.widen(overlay.labels)
+            overlay.revise(self.holding(batch, frame, guesses), frame, trace)
         return guesses
 
     def decisions(self, batch: Batch, frame: Frame, guesses: Guesses) -> Column:
         """Each instance's final label, which need not be its likeliest."""
-        return self._holding(batch, frame, guesses).decisions()
+        return self.holding(batch, frame, guesses).decisions()
 
     def apply(self, batch: Batch, frame: Frame, guesses: Guesses) -> None:
-        framer = self._holding(batch, frame, guesses)
+        framer = self.holding(batch, frame, guesses)
         framer.write()
         snapshot_of(framer.block).batch(batch)
 
-    def _holding(self, batch: Batch, frame: Frame, guesses: Guesses) -> Framer:
+    def holding(self, batch: Batch, frame: Frame, guesses: Guesses) -> Framer:
+        """A framer with these instances, which works on the arrays of these guesses."""
         framer = self.own_framer(block_of(batch))
         framer.make_frame(frame.anchors)
         framer.hold(guesses)
@@ -167,23 +178,20 @@ class LearnedStage(CompiledStage):
             "labeler": self.labeler.state(),
             "sources": list(self.sources),
             "optional": self.optional,
-            "revisions": [{"kind": revision.kind, **revision.state()} for revision in self.revisions],
+            "overlays": [{"kind": overlay.kind, **overlay.state()} for overlay in self.overlays],
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        labeler, revisions = (
-            Labeler.from_state(state["labeler"]),
-            tuple(map(revision_from_state, state["revisions"])),
-        )
-        for before, after in zip((labeler, *revisions), revisions, strict=False):
-            if (
-                after.labels.items[: len(before.labels)] != before.labels.items
-                or len(after.labels) > MOST_CLASSES
-            ):
-                raise ValueError("a revision does not keep its stage's labels")
-        sources, optional = tuple(map(str, state["sources"])), bool(state["optional"])
-        return cls(labeler, sources, optional=optional, revisions=revisions)
+        labeler, sources = Labeler.from_state(state["labeler"]), tuple(map(str, state["sources"]))
+        stage = cls(labeler, sources, optional=bool(state["optional"]))
+        for saved in state["overlays" if "overlays" in state else "revisions"]:  # as format version 1 has it
+            overlay = overlay_from_state(saved, stage)
+            labels = overlay.labels.items
+            if labels[: len(stage.labels)] != stage.labels.items or len(labels) > MOST_CLASSES:
+                raise ValueError("an overlay does not keep its stage's labels")
+            stage = replace(stage, overlays=(*stage.overlays, overlay))
+        return stage
 
 
 def framed(

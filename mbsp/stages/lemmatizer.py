@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os.path import commonprefix
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +17,14 @@ from mbsp.kernels.cascade import _lemmas
 from mbsp.kernels.cascade._block import Block, Step
 from mbsp.kernels.text import _hashtable
 from mbsp.learn.hashtable import HashTable
-from mbsp.learn.labeling.features import Frame, respell
-from mbsp.learn.labeling.labeler import Guesses
+from mbsp.learn.labeling.features import respell
 from mbsp.learn.memory import Memory, Settings
 from mbsp.stages.compiled import CompiledStage
 from mbsp.stages.lemma_ranking import LemmaRanking
-from mbsp.stages.overlays.recall import Recall
 from mbsp.stages.tokens import token_columns
+
+if TYPE_CHECKING:
+    from mbsp.stages.overlays.recall import Recall
 
 ANALOGY = Settings(algorithm="igtree", weighting="none")  # the tag first, then the letters from the end
 
@@ -44,7 +45,7 @@ class Lemmatizer(CompiledStage):
     tags: tuple[str, ...]
     cased_tags: tuple[str, ...]  # whose lemmas keep their capitals
     domains: tuple[HashTable, ...] = ()  # lexicons from adapting; a later one overrules
-    lessons: Recall | None = None
+    lessons: "Recall | None" = None
     ranking: LemmaRanking | None = None  # learned from a treebank; takes the place of `lexicon` and `analogy`
 
     kind = name = "lemmatizer"
@@ -76,20 +77,8 @@ class Lemmatizer(CompiledStage):
         return None if self.ranking else list(zip(self.cuts.tolist(), self.additions, strict=True))
 
     def compile(self, block: Block) -> Step:
-        return _lemmas.LemmaStep(block, self)
-
-    @property
-    def is_compiled(self) -> bool:
-        return not self.lessons
-
-    def __call__(self, batch: Batch) -> None:
-        super().__call__(batch)
-        if self.lessons:
-            columns = batch.tokens.labels
-            frame, lemmas = Frame.over(columns, batch.sentence_bounds), columns["lemma"]
-            rows, taught = self.lessons.find(batch, frame, Guesses.blank(len(frame), self.lessons.labels))
-            lemmas.codes[rows] = taught + len(lemmas.names)
-            columns["lemma"] = Column(lemmas.codes, lemmas.names + self.lessons.labels)
+        step = _lemmas.LemmaStep(block, self)
+        return self.lessons.after_lemmatizer(step) if self.lessons else step
 
     @classmethod
     def of(cls, lemmas: Mapping[tuple[str, str], str]) -> Self:

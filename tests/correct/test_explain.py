@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 import mbsp
 from mbsp.cli import main
+from mbsp.learn.labeling.vocabulary import UNNAMED
 
 TEXT = "The woman will give Mary a book. Time flies like an arrow, and fruit flies like bananas in Oslo."
 
@@ -42,7 +43,7 @@ def test_neighbours_of_a_search_are_real_instances_with_their_corpus(tmp_path):
     found = {
         (n.source, n.distance, *(m.value for m in n.features), *n.counts.items()) for n in decision.neighbors
     }
-    assert found == {("pets", 1, "cat", "the", ("NN", 3)), ("tools", 1, "saw", "a", ("NN", 3))}
+    assert found == {("pets", 1, UNNAMED, "the", ("NN", 3)), ("tools", 1, "saw", UNNAMED, ("NN", 3))}
 
 
 def test_one_word_gets_its_links_and_absent_labels():

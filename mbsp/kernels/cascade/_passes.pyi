@@ -4,7 +4,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.kernels.cascade._block import Step
 from mbsp.kernels.cascade._framing import Framer
 
 _Ints = NDArray[np.int32]
@@ -17,9 +16,6 @@ class Passes:
         self, among: _Ints | None = None, listener: Callable[[int, _Ints, _Ints], None] | None = None
     ) -> None:
         """Refine the framer's guesses. The listener hears each pass's number, rows and values."""
-
-class LearnedStep(Step):
-    def __init__(self, framer: Framer, labeler: Any) -> None: ...
 
 def values_of(
     framer: Framer,

@@ -2,11 +2,34 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from mbsp.data.strings import Ints
+from mbsp.learn.labeling.features import Feature, Frame
+from mbsp.learn.labeling.vocabulary import RESERVED, UNNAMED
+
+RARE_VALUE, OUTSIDE_VALUE = RESERVED
+NAMELESS = (UNNAMED, "<hidden>")  # what stands for a value that a model holds only as a hash
+# The words in a neighbour's `found_by`.
+K_NN, LESSON, TERM_LIST, LEXICON, ADAPTATION = "k-NN", "lesson", "term list", "lexicon", "adaptation"
+
+
+def place_of(frame: Frame, feature: Feature, row: int) -> int | None:
+    """The row of the frame's table that a feature reads for an instance; None beyond its sentence."""
+    anchor = int(frame.anchors[feature.anchor][row])
+    place = anchor + feature.offset
+    is_inside = 0 <= place < len(frame.sequence) and frame.sequence[place] == frame.sequence[anchor]
+    return place if is_inside else None
+
+
+def value_at(frame: Frame, feature: Feature, row: int) -> str:
+    """What the text has for a feature of one instance, whether or not a model knows that string."""
+    column = frame.column(feature)
+    place = row if feature.column in frame.own else place_of(frame, feature, row)
+    return OUTSIDE_VALUE if place is None else feature.names(column)[column.codes[place]]
 
 
 class Match(NamedTuple):
@@ -18,6 +41,7 @@ class Match(NamedTuple):
 
     @property
     def matches(self) -> bool:
+        """Whether the two values are the same."""
         return self.value == self.query
 
 
@@ -33,7 +57,19 @@ class Neighbor:
     found_by: str
 
 
+class Ruling(NamedTuple):
+    """A lesson or an entry of a list that has something to say about a run of instances."""
+
+    kind: str
+    source: str
+    sentence: str  # a lesson's own
+    rows: range
+    stands: bool  # False if it gave way to a longer name
+
+
 class Consultation(NamedTuple):
+    """One look into an instance base, for many instances."""
+
     rows: Ints  # the instances, in order
     carry: float  # what earlier votes count for afterwards
     neighbors: Callable[[int], Iterable[Neighbor]]  # by place in `rows`
@@ -41,10 +77,27 @@ class Consultation(NamedTuple):
 
 @dataclass
 class Trace:
+    """All that one stage consulted, in order."""
+
     consultations: list[Consultation] = field(default_factory=list)
+    rulings: dict[int, list[Ruling]] = field(default_factory=dict)  # by instance
+    own_best: Ints | None = None  # the labeler's guesses, before any overlay
 
     def add(self, rows: Ints, carry: float, neighbors: Callable[[int], Iterable[Neighbor]]) -> None:
+        """Note a consultation."""
         self.consultations.append(Consultation(rows, carry, neighbors))
+
+    def add_part(self, other: "Trace", kept: Ints) -> None:
+        """Take over another trace's consultations, for these instances only."""
+        for rows, carry, neighbors in other.consultations:
+            places = np.flatnonzero(np.isin(rows, kept))
+            self.add(rows[places], carry, partial(_at, neighbors, places))
+
+    def add_rulings(self, rulings: Iterable[Ruling]) -> None:
+        """Note these under each of their instances."""
+        for ruling in rulings:
+            for row in ruling.rows:
+                self.rulings.setdefault(row, []).append(ruling)
 
     def neighbors(self, row: int) -> Iterator[Neighbor]:
         """All that had a say on one instance, with their votes as they counted in the end."""
@@ -55,3 +108,7 @@ class Trace:
                 for neighbor in neighbors(place):
                     yield replace(neighbor, votes={k: weight * vote for k, vote in neighbor.votes.items()})
                 weight *= carry
+
+
+def _at(neighbors: Callable[[int], Iterable[Neighbor]], places: np.ndarray, place: int) -> Iterable[Neighbor]:
+    return neighbors(places[place])

@@ -1,8 +1,8 @@
 """Instance bases that are consulted in passes: each takes up only the instances that are still in doubt."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from mbsp.data.strings import Column, Floats, Ints, Strings
 from mbsp.kernels.cascade import _passes, _votes
 from mbsp.kernels.cascade._framing import GivenFrame
-from mbsp.learn.labeling.evidence import Match, Neighbor, Trace
+from mbsp.learn.labeling.evidence import K_NN, NAMELESS, Match, Neighbor, Trace, value_at
 from mbsp.learn.labeling.features import Feature, Frame
 from mbsp.learn.labeling.settings import LabelerSettings, Pass
 from mbsp.learn.labeling.vocabulary import RESERVED, Vocabulary
@@ -49,11 +49,6 @@ class Guesses:
             self.scores = np.pad(self.scores, ((0, 0), (0, more)), constant_values=_votes.FLOOR)
             self.labels = labels
 
-    def impose(self, rows: Ints, classes: Ints) -> None:
-        self.scores[rows] = _votes.FLOOR
-        self.scores[rows, classes] = 0
-        self.rank(rows)
-
 
 class Window:
     """The feature values of a frame's instances as arrays, read by the kernel that parses."""
@@ -84,14 +79,6 @@ class Window:
         """The columns that change from pass to pass, each with its names."""
         return self.holding().belief_names()
 
-    def names(self, features: tuple[Feature, ...]) -> list[list[str]]:
-        """For each feature, the string that each of its values stands for."""
-        beliefs = self.beliefs()
-        return [
-            [*RESERVED, *beliefs[f.column]] if f.column in beliefs else self.vocabularies[f.source].names
-            for f in features
-        ]
-
 
 @dataclass(frozen=True, eq=False)
 class Labeler:
@@ -109,37 +96,51 @@ class Labeler:
         return list(zip(self.settings.passes, self.memories, strict=True))
 
     def __call__(self, frame: Frame, trace: Trace | None = None, sources: Sequence[str] = ()) -> Guesses:
+        """Send a frame's instances through the passes. `sources` names the corpora in the trace."""
         guesses = Guesses.blank(len(frame), self.labels)
-        self.refine(frame, guesses, None, trace, sources)
+        framer = Window(frame, self.vocabularies, guesses).holding()
+        listener = None if trace is None else self.listener(trace, frame, framer.belief_names(), sources)
+        _passes.Passes(framer, self).run(None, listener)
         return guesses
 
-    def refine(
-        self, frame: Frame, guesses: Guesses, among: Ints | None, trace: Trace | None, sources: Sequence[str]
-    ) -> None:
-        """Send all instances, or those `among`, through the passes. `sources` names corpora in the trace."""
-        window = Window(frame, self.vocabularies, guesses)
+    def listener(
+        self,
+        trace: Trace,
+        frame: Frame,
+        beliefs: Mapping[str, Strings],
+        sources: Sequence[str],
+        title: str = "",
+    ) -> Callable[[int, Ints, Ints], None]:
+        """What the kernel is to tell of each pass, so that the trace can look its neighbours up later."""
+
+        @cache
+        def names_of(feature: Feature) -> list[str]:
+            if feature.column in beliefs:
+                return [*RESERVED, *beliefs[feature.column]]
+            return self.vocabularies[feature.source].names
+
+        def match(feature: Feature, row: int, stored: int, asked: int) -> Match:
+            """A value that the model holds only as a hash is known where the text has it."""
+            query = names_of(feature)[asked]
+            query = value_at(frame, feature, row) if query in NAMELESS else query
+            return Match(feature.text, query if stored == asked else names_of(feature)[stored], query)
+
+        def neighbors(number: int, rows: Ints, values: Ints, place: int) -> Iterator[Neighbor]:
+            (step, memory), query = self.passes()[number], values[:, place].copy()
+            for node in memory.reached(query):
+                yield Neighbor(
+                    tuple(match(step.features[f], rows[place], value, query[f]) for f, value in node.values),
+                    node.distance,
+                    {self.labels[label]: count for label, count in node.counts.items()},
+                    {self.labels[label]: vote for label, vote in node.votes.items()},
+                    sources[node.source] if node.source < len(sources) else "",
+                    f"{title}pass {number + 1}, {'trie' if step.descents else K_NN}",
+                )
 
         def listen(number: int, rows: Ints, values: Ints) -> None:
-            if trace is not None:
-                step, memory = self.passes()[number]
-                neighbors = partial(self.neighbors, number, window.names(step.features), sources, values)
-                trace.add(rows, memory.carry, neighbors)
+            trace.add(rows, self.memories[number].carry, partial(neighbors, number, rows, values))
 
-        _passes.Passes(window.holding(), self).run(among, None if trace is None else listen)
-
-    def neighbors(
-        self, number: int, names: list[list[str]], sources: Sequence[str], values: Ints, place: int
-    ) -> Iterator[Neighbor]:
-        (step, memory), query = self.passes()[number], values[:, place].copy()
-        for node in memory.reached(query):
-            yield Neighbor(
-                tuple(Match(step.features[f].text, names[f][v], names[f][query[f]]) for f, v in node.values),
-                node.distance,
-                {self.labels[label]: count for label, count in node.counts.items()},
-                {self.labels[label]: vote for label, vote in node.votes.items()},
-                sources[node.source] if node.source < len(sources) else "",
-                f"pass {number + 1}, {'trie' if step.descents else 'k-NN'}",
-            )
+        return listen
 
     def fast(self) -> Self:
         """Take fewer instances past the first passes, and search for no second opinion."""

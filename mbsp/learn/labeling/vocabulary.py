@@ -56,7 +56,7 @@ def distinct(column: Column) -> Column:
     return Column.of_spans(names.chars, names.offsets[:-1], names.offsets[1:]).take(column.codes)
 
 
-def learn_values(column: Column, folds: Ints, least_count: int, *, all_named: bool = False) -> Vocabulary:
+def learn_values(column: Column, folds: Ints, least_count: int) -> Vocabulary:
     """Keep the values that occur in several folds. The rest teach the model what a new value is like.
 
     So that a model does not give its text away, rare values are kept as hashes, and none in their order.
@@ -69,7 +69,7 @@ def learn_values(column: Column, folds: Ints, least_count: int, *, all_named: bo
     kept = np.flatnonzero((spread >= min(2, least_count, spread.max(initial=1))) & (counts >= least_count))
     kept = kept[np.lexsort((column.names.hashes[kept], -counts[kept]))]
     table = HashTable.of(column.names.hashes[kept], np.arange(len(kept)) + len(RESERVED))
-    named = all_named | ((counts >= LEAST_NAMED) & (spread > N_FOLDS // 2))
+    named = (counts >= LEAST_NAMED) & (spread > N_FOLDS // 2)
     shown = kept[: np.max(np.flatnonzero(named[kept]) + 1, initial=0)]
     return Vocabulary(table, pack_names(column.names[code] if named[code] else UNNAMED for code in shown))
 

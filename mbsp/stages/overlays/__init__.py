@@ -1,13 +1,15 @@
-"""What can be laid over a trained stage without its corpus: a domain, a word list, or lessons."""
+"""Overlays: what can be laid over a trained stage without its corpus. A domain, a user's list, or lessons."""
 
+import importlib
 from typing import Any
 
-from mbsp.stages.overlays.domain import Domain
-from mbsp.stages.overlays.lists import Terms, WordTags
+from mbsp.stages.overlays.overlay import Overlay
 
-Revision = Domain | Terms | WordTags
-KINDS: dict[str, type[Revision]] = {kind.kind: kind for kind in (Domain, Terms, WordTags)}
+# The kinds that a model file can hold. They are imported only for a model that has them.
+_SAVED = {"domain": ("domain", "Domain"), "terms": ("lists", "Terms"), "lexicon": ("lists", "WordTags")}
 
 
-def revision_from_state(state: dict[str, Any]) -> Revision:
-    return KINDS[state["kind"]].from_state(state)
+def overlay_from_state(state: dict[str, Any], stage: Any) -> Overlay:
+    """The saved overlay that lies over a LearnedStage."""
+    module, name = _SAVED[state["kind"]]
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name).from_state(state, stage)

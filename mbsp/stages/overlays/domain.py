@@ -8,36 +8,24 @@ import numpy as np
 from mbsp.data.batch import Batch
 from mbsp.data.strings import Column, Floats, Strings
 from mbsp.io.modelfile import array
+from mbsp.kernels.cascade._framing import Framer
+from mbsp.kernels.overlays._domain import DomainOverlay
 from mbsp.learn.hashtable import HashTable
-from mbsp.learn.labeling.evidence import Trace
+from mbsp.learn.labeling.evidence import ADAPTATION, Trace
 from mbsp.learn.labeling.features import Feature, Frame, folds_of, respell, sequence_of
-from mbsp.learn.labeling.labeler import Guesses, Labeler
+from mbsp.learn.labeling.labeler import Labeler
 from mbsp.learn.labeling.vocabulary import Vocabulary, distinct
+from mbsp.stages.overlays.overlay import Overlay
 
-DOUBT = -5.0  # In a new domain, no label is taken to be less likely than this log probability.
-NEW_LABEL = -1.0
 SHARE_LEFT_OUT = 0.01  # of the domain's own sentences, by the gate
 DISTINCT = 0.15  # If fewer of them than this look like general text, the gate leaves those to the old model.
-
-
-def lowered_words(batch: Batch) -> Column:
-    forms = batch.tokens.labels["form"]
-    return Column(forms.codes, respell(forms.names, "lower"))
-
-
-def soften(guesses: Guesses, labels: Strings, rows: np.ndarray | slice = slice(None)) -> None:
-    """Leave room for the domain to overrule these guesses, above all with labels that are its own."""
-    n_old = len(guesses.labels)
-    guesses.widen(labels)
-    guesses.scores[rows] = np.maximum(guesses.scores[rows], DOUBT)
-    guesses.scores[rows, n_old:] = NEW_LABEL
 
 
 @dataclass(frozen=True, eq=False)
 class Gate:
     """Tells a domain's sentences from others by how much likelier it makes their words."""
 
-    words: HashTable  # word -> place in `odds`; 0 for a word that the domain lacks
+    words: HashTable  # a lower-cased word -> its place in `odds`; 0 for a word that the domain lacks
     odds: Floats
     threshold: float
 
@@ -48,7 +36,8 @@ class Gate:
     @classmethod
     def of(cls, batch: Batch, general: Vocabulary) -> Self:
         """Held-out sentences set the threshold, so that even a domain like general text gets through."""
-        words, sentences = distinct(lowered_words(batch)), sequence_of(batch.sentence_bounds)
+        forms, sentences = batch.tokens.labels["form"], sequence_of(batch.sentence_bounds)
+        words = distinct(Column(forms.codes, respell(forms.names, "lower")))
         chances = np.exp(-general.surprise(words.names))
 
         def odds_from(codes: np.ndarray) -> Floats:
@@ -63,48 +52,61 @@ class Gate:
         means = np.bincount(sentences, held_out) / np.diff(batch.sentence_bounds)
         lowest, low = np.quantile(means, (SHARE_LEFT_OUT, DISTINCT), method="lower")
         threshold = 0.0 if low > 0 else float(lowest)
-        table = HashTable.of(words.names.hashes, np.arange(len(words.names)) + 1)
-        return cls(table, odds_from(words.codes), threshold - 1e-4)
-
-    def admits(self, batch: Batch) -> np.ndarray:
-        words, bounds = lowered_words(batch), batch.sentence_bounds
-        odds = self.odds[self.words.find(words.names.hashes, 0)].take(words.codes)
-        return np.add.reduceat(odds, bounds[:-1]) >= self.threshold * np.diff(bounds)
+        order = np.argsort(words.names.hashes)  # The order of first appearance would spell out the text.
+        table = HashTable.of(words.names.hashes[order], np.arange(len(order)) + 1)
+        return cls(table, odds_from(words.codes)[np.append(0, order + 1)], threshold - 1e-4)
 
     def state(self) -> dict[str, Any]:
+        """What a model file holds of it."""
         return vars(self) | {"words": self.words.state()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
+        """The reverse of `state`."""
         odds = array(state, "odds", np.float32, 1)
         return cls(HashTable.from_state(state["words"]), odds, float(state["threshold"]))
 
 
 @dataclass(frozen=True, eq=False)
-class Domain:
+class Domain(Overlay):
+    """Its passes run on the sentences that the gate admits. New types of entity are sought in all."""
+
+    labels: Strings
     labeler: Labeler
     gate: Gate
     sources: tuple[str, ...]
+    n_old_labels: int
+    new_types: frozenset[str]  # of entity, which the stage was not trained to find
 
-    kind = "domain"
+    kind, title = "domain", ADAPTATION
 
-    @property
-    def labels(self) -> Strings:
-        return self.labeler.labels
+    @classmethod
+    def over(cls, stage: Any, labeler: Labeler, gate: Gate, sources: tuple[str, ...]) -> Self:
+        """The domain that is to lie on top of a LearnedStage."""
+        ours, theirs = ({label[2:] for label in owner.labels} for owner in (labeler, stage.labeler))
+        new_types = frozenset(ours - theirs - {""} if stage.layer == "entity" else ())
+        return cls(labeler.labels, labeler, gate, sources, len(stage.labels), new_types)
 
     @property
     def features(self) -> tuple[Feature, ...]:
         return self.labeler.settings.features
 
-    def revise(self, batch: Batch, frame: Frame, guesses: Guesses, trace: Trace | None) -> None:
-        rows = np.flatnonzero(self.gate.admits(batch)[frame.sentences()]).astype(np.int32)
-        soften(guesses, self.labels, rows)
-        self.labeler.refine(frame, guesses, rows, trace, self.sources)
+    def compile(self, framer: Framer) -> DomainOverlay:
+        return DomainOverlay(framer, self)
+
+    def revise(self, framer: Framer, frame: Frame, trace: Trace | None) -> None:
+        if trace is None:
+            self.compile(framer).run()
+            return
+        heard = Trace()
+        listener = self.labeler.listener(heard, frame, framer.belief_names(), self.sources, f"{self.title}, ")
+        trace.add_part(heard, DomainOverlay(framer, self, listener).run()[:, 0])
 
     def state(self) -> dict[str, Any]:
         return {"labeler": self.labeler.state(), "gate": self.gate.state(), "sources": list(self.sources)}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
+    def from_state(cls, state: dict[str, Any], stage: Any) -> Self:
+        """The reverse of `state`."""
         sources = tuple(map(str, state["sources"]))
-        return cls(Labeler.from_state(state["labeler"]), Gate.from_state(state["gate"]), sources)
+        return cls.over(stage, Labeler.from_state(state["labeler"]), Gate.from_state(state["gate"]), sources)

@@ -2,47 +2,44 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mbsp.data.batch import Batch
-from mbsp.data.strings import Column, Ints, Strings, ranges
+from mbsp.data.strings import Column, Ints, Strings
 from mbsp.io.modelfile import array
+from mbsp.kernels.cascade._framing import Framer
 from mbsp.kernels.cascade._votes import FLOOR
+from mbsp.kernels.overlays._lists import TermsOverlay, WordTagsOverlay
 from mbsp.learn.hashtable import HashTable, chained
-from mbsp.learn.labeling.evidence import Match, Neighbor, Trace
-from mbsp.learn.labeling.features import Feature, Frame, respell, sequence_of
-from mbsp.learn.labeling.labeler import Guesses
+from mbsp.learn.labeling.evidence import LEXICON, TERM_LIST, Match, Neighbor
+from mbsp.learn.labeling.features import Feature, Frame
+from mbsp.stages.overlays.overlay import Overlay
 
-Keys = NDArray[np.uint64]
 SPAN_PARTS = "IBES"
 
 
-def spellings(forms: Column) -> tuple[Keys, Keys]:
-    """An entry with a capital matches only as typed; one in lower case matches in any case."""
-    return forms.names.hashes.take(forms.codes), respell(forms.names, "lower").hashes.take(forms.codes)
-
-
-def listed(text: str, labels: Iterable[str], source: str, found_by: str) -> Neighbor:
-    counts = dict.fromkeys(labels, 1)
-    return Neighbor(
-        (Match("form", text, text),), 0.0, counts, dict.fromkeys(counts, -FLOOR), source, found_by
-    )
+def listed(frame: Frame, rows: range, labels: Iterable[str], source: str, found_by: str) -> list[Neighbor]:
+    """An entry of a list as a neighbour. The list holds only hashes, so the words are the text's."""
+    text, counts = " ".join(frame.columns["form"][row] for row in rows), dict.fromkeys(labels, 1)
+    votes = dict.fromkeys(counts, -float(FLOOR))
+    return [Neighbor((Match("form", text, text),), 0.0, counts, votes, source, found_by)]
 
 
 @dataclass(frozen=True, eq=False)
-class WordTags:
-    """A listed word gets one of its listed tags; the tagger chooses among them."""
+class WordTags(Overlay):
+    """A listed word gets one of its listed tags; the tagger chooses among them.
+
+    An entry with a capital matches only as typed, and one in lower case matches in any case.
+    """
 
     labels: Strings
     words: HashTable  # word -> row of `allowed`
     allowed: NDArray[np.bool_]  # (sets of tags, labels)
     source: str
 
-    kind = "lexicon"
-    features: ClassVar[tuple[Feature, ...]] = ()
+    kind, title, carry = "lexicon", LEXICON, 1.0
 
     def __post_init__(self) -> None:
         if self.words.largest() >= len(self.allowed) or self.allowed.shape[1] != len(self.labels):
@@ -50,114 +47,118 @@ class WordTags:
 
     @classmethod
     def of(cls, tags: Mapping[str, frozenset[str]], labels: Strings, source: str) -> Self:
-        sets = {group: number for number, group in enumerate(dict.fromkeys(tags.values()))}
+        """From each word's tags, which are among the stage's `labels`."""
+        sets = {group: number for number, group in enumerate(sorted(set(tags.values()), key=sorted))}
         words = HashTable.of(Strings.of(tags).hashes, np.array([sets[group] for group in tags.values()]))
         return cls(labels, words, np.array([[label in group for label in labels] for group in sets]), source)
 
-    def revise(self, batch: Batch, frame: Frame, guesses: Guesses, trace: Trace | None) -> None:
-        guesses.widen(self.labels)
-        forms = batch.tokens.labels["form"]
-        typed, lowered = (self.words.find(keys, -1) for keys in spellings(forms))
-        sets = np.where(typed >= 0, typed, lowered)
-        rows = np.flatnonzero(sets >= 0).astype(np.int32)
-        allowed = self.allowed[sets[rows]]
-        guesses.scores[rows] += np.float32(-2 * FLOOR) * allowed
-        guesses.rank(rows)
+    def compile(self, framer: Framer) -> WordTagsOverlay:
+        return WordTagsOverlay(framer, self)
 
-        def entry(place: int) -> list[Neighbor]:
-            tags = (self.labels[label] for label in np.flatnonzero(allowed[place]))
-            return [listed(forms[rows[place]], tags, self.source, "lexicon")]
+    def source_of(self, entry: int) -> tuple[str, str]:
+        return self.source, ""
 
-        if trace is not None:
-            trace.add(rows, 1.0, entry)
+    def cite(self, frame: Frame, row: int, rows: range, entry: int) -> list[Neighbor]:
+        tags = (self.labels[label] for label in np.flatnonzero(self.allowed[entry]))
+        return listed(frame, rows, tags, self.source, self.title)
 
     def state(self) -> dict[str, Any]:
         return vars(self) | {"labels": self.labels.items, "words": self.words.state()}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
+    def from_state(cls, state: dict[str, Any], stage: Any) -> Self:
+        """The reverse of `state`."""
         labels, words = Strings.of(state["labels"]), HashTable.from_state(state["words"])
         return cls(labels, words, array(state, "allowed", np.bool_, 2), str(state["source"]))
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
-    """A listed term is an entity wherever it stands. Of terms that overlap, the first and longest wins."""
+class Terms(Overlay):
+    """A listed term is an entity, unless it is part of a longer name. The first and longest term wins.
+
+    A term with a capital matches only as typed, and one in lower case matches in any case.
+    """
 
     labels: Strings
-    prefixes: HashTable  # a run of words -> 0 if it only begins a term, or else a row of `classes`
-    classes: Ints  # (1 + types, 4): the label of a token inside, at the beginning, at the end, or single
+    prefixes: HashTable  # a run of words -> 0 if it only begins a term, or else an entry
+    classes: Ints  # (entries, 4): the label of a token inside, at the beginning, at the end, or single
+    ids: Strings  # each entry's; or none at all
+    inflected: bool  # whether a term's last word also matches the nouns that have it as their lemma
     source: str
 
-    kind = "terms"
-    features: ClassVar[tuple[Feature, ...]] = ()
+    kind, title = "terms", TERM_LIST
 
     def __post_init__(self) -> None:
         if (
             self.prefixes.largest() >= len(self.classes)
             or self.classes.shape[1] != len(SPAN_PARTS)
+            or len(self.ids) not in (0, len(self.classes))
             or not 0 <= self.classes.min() <= self.classes.max() < len(self.labels)
         ):
             raise ValueError("a term list points outside itself")
 
     @classmethod
-    def of(cls, words: Column, bounds: Ints, types: Sequence[str], known: Strings, source: str) -> Self:
-        """Term i is `words[bounds[i]:bounds[i + 1]]`."""
-        kinds, hashes = Column.of(types), words.names.hashes.take(words.codes)
+    def of(
+        cls,
+        words: Column,
+        bounds: Ints,
+        meanings: Sequence[tuple[str, str]],
+        known: Strings,
+        *,
+        inflected: bool,
+        source: str,
+    ) -> Self:
+        """Term i is `words[bounds[i]:bounds[i + 1]]`, and `meanings[i]` is its type and its id or ""."""
+        entries = {meaning: entry for entry, meaning in enumerate(sorted(set(meanings)), 1)}
+        kinds = Column.of(kind for kind, _ in entries)
         wanted = [f"{part}-{kind}" for kind in kinds.names for part in SPAN_PARTS]
         numbers = {label: number for number, label in enumerate(dict.fromkeys([*known, *wanted]))}
-        classes = np.array([0] * len(SPAN_PARTS) + [numbers[label] for label in wanted], dtype=np.int32)
-        terms, keys = np.arange(len(types)), hashes[bounds[:-1]]
-        found, values = [], []
-        for length in range(1, int(np.diff(bounds).max()) + 1):
-            whole = bounds[terms] + length == bounds[terms + 1]
-            found.append(keys)
-            values.append(np.where(whole, kinds.codes[terms] + 1, 0))
-            terms = terms[~whole]
-            keys = chained(keys[~whole], hashes[bounds[terms] + length])
-        order = np.argsort(np.concatenate(values) == 0, kind="stable")
-        prefixes = HashTable.of(np.concatenate(found)[order], np.concatenate(values)[order])
-        return cls(Strings.of(numbers), prefixes, classes.reshape(-1, len(SPAN_PARTS)), source)
+        by_kind = np.array([numbers[label] for label in wanted], dtype=np.int32).reshape(-1, len(SPAN_PARTS))
+        classes = by_kind[np.append(0, kinds.codes)]  # Entry 0 is no term's.
+        ids = Strings.of(["", *(id for _, id in entries)] if any(id for _, id in entries) else [])
+        prefixes = _prefix_table(words, bounds, np.array([entries[meaning] for meaning in meanings]))
+        return cls(Strings.of(numbers), prefixes, classes, ids, inflected, source)
 
-    def find(self, batch: Batch) -> tuple[Ints, Ints, Ints]:
-        """The starts, ends and types of the terms in a batch."""
-        limits = batch.sentence_bounds[sequence_of(batch.sentence_bounds) + 1]
-        ends, types = np.zeros((2, len(batch)), dtype=np.int32)
-        for hashes in spellings(batch.tokens.labels["form"]):
-            starts, keys, length = np.arange(len(batch)), hashes, 1
-            while len(starts):
-                found = self.prefixes.find(keys, -1)
-                longer = (found > 0) & (starts + length > ends[starts])
-                ends[starts[longer]], types[starts[longer]] = starts[longer] + length, found[longer]
-                going = (found >= 0) & (starts + length < limits[starts])
-                starts = starts[going]
-                keys, length = chained(keys[going], hashes[starts + length]), length + 1
-        waiting, kept = np.flatnonzero(ends), np.zeros(len(batch), dtype=np.bool_)
-        while len(waiting):
-            clear = waiting >= np.maximum.accumulate(np.append(0, ends[waiting[:-1]]))
-            kept[waiting[clear]] = True
-            waiting = waiting[waiting >= np.maximum.accumulate(ends[waiting] * clear)]
-        firsts = np.flatnonzero(kept).astype(np.int32)
-        return firsts, ends[firsts], types[firsts]
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return (Feature.parse("lemma"),) if self.inflected else ()
 
-    def revise(self, batch: Batch, frame: Frame, guesses: Guesses, trace: Trace | None) -> None:
-        guesses.widen(self.labels)
-        starts, ends, types = self.find(batch)
-        terms, rows = ranges(starts, ends)
-        classes = self.classes[types[terms], (rows == starts[terms]) + 2 * (rows == ends[terms] - 1)]
-        guesses.impose(rows, classes)
+    def compile(self, framer: Framer) -> TermsOverlay:
+        return TermsOverlay(framer, self)
 
-        def entry(place: int) -> list[Neighbor]:
-            words = batch.tokens.labels["form"].take(np.arange(starts[terms[place]], ends[terms[place]]))
-            return [listed(" ".join(words.tolist()), [self.labels[classes[place]]], self.source, "term list")]
+    def source_of(self, entry: int) -> tuple[str, str]:
+        return self.source, ""
 
-        if trace is not None:
-            trace.add(rows, 0.0, entry)
+    def cite(self, frame: Frame, row: int, rows: range, entry: int) -> list[Neighbor]:
+        label = self.labels[self.classes[entry, (row == rows[0]) + 2 * (row == rows[-1])]]
+        return listed(frame, rows, [label], self.source, self.title)
 
     def state(self) -> dict[str, Any]:
-        return vars(self) | {"labels": self.labels.items, "prefixes": self.prefixes.state()}
+        strings = {"labels": self.labels.items, "ids": self.ids.items}
+        return vars(self) | strings | {"prefixes": self.prefixes.state()}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        labels, prefixes = Strings.of(state["labels"]), HashTable.from_state(state["prefixes"])
-        return cls(labels, prefixes, array(state, "classes", np.int32, 2), str(state["source"]))
+    def from_state(cls, state: dict[str, Any], stage: Any) -> Self:
+        """The reverse of `state`. Format version 1 had neither ids nor inflected terms."""
+        return cls(
+            Strings.of(state["labels"]),
+            HashTable.from_state(state["prefixes"]),
+            array(state, "classes", np.int32, 2),
+            Strings.of(state.get("ids", ())),
+            bool(state.get("inflected", False)),
+            str(state["source"]),
+        )
+
+
+def _prefix_table(words: Column, bounds: Ints, entries: np.ndarray) -> HashTable:
+    hashes = words.names.hashes.take(words.codes)
+    terms, keys = np.arange(len(entries)), hashes[bounds[:-1]]
+    found, values = [], []
+    for length in range(1, int(np.diff(bounds).max()) + 1):
+        whole = bounds[terms] + length == bounds[terms + 1]
+        found.append(keys)
+        values.append(np.where(whole, entries[terms], 0))
+        terms = terms[~whole]
+        keys = chained(keys[~whole], hashes[bounds[terms] + length])
+    order = np.argsort(np.concatenate(values) == 0, kind="stable")  # A term goes before a mere beginning.
+    return HashTable.of(np.concatenate(found)[order], np.concatenate(values)[order])
