@@ -15,8 +15,6 @@ from mbsp.kernels.cascade._units cimport (
 )
 from mbsp.kernels.text._names cimport Names
 
-cdef double LEAST_SCORE = log(0.42)  # F1 is best a little below even odds.
-
 cdef enum:
     ARGUMENTS = NOUNS | ADJECTIVE_CHUNK | ADVERB_CHUNK | WH_ADVERB_CHUNK
     ANCHORS = NOUN_CHUNK | PNP | ADJECTIVE_CHUNK | VERBS
@@ -31,6 +29,7 @@ cdef class RelationFramer(PairFramer):
     cdef Lookup* chosen_types
     cdef int left, right, across_left, across_left_of_infinitive, across_right
     cdef bint left_adjectives
+    cdef double least_score
 
     def __init__(self, Block block not None):
         PairFramer.__init__(self, block)
@@ -39,6 +38,7 @@ cdef class RelationFramer(PairFramer):
         self.across_left = block.language.reach("relations_across_left")
         self.across_left_of_infinitive = block.language.reach("relations_across_left_of_infinitive")
         self.across_right = block.language.reach("relations_across_right")
+        self.least_score = log(block.language.reach("relations_least_percent") / 100.0)
         self.left_adjectives = block.language.reach("relations_left_adjectives")
 
     cdef int choose(self) except -1 nogil:
@@ -69,7 +69,7 @@ cdef class RelationFramer(PairFramer):
         Framer.decide(self)
         for pair in range(self.size):
             if is_blank(self.labels, self.best.values[pair]):
-                if scores_of(self, pair)[self.second.values[pair]] > LEAST_SCORE:
+                if scores_of(self, pair)[self.second.values[pair]] > self.least_score:
                     self.choice.values[pair] = self.second.values[pair]
         return 0
 

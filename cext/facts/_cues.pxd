@@ -78,6 +78,7 @@ cdef class Cues:
     cdef const uint8_t* implications
     cdef Phrasebook words, lemmas, forms_as_lemmas
     cdef Lookup* tags
+    cdef Lookup* features  # NULL if the profile lists none
     cdef Cells* bits
 
     cdef int update(self) except -1 nogil

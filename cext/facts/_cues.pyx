@@ -7,6 +7,7 @@ from libc.stdint cimport int32_t, uint8_t
 from mbsp.kernels.cascade._block cimport Block, Cells, number_at, refresh, resize
 
 TAG_CLASSES = ["proper", "modal", "number", "determiner", "past"]
+FEATURE_CLASSES = ["negation", "modal"]  # for languages whose verbs show these by their form
 
 
 @cython.final
@@ -18,6 +19,8 @@ cdef class Cues:
         self.lemmas = phrasebook(block, &block.tokens.lemma, tables.lemmas)
         self.forms_as_lemmas = phrasebook(block, &block.tokens.form, tables.lemmas)
         self.tags = block.lookup(&block.tokens.tag, block.language.bits("facts.tags", TAG_CLASSES), 0, (), True)
+        if block.language.entry("facts.features"):
+            self.features = block.lookup(&block.tokens.morph, block.language.bits("facts.features", FEATURE_CLASSES))
         self.implications = <uint8_t*>block.keep(tables.implications, np.uint8, tables.implications.size)
 
     cdef int update(self) except -1 nogil:
@@ -29,6 +32,11 @@ cdef class Cues:
         refresh(self.tags)
         for token in range(n):
             bits[2 * n + token] = number_at(self.tags, token)
+        if self.features != NULL and self.block.tokens.morph.present:
+            refresh(self.features)
+            for token in range(n):
+                bits[token] |= (number_at(self.features, token) & 1) * NEGATES
+                bits[token] |= (number_at(self.features, token) >> 1) * MODAL
         return 0
 
 

@@ -55,8 +55,8 @@ cdef class TripleStep(Step):
         for number in range(N_COLUMNS):
             self.columns[number] = block.column(f"triples {COLUMNS[number]}")
         self.verbs, self.subjects, self.objects = block.scratch(), block.scratch(), block.scratch()
-        self.knows_negation = bool(block.language.entry("facts.words.negation"))
-        self.knows_passives = bool(block.language.entry("grammar.lemmas.passive_auxiliary"))
+        self.knows_negation = block.language.knows_negation
+        self.knows_passives = block.language.knows_passives
 
     cdef int run(self) except -1 nogil:
         cdef Py_ssize_t unit

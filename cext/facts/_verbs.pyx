@@ -48,6 +48,8 @@ cdef class Verbs:
                 node.last_verb = self.size - 1
                 self.read_left(&self.rows[node.first_verb])
                 self.read_right(&self.rows[node.last_verb])
+                if self.outline.units.auxiliary_reach:
+                    read_links(self.outline, &self.rows[node.first_verb], &self.rows[node.last_verb])
         return 0
 
     cdef void add_unit(self, int32_t unit) noexcept nogil:
@@ -148,6 +150,27 @@ cdef bint is_passive(Outline outline, int32_t unit, bint has_auxiliary) noexcept
     if node.link != NO_LINK or node.subject < 0 or cues_of(outline, unit_after(nodes, unit, ADVERB_CHUNK)) & AGENT:
         return True
     return not kinds_between(nodes, unit, node.high) & STOP  # A headline leaves out the auxiliary.
+
+
+cdef void read_links(Outline outline, Verb* first, Verb* last) noexcept nogil:
+    """Where word order is not that of English, a negation belongs to the verb that it is linked to."""
+    cdef const Node* nodes = outline.nodes
+    cdef const Node* node = &nodes[first.unit]
+    cdef int32_t unit, token
+    cdef bint claimed = False, linked = False
+    for unit in range(max(node.low, first.unit - FARTHEST_ADVERB), min(node.high, first.unit + FARTHEST_ADVERB)):
+        if nodes[unit].kind == ADVERB_CHUNK and cues_in(outline, unit) & NEGATES:
+            linked |= nodes[unit].anchor == first.unit
+            claimed |= unit == first.unit - 1 and nodes[unit].anchor >= 0
+    for token in range(node.start, first.token + 1):
+        linked |= cues_at(outline, token) & NEGATES != 0
+    if linked:
+        first.cues |= NEGATES
+    elif claimed:  # "ne veut pas [manger]"
+        first.cues &= ~NEGATES
+    for token in range(last.token + 1, node.end):
+        last.cues |= cues_at(outline, token)
+    last.passive = node.passive
 
 
 cdef inline int32_t cues_at(Outline outline, int32_t token) noexcept nogil:

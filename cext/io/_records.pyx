@@ -17,9 +17,9 @@ from mbsp.kernels.text.buffers cimport Buffer
 
 # What a member's column holds, in the order of KINDS.
 cdef enum:
-    TEXT, OFFSET, SCORE, FLAG, WORD, START, END, TOKEN, CHUNK
+    TEXT, TYPED, SPELLED, OFFSET, SCORE, FLAG, WORD, START, END, TOKEN, CHUNK
 
-KINDS = "text offset score flag word start end token chunk".split()
+KINDS = "text typed spelled offset score flag word start end token chunk".split()
 
 
 cdef struct Member:
@@ -45,11 +45,13 @@ cdef class RecordWriter(Writer):
     cdef Table* tables  # The first two are the tokens and the chunks.
     cdef int n_tables
     cdef Label* words
+    cdef Label* multiwords
     cdef Escapes escapes
 
     def __init__(self, Block block not None, members, Escapes escapes not None):
         Writer.__init__(self, block)
         self.escapes, self.words = escapes, self.label(&block.tokens.word, escapes)
+        self.multiwords = self.label(block.column("tokens labels multiword"), escapes)
         self.tables = <Table*>block.zeros(len(members), sizeof(Table))
         for name, listed in members.items():
             self.add_table(&self.tables[self.n_tables], name, listed, list(members))
@@ -65,7 +67,7 @@ cdef class RecordWriter(Writer):
         for given in listed:
             member = &table.members[table.n_members]
             member.kind, member.always = KINDS.index(given.kind), given.always
-            kind = {"text": "labels", "score": "scores"}.get(given.kind, "ints")
+            kind = "labels" if member.kind <= SPELLED else "scores" if member.kind == SCORE else "ints"
             member.column = self.block.column(f"{name} {kind} {given.column or given.key}")
             member.label = self.label(member.column, self.escapes) if member.kind == TEXT else self.words
             before, after, missing = self.around(given, table.n_members == 0)
@@ -101,8 +103,10 @@ cdef class RecordWriter(Writer):
                 end = put_literal(end, &member.missing)
                 continue
             end = put_literal(end, &member.before)
-            if member.kind == TEXT or member.kind == WORD:
-                end = put_label(out, end, member.label, row if member.kind == TEXT else member.column.values[row],
+            if member.kind == TYPED and shares_offsets(self.block, self.multiwords.column, row):
+                end = put_label(out, end, self.multiwords, row, table.room)
+            elif member.kind <= SPELLED or member.kind == WORD:
+                end = put_label(out, end, member.label, member.column.values[row] if member.kind == WORD else row,
                                 table.room)
             else:
                 end = put_value(self, end, member, row, sentence)
@@ -110,9 +114,18 @@ cdef class RecordWriter(Writer):
         return ends_at(out, end)
 
 
+cdef inline bint shares_offsets(Block block, const Cells* multiwords, Py_ssize_t word) noexcept nogil:
+    """Whether a word has the offsets of a whole multiword token, as the "le" of French "du" has."""
+    return has_text(multiwords, word) and block.tokens.start.present and block.tokens.end.present and (
+        block.tokens.end.values[word] - block.tokens.start.values[word] == text_at(multiwords, word).length
+    )
+
+
 cdef inline bint has_value(Block block, const Member* member, Py_ssize_t row) noexcept nogil:
-    if member.kind == TEXT:
+    if member.kind <= TYPED:
         return has_text(member.column, row)
+    if member.kind == SPELLED:
+        return shares_offsets(block, member.column, row)
     if not member.column.present:
         return False
     if member.kind == SCORE:
@@ -153,7 +166,7 @@ cdef class JsonWriter(RecordWriter):
         return f'"{table}":['
 
     def around(self, member, is_first):
-        key, quote = f'{"{" if is_first else ","}"{member.key}":', '"' * (member.kind in ("text", "word"))
+        key, quote = f'{"{" if is_first else ","}"{member.key}":', '"' * (member.kind in ("text", "typed", "spelled", "word"))
         return key + quote, quote, key + "null" if member.nullable else ""
 
     cdef int write_source(self, const char* key, const Cells* column) except -1 nogil:

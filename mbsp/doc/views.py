@@ -22,7 +22,7 @@ Spanning = TypeVar("Spanning", bound="Span")
 def token_labels(batch: Batch) -> dict[str, Column]:
     """The tokens' columns. Where the model has no stage for universal tags, they follow from its own tags."""
     labels = batch.tokens.labels
-    return labels | {"pos": universal_tags(labels)} if "tag" in labels and "pos" not in labels else labels
+    return labels | {"pos": universal_tags(batch)} if "tag" in labels and "pos" not in labels else labels
 
 
 class View(Row):

@@ -10,12 +10,12 @@ from mbsp.data.batch import Batch
 from mbsp.errors import SettingsError
 from mbsp.formats import html
 from mbsp.formats.classic import slash, table
-from mbsp.formats.conll import conllu
 from mbsp.formats.fields import IN_JSON, MARKUP, Origin, Passage, escapes
 from mbsp.formats.records import MEMBERS
 from mbsp.kernels.cascade._block import Block
 from mbsp.kernels.io import _render
 from mbsp.kernels.io._columns import BracketWriter, ConllWriter
+from mbsp.kernels.io._conllu import ConlluWriter
 from mbsp.kernels.io._records import JsonWriter, XmlWriter
 from mbsp.kernels.io._writing import Writer
 from mbsp.stages.compiled import empty_run
@@ -23,6 +23,8 @@ from mbsp.stages.compiled import empty_run
 __all__ = ["FORMATS", "Origin", "Passage", "Rendered", "format_named", "render"]
 
 _IN_COLUMN = escapes(" ")
+_IN_CONLLU = escapes()
+_IN_MISC = escapes(" |=")
 _IN_BRACKETS = escapes(named={"[": "\\[", "]": "\\]", "\\": "\\\\"})
 
 
@@ -48,7 +50,7 @@ FORMATS = {
             block, ["word", "tag", "chunk", "entity"], ["tag", "chunk", "entity"], _IN_COLUMN
         )
     ),
-    "conllu": Format(layout=conllu),
+    "conllu": Format(lambda block: ConlluWriter(block, _IN_CONLLU, _IN_MISC)),
     "jsonl": Format(lambda block: JsonWriter(block, MEMBERS, IN_JSON), media_type="application/jsonl"),
     "xml": Format(
         lambda block: XmlWriter(block, MEMBERS, MARKUP),

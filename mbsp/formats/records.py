@@ -12,6 +12,7 @@ class Member(NamedTuple):
     score    a probability
     flag     0 or 1
     word     a token, which is written as typed
+    typed    a word, written as its token if it has that token's offsets; `spelled` is the word in that case
     start    a token, and `end` the token after a span; both are written as places in the text
     token    a token, and `chunk` a chunk; both are counted within their sentence
     """
@@ -38,7 +39,8 @@ _CONFIDENCE = Member("confidence", "score")
 # A table's first member is always written, and the first two tables are the tokens and the chunks.
 MEMBERS = {
     "tokens": [
-        Member("text", "text", "word", nullable=True),
+        Member("text", "typed", "word", nullable=True),
+        Member("word", "spelled", "multiword"),
         *_optional("offset", "start end"),
         *_nullable("text", "lemma tag pos morph chunk entity"),
         Member("confidence", "score", "tag"),

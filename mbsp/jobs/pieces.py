@@ -191,4 +191,7 @@ def _given_batch(sentences: Sequence[Sequence[GivenWord]], text: str, offset: in
     batch = batch_of(checked_chars(text), starts - offset, ends - offset, bounds)
     if joined.any():
         batch.tokens.labels["word"], batch.tokens.ints["joined"] = Column.of(words), joined
+        is_part = joined | np.roll(joined, -1)
+        tokens = Column.of_spans(checked_chars(text), starts - offset, np.where(is_part, ends, starts) - offset)
+        batch.tokens.labels["multiword"] = tokens
     return batch

@@ -45,7 +45,7 @@ class FactFinder(CompiledStage):
     def compile(self, block: Block) -> Step:
         from mbsp.kernels.facts._facts import FactStep
 
-        if not block.language.entry("facts.words.negation"):
+        if not block.language.knows_negation:
             raise ModelError(
                 "this model knows no words of negation, so it cannot tell what a text asserts. "
                 "Facts need a language profile with a section `facts`."

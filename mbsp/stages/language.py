@@ -37,6 +37,16 @@ class Language:
     def cues(self) -> CueTables:
         return CueTables(self.entry("facts") or {})
 
+    @property
+    def knows_negation(self) -> bool:
+        """Whether the profile can tell that a verb is negated, by a word or by its features."""
+        return bool(self.entry("facts.words.negation") or self.entry("facts.features.negation"))
+
+    @property
+    def knows_passives(self) -> bool:
+        """Whether the profile can tell that a verb is passive, by its auxiliary or by its features."""
+        return bool(self.entry("grammar.lemmas.passive_auxiliary") or self.entry("grammar.features.passive"))
+
     def entry(self, path: str) -> Any:
         """The profile's value at a path such as "grammar.words.negation", or None."""
         found: Any = self.profile

@@ -96,7 +96,7 @@ class FeatureFinder(CompiledStage):
         answers = np.array([numbers[analysis] for analysis in usual.values()], dtype=np.int32)
         stage = cls(
             Analogies.of(chained(inflection_keys, tag_keys), spellings, answers, SMOOTHING),
-            Column.of(features for features, _ in analyses),
+            Column.of(features.removeprefix("_") for features, _ in analyses),
             Column.of(own_tag for _, own_tag in analyses) if "xpos" in corpus.labels else None,
             inflected,
         )

@@ -52,9 +52,9 @@ def raw_scores(gold: Corpus, pipeline: Pipeline) -> Scores:
         "sentence_f1": _f1(_sentences(wanted, gold.sentence_bounds), _sentences(found, batch.sentence_bounds)),
         "word_f1": percent(2 * len(pairs), total),
     }
-    labels = dict(batch.tokens.labels)
-    if "tag" in labels:
-        labels |= {"pos": universal_tags(labels), "xpos": own_tags(labels)}
+    labels = batch.tokens.labels | {"pos": universal_tags(batch)}
+    if (tags := own_tags(batch)) is not None:
+        labels["xpos"] = tags
     for name, layer in (("upos", "pos"), ("xpos", "xpos"), ("features", "morph"), ("lemma", "lemma")):
         if layer in gold.labels and layer in labels:
             columns = gold.labels[layer], labels[layer]

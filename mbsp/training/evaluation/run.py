@@ -65,7 +65,7 @@ def evaluate(
     if "tag" in shared and not given_tags:
         scores |= _tag_scores(gold.labels["tag"], batch, tagger)
     if "pos" in gold.labels and "tag" in batch.tokens.labels and not given_tags:
-        wanted, found = gold.labels["pos"], universal_tags(batch.tokens.labels)
+        wanted, found = gold.labels["pos"], universal_tags(batch)
         if found.map(bool).any():
             scores["upos_accuracy"] = _accuracy(agreement(wanted, found), wanted.map(bool))
     if "morph" in shared:
@@ -135,7 +135,7 @@ def _accuracy(right: NDArray[np.bool_], counted: NDArray[np.bool_]) -> float:
 def _tag_scores(wanted: Column, batch: Batch, tagger: Labeler | None) -> Scores:
     found, counted, scores = batch.tokens.labels["tag"], wanted.map(bool), {}
     if conventions.is_universal(wanted.names.items) and not conventions.is_universal(found.names.items):
-        universal = universal_tags(batch.tokens.labels)
+        universal = universal_tags(batch)
         if 2 * universal.map(bool).sum() > len(universal):
             found, scores["tags_compared_as"] = universal, "upos"
             wanted = wanted.renamed(lambda tag: "CCONJ" if tag == "CONJ" else tag)

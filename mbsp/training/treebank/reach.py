@@ -13,6 +13,7 @@ FARTHEST = 14  # phrases
 MOST_VERBS = 5
 COMMON = 0.1  # A word order is provided for if this share of the links has it.
 AUXILIARY_REACH = 12  # phrases
+LEAST_PERCENT = 30  # F1 is best if a link is made at about half of that F1, which is lower than in English.
 
 
 def reach_of(corpus: Corpus) -> dict[str, int]:
@@ -36,7 +37,7 @@ def reach_of(corpus: Corpus) -> dict[str, int]:
         return heads[kept], dependents[kept]
 
     heads, dependents = ends("relation", CORE_RELATIONS)
-    reach = {"auxiliary": AUXILIARY_REACH}
+    reach = {"auxiliary": AUXILIARY_REACH, "relations_least_percent": LEAST_PERCENT}
     for side, chosen in (("left", dependents < heads), ("right", dependents > heads)):
         pairs = heads[chosen], dependents[chosen]
         reach[f"relations_{side}"] = min(_usual_count(arguments, *pairs) + 1, FARTHEST)
