@@ -14,6 +14,7 @@ from typing import Any, Literal, Protocol, Self
 from mbsp import formats
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Example
+from mbsp.data.relay import Relay, relays, running
 from mbsp.data.rows import concatenated
 from mbsp.doc.document import Doc
 from mbsp.doc.store import Store
@@ -38,7 +39,7 @@ Lessons = FilePath | Literal[False] | None  # a file that `teach` wrote, or none
 
 
 class Stage(Protocol):
-    """One step of the cascade. It keeps nothing between sentences, and threads may share it.
+    """One step of the cascade. It keeps nothing between calls, and threads may share it.
 
     To be saved, its class also needs a `kind` that `mbsp.stages.stage_class` knows.
     """
@@ -197,7 +198,25 @@ class Pipeline:
             for part in self._parts:
                 part(batch)
             batch.memo.clear()
+        batch.relay = None
         return batch
+
+    def run_parts(
+        self, parts: Iterable[tuple[int, Batch]], threads: int | None = None
+    ) -> Iterator[tuple[int, Batch]]:
+        """Fill in the batches that `tokenize_stream` makes of one text, as if the text were whole."""
+
+        def run_part(task: tuple[tuple[int, Batch], Relay]) -> tuple[int, Batch]:
+            (offset, batch), batch.relay = task
+            with running(batch.relay):
+                return offset, self.run(batch)
+
+        return ordered_map(run_part, zip(parts, relays(), strict=False), thread_count(threads))
+
+    @cached_property
+    def remembers(self) -> bool:
+        """Whether the earlier sentences of a text can change how a later one is parsed."""
+        return any(getattr(stage, "remembers", False) for stage in self.active)
 
     @cached_property
     def context(self) -> int:
@@ -213,9 +232,7 @@ class Pipeline:
             return Doc(text, self._whole.parse(text, tokenized), self._fact_run)
         if isinstance(text, str) and len(text) > 2 * BATCH_CHARACTERS and not self.context:
             runs = tokenize_in_parts(text, tokenized, splitter=self.splitter)
-            if parts := list(
-                ordered_map(lambda run: (run[0], self.run(run[1])), runs, thread_count(threads))
-            ):
+            if parts := list(self.run_parts(runs, threads)):
                 return Doc(text, concatenated(parts), self._fact_run)
         return Doc(
             text, self.run(tokenize(text, tokenized=tokenized, splitter=self.splitter)), self._fact_run
@@ -239,6 +256,7 @@ class Pipeline:
         batch = from_words(sentences)
         if max(map(len, sentences), default=0) > MAX_GIVEN_WORDS:
             raise InputError(f"a sentence may have {MAX_GIVEN_WORDS:,} words at most. Split it.")
+        batch.text_bounds = None
         return Doc(join_words(sentences), self.run(batch), self._fact_run)
 
     def parse_many(

@@ -6,6 +6,7 @@ from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from mbsp.kernels.cascade._block cimport Block, Cells, Step, resize
 from mbsp.kernels.cascade._snapshot cimport Snapshot
+from mbsp.kernels.cascade._texts cimport Texts
 from mbsp.kernels.cascade._words cimport FormWriter, WordReader
 from mbsp.kernels.io._writing cimport Writer
 
@@ -21,6 +22,7 @@ cdef class Plan:
     cdef readonly Block block
     cdef readonly Py_ssize_t largest
     cdef WordReader reader
+    cdef Texts texts
     cdef list steps
     cdef dict writers
     cdef PyObject** pointers
@@ -33,7 +35,7 @@ cdef class Plan:
         self.block, self.reader, self.steps = block, WordReader(block), [FormWriter(block), *steps]
         self.pointers = <PyObject**>block.zeros(len(self.steps), sizeof(PyObject*))
         self.chars, self.new_codes = block.scratch(), block.scratch()
-        self.writers = {}
+        self.texts, self.writers = block.shared(Texts), {}
         for step in self.steps:
             if step.block is not block:
                 raise ValueError("a step was compiled for another block")
@@ -56,6 +58,7 @@ cdef class Plan:
             data, width, length = PyUnicode_DATA(source), PyUnicode_KIND(source), len(<str>source)
         else:
             self.block.load(source)
+        self.texts.load(None if width else source)
         if writer is not None:
             writer.start(origin)
         with nogil:

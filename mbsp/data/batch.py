@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mbsp.data.relay import Relay
 from mbsp.data.strings import Column, Floats, Ints
 
 
@@ -63,6 +64,9 @@ class Batch:
     extras: Table = field(default_factory=Table)
     # The language profile that its stages go by; None for English.
     profile: Mapping[str, Any] | None = field(default=None, repr=False)
+    # Each text's first token, and the number of tokens; None if all sentences are of one text.
+    text_bounds: Ints | None = None
+    relay: Relay | None = field(default=None, repr=False)  # if it is a piece of a long text, until it is parsed
     memo: dict[str, Any] = field(default_factory=dict, repr=False)  # the text, for stages that read it
 
     def __len__(self) -> int:

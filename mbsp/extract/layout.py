@@ -68,9 +68,8 @@ class GapMarker:
             {"word": Column.of_spans(words.names.chars, edges[:-1], edges[1:]).take(pieces)},
         )
         batch.sentence_bounds = np.searchsorted(tokens, batch.sentence_bounds).astype(np.int32)
-        if "texts" in batch.memo:
-            text_starts, token_bounds = batch.memo["texts"]
-            batch.memo["texts"] = text_starts, np.searchsorted(tokens, token_bounds)
+        if batch.text_bounds is not None:
+            batch.text_bounds = np.searchsorted(tokens, batch.text_bounds).astype(np.int32)
         return np.where(depths > 0, np.int32(NONE), gaps[tokens])
 
     def state(self) -> dict[str, Any]:
@@ -91,10 +90,9 @@ def bounds_at(batch: Batch, gap: int) -> Ints:
 def joined_starts(batch: Batch) -> Ints:
     """The tokens' offsets in `memo["chars"]`, which may hold several texts."""
     starts = batch.tokens.ints["start"]
-    if "texts" not in batch.memo:
+    if batch.text_bounds is None or "text_starts" not in batch.memo:
         return starts
-    text_starts, token_bounds = batch.memo["texts"]
-    return starts + np.repeat(text_starts[:-1], np.diff(token_bounds))
+    return starts + np.repeat(batch.memo["text_starts"][:-1], np.diff(batch.text_bounds))
 
 
 def character_shapes(chars: CodePoints) -> CodePoints:
@@ -124,7 +122,7 @@ def _gaps(batch: Batch) -> Ints:
     gaps[tokens[starts[tokens] == breaks + 1]] = LINE
     gaps[tokens[1:][tokens[1:] == tokens[:-1]]] = PARAGRAPH
 
-    firsts = batch.memo["texts"][1] if "texts" in batch.memo else np.zeros(1, np.int32)
+    firsts = np.zeros(1, np.int32) if batch.text_bounds is None else batch.text_bounds
     gaps[firsts[firsts < len(gaps)]] = TEXT
     return gaps
 

@@ -62,7 +62,7 @@ def train(
     batch, _ = tokenize_many([document.text for document in labelled], tokenized=tokenized)
     if not len(batch):
         raise InputError("the documents have no words.")
-    marks = _marks(labelled, fields, batch.memo["texts"][0])
+    marks = _marks(labelled, fields, batch.memo["text_starts"])
     marker = GapMarker(np.zeros(0, np.int64)) if by_class else GapMarker.learn(batch, marks[:, :2].ravel())
     marker(batch)
     spans = _token_spans(batch, marks, fields)

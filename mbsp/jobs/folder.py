@@ -1,10 +1,12 @@
 """An output for each input, and a journal from which a killed job goes on.
 
 An output grows as a hidden draft and gets its name when it is whole. The journal has a line for each piece
-in a draft, written after the piece; and one for each whole output, written before the renaming.
+in a draft, written after the piece; and one for each whole output, written before the renaming. What stages
+remember of a long text is saved before each piece's line, in one of two files by turns.
 """
 
 import json
+import marshal
 import os
 import stat
 import sys
@@ -16,6 +18,7 @@ from typing import BinaryIO, NamedTuple
 
 import xxhash
 
+from mbsp.data.relay import Memories
 from mbsp.errors import InputError, MbspError, SettingsError
 from mbsp.io.files import atomic_write, is_gzip, naming_failures
 from mbsp.io.inputs import identity
@@ -35,7 +38,7 @@ class Entry(NamedTuple):
     pieces: int
     is_whole: bool
     source: str = ""  # the input's path from the folder; this and the digest are not in older journals
-    digest: str = ""  # of a whole output
+    digest: str = ""  # of a whole output, or of the memories after a piece
 
 
 class FolderOutput:
@@ -69,16 +72,17 @@ class FolderOutput:
         for path, output in outputs.items():
             entry = Entry(output, _signature(path, output, settings), 0, 0, False, self._source(path))
             self._check_replaceable(path, entry)
-            old = self._latest.get(output)
+            old, memories = self._latest.get(output), None
             if old and old.signature == entry.signature:
                 if old.is_whole and _size(self._draft_path(old)) == old.size:
                     self._draft_path(old).replace(self._folder / output)
                 if old.is_whole and _size(self._folder / output) == old.size:
                     continue
                 if not old.is_whole and _size(self._draft_path(old)) >= old.size:
-                    entry = old._replace(source=entry.source)
+                    memories = self._saved_memories(old)
+                    entry = entry if memories is None else old._replace(source=entry.source)
             self._planned[path] = entry
-            sources.append(Source(path, entry.pieces))
+            sources.append(Source(path, entry.pieces, memories))
         return sources
 
     def deliver(self, result: Result) -> None:
@@ -89,7 +93,7 @@ class FolderOutput:
                 self._report(share.error)
                 continue
             with naming_failures(self._folder / self._planned[share.path].output):
-                self._append(share, data)
+                self._append(share, data, result.memories)
 
     def finish(self) -> None:
         """Leave only whole outputs, and a line for each."""
@@ -123,7 +127,7 @@ class FolderOutput:
             "Move or delete it, or give -o another folder."
         )
 
-    def _append(self, share: Share, data: Data) -> None:
+    def _append(self, share: Share, data: Data, memories: Memories | None) -> None:
         entry = self._planned[share.path]
         draft = self._draft = self._draft or self._open_draft(entry)
         draft.write(data)
@@ -132,7 +136,7 @@ class FolderOutput:
         draft.flush()
         entry = self._planned[share.path] = entry._replace(size=draft.tell(), pieces=entry.pieces + 1)
         if not share.is_last:
-            self._record(entry)
+            self._record(entry._replace(digest=self._save_memories(entry, memories) if memories else ""))
             return
         self._close_draft()
         output = self._folder / entry.output
@@ -145,6 +149,21 @@ class FolderOutput:
             return
         self._record(entry._replace(pieces=0, is_whole=True, digest=_digest(self._draft_path(entry))))
         self._draft_path(entry).replace(output)
+
+    def _save_memories(self, entry: Entry, memories: Memories) -> str:
+        data = marshal.dumps(dict(memories))
+        self._memories_path(entry).write_bytes(data)
+        return xxhash.xxh3_64_hexdigest(data)
+
+    def _saved_memories(self, entry: Entry) -> Memories | None:
+        """None if they are lost, and the input has to be started again."""
+        if not entry.digest:
+            return {}
+        data = self._memories_path(entry).read_bytes() if self._memories_path(entry).is_file() else b""
+        return marshal.loads(data) if xxhash.xxh3_64_hexdigest(data) == entry.digest else None
+
+    def _memories_path(self, entry: Entry) -> Path:
+        return self._folder / _DRAFT.format(f"memories-{entry.pieces % 2}")
 
     def _open_draft(self, entry: Entry) -> BinaryIO:
         draft = self._draft_path(entry).open("r+b" if entry.size else "wb")

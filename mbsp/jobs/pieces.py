@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mbsp.data.batch import Batch
+from mbsp.data.relay import Handover, Memories, Relay, relays
 from mbsp.data.strings import Column
 from mbsp.errors import InputError
 from mbsp.formats import Origin, Passage
@@ -30,6 +31,7 @@ class Source(NamedTuple):
 
     path: str
     written_pieces: int = 0  # by an earlier run
+    memories: Memories | None = None  # what the last of those handed on
 
 
 class Share(NamedTuple):
@@ -55,6 +57,11 @@ class Parcel(NamedTuple):
 
     shares: list[Share]
     piece: Piece | None = None
+
+    @property
+    def relay(self) -> Relay | None:
+        """Its ends, if it is a piece of a long text."""
+        return self.piece.batch.relay if self.piece else None
 
 
 class Cutter:
@@ -108,7 +115,11 @@ class Cutter:
         yield from self._of_short_files()
         self._start_file()
         parcels = self._of_long_text(path, blocks) if kind == "text" else self._of_documents(path, groups)
-        yield from islice(parcels, source.written_pieces, None)
+        for number, parcel in enumerate(parcels):
+            if number == source.written_pieces and parcel.piece and parcel.piece.origin.passages[0].continued:
+                _resume(parcel.piece.batch, source.memories or {})
+            if number >= source.written_pieces:
+                yield parcel
         yield Parcel([Share(path, is_last=True)])
 
     def _start_file(self) -> None:
@@ -150,12 +161,13 @@ class Cutter:
                         yield from self.of_string(document.text, path, document.id)
 
     def _of_words(self, document: Document) -> Iterator[Parcel]:
-        for first in range(0, len(document.words), GIVEN_SENTENCES):
+        for first, relay in zip(range(0, len(document.words), GIVEN_SENTENCES), relays(), strict=False):
             sentences = document.words[first : first + GIVEN_SENTENCES]
             offset = sentences[0][0].start
             text = document.text[offset : sentences[-1][-1].end]
             passage = self._passage(document.file, document.id, len(sentences), continued=first > 0)
             piece = Piece(_given_batch(sentences, text, offset), Origin([passage], offset), [text])
+            piece.batch.relay = relay
             yield Parcel([Share(document.file, len(sentences))], piece)
 
     def of_string(self, text: str, path: str = "", id: Id | None = None) -> Iterator[Parcel]:
@@ -174,10 +186,16 @@ class Cutter:
         runs = tokenize_stream(
             noted(), tokenized=self._reading.tokenized, splitter=self._splitter, least=self._context
         )
-        for number, (offset, batch) in enumerate(runs):
+        for number, ((offset, batch), relay) in enumerate(zip(runs, relays(), strict=False)):
+            batch.relay = relay
             passage = self._passage(path, id, len(batch.sentence_bounds) - 1, continued=number > 0)
             text, start = text[offset - start :], offset
             yield Parcel([Share(path, passage.sentences)], Piece(batch, Origin([passage], offset), [text]))
+
+
+def _resume(batch: Batch, memories: Memories) -> None:
+    if batch.relay:
+        batch.relay = Relay(Handover(memories), batch.relay.after)
 
 
 def _goes_alone(document: Document) -> bool:

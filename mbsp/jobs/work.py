@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from mbsp import formats
+from mbsp.data.relay import Memories, running
 from mbsp.formats import csv
 from mbsp.io.files import TEXT, FileKind
 from mbsp.io.outputs import parse_kind
@@ -104,6 +105,7 @@ class Result(NamedTuple):
 
     shares: list[Share]
     data: list[Data]  # for each share if outputs are apart, and otherwise one for all
+    memories: Memories | None = None  # what a job needs to go on from here, if outputs are apart
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,9 @@ class Work:
         shares, piece = parcel
         if piece is None:
             return Result(shares, [b""])
-        output = self.writing.task(piece)
+        relay = parcel.relay
+        with running(relay):
+            output = self.writing.task(piece)
         divided = self.writing.apart and len(shares) > 1
         parts: list[Data]
         if isinstance(output, list):
@@ -127,7 +131,8 @@ class Work:
             parts = [bytes(output.sentences(first, last)) for first, last in pairwise(bounds)]
         else:
             parts = [output.data]
-        return Result(shares, list(map(self.writing.packed, parts)))
+        memories = relay.after.memories if relay and self.writing.apart else None
+        return Result(shares, list(map(self.writing.packed, parts)), memories)
 
 
 @dataclass(frozen=True)
@@ -137,4 +142,5 @@ class Applying:
     function: Callable[[Piece], Any]
 
     def __call__(self, parcel: Parcel) -> tuple[list[Share], list[Any]]:
-        return parcel.shares, [self.function(parcel.piece)] if parcel.piece else []
+        with running(parcel.relay):
+            return parcel.shares, [self.function(parcel.piece)] if parcel.piece else []

@@ -9,6 +9,7 @@ from mbsp.stages.functions import FunctionTagger
 from mbsp.stages.lemmatizer import Lemmatizer
 from mbsp.stages.lexicon import Lexicon
 from mbsp.stages.morphology import FeatureFinder, InflectionTagger, UniversalTagger
+from mbsp.stages.names import NameKeeper
 from mbsp.stages.relations import Attacher, RelationFinder
 from mbsp.stages.roles import RoleLabeler
 from mbsp.stages.senses import SenseTagger
@@ -19,7 +20,7 @@ from mbsp.stages.triples import TripleFinder
 STAGES: tuple[Any, ...] = (
     Lexicon, Tagger, InflectionTagger, FeatureFinder, Lemmatizer, Chunker, UniversalTagger,
     RelationFinder, Attacher, FunctionTagger, TripleFinder,
-    EntityTagger, LinkFinder, FactFinder, SenseTagger, RoleLabeler,
+    EntityTagger, NameKeeper, LinkFinder, FactFinder, SenseTagger, RoleLabeler,
 )  # fmt: skip
 
 

@@ -30,5 +30,5 @@ def tokenize_many(
     shifts = np.repeat(text_starts[:-1], np.diff(token_bounds))
     for name in ("start", "end"):
         batch.tokens.ints[name] -= shifts
-    batch.memo["texts"] = text_starts, token_bounds
+    batch.text_bounds, batch.memo["text_starts"] = token_bounds.astype(np.int32), text_starts
     return batch, np.searchsorted(batch.sentence_bounds, token_bounds).astype(np.int32)

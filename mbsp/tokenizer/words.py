@@ -10,7 +10,10 @@ from mbsp.tokenizer.batches import batch_of, checked_chars
 
 
 def from_words(sentences: Iterable[Sequence[str]]) -> Batch:
-    """Take tokens and sentences as given, bar empty sentences. Offsets are those of `join_words`."""
+    """Take tokens and sentences as given, bar empty sentences. Offsets are those of `join_words`.
+
+    Each sentence is a text of its own.
+    """
     kept = [sentence for sentence in sentences if len(sentence)]
     if any(isinstance(sentence, str) for sentence in kept):
         raise TypeError("each sentence must be a list of words, not a string")
@@ -20,7 +23,9 @@ def from_words(sentences: Iterable[Sequence[str]]) -> Batch:
     lengths = np.fromiter(map(len, words), np.int32, len(words))
     ends = np.cumsum(lengths + 1, dtype=np.int32) - 1
     bounds = np.cumsum([0, *map(len, kept)], dtype=np.int32)
-    return batch_of(checked_chars(join_words(kept)), ends - lengths, ends, bounds)
+    batch = batch_of(checked_chars(join_words(kept)), ends - lengths, ends, bounds)
+    batch.text_bounds = bounds
+    return batch
 
 
 def join_words(sentences: Iterable[Sequence[str]]) -> str:

@@ -333,7 +333,7 @@ def test_a_stage_that_reads_beyond_the_sentence_sees_whole_texts():
         name, requires, provides, optional, context = "tagger", ("word",), ("tag",), False, 10_000
 
         def __call__(self, batch):
-            words, bounds = batch.tokens.labels["word"], batch.memo["texts"][1]
+            words, bounds = batch.tokens.labels["word"], batch.text_bounds
             seen.append(len(batch))
             batch.tokens.labels["tag"] = Column(
                 words.codes[np.repeat(bounds[:-1], np.diff(bounds))], words.names

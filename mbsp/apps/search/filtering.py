@@ -137,19 +137,13 @@ def _in_sentences(batch: Batch, tokens: Flags) -> Flags:
     return np.diff(np.searchsorted(np.flatnonzero(tokens), batch.sentence_bounds)) > 0
 
 
-def parse_chosen(
-    pipeline: Pipeline, batch: Batch, chosen: Flags, *, whole_texts: bool = False
-) -> tuple[Batch, Ints]:
+def parse_chosen(pipeline: Pipeline, batch: Batch, chosen: Flags) -> tuple[Batch, Ints]:
     """Parse the chosen sentences of a tokenized batch. Return them, and the numbers that they had.
 
-    With `whole_texts`, or if a stage reads beyond the sentence, the rest of their texts is parsed too.
+    Whatever else a stage needs of their texts is parsed too.
     """
     bounds = batch.sentence_bounds
-    text_starts, token_bounds = batch.memo.get("texts", (None, np.array([0, len(batch)])))
-    if whole_texts or pipeline.context:
-        texts = np.searchsorted(token_bounds, bounds[:-1], side="right")
-        chosen = np.isin(texts, texts[chosen])
-    sentences = np.flatnonzero(chosen).astype(np.int32)
+    sentences = np.flatnonzero(_needed(pipeline, batch, chosen)).astype(np.int32)
     if len(sentences) == len(chosen):
         return pipeline.run(batch), sentences
     tokens = ranges(bounds[sentences], bounds[sentences + 1])[1]
@@ -159,9 +153,22 @@ def parse_chosen(
     )
     part = Batch(np.searchsorted(tokens, np.append(bounds[sentences], len(batch))).astype(np.int32), table)
     part.memo.update(batch.memo)
-    if text_starts is not None:
-        part.memo["texts"] = text_starts, np.searchsorted(tokens, token_bounds)
+    if batch.text_bounds is not None:
+        part.text_bounds = np.searchsorted(tokens, batch.text_bounds).astype(np.int32)
     return pipeline.run(part), sentences
+
+
+def _needed(pipeline: Pipeline, batch: Batch, chosen: Flags) -> Flags:
+    """The chosen sentences, and those that can change how they are parsed."""
+    if not (pipeline.context or pipeline.remembers):
+        return chosen
+    if pipeline.remembers and batch.relay:  # A later piece may need any of them.
+        return np.ones_like(chosen)
+    text_bounds = [0] if batch.text_bounds is None else batch.text_bounds
+    texts = np.searchsorted(text_bounds, batch.sentence_bounds[:-1], side="right")
+    last_chosen = np.full(len(text_bounds) + 1, -1)
+    np.maximum.at(last_chosen, texts[chosen], np.flatnonzero(chosen))
+    return last_chosen[texts] >= (0 if pipeline.context else np.arange(len(chosen)))
 
 
 def _compact(column: Column) -> Column:

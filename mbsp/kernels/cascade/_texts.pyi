@@ -1,0 +1,2 @@
+class Texts:
+    """Where a block's texts begin. Only kernels use it."""

@@ -1,0 +1,1 @@
+"""Kernels that follow names through a text."""

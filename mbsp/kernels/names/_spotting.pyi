@@ -1,0 +1,1 @@
+TYPES: list[str]  # the entity types that are names
