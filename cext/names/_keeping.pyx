@@ -16,7 +16,6 @@ cdef enum:
 
 cdef float MARGIN = 0.3  # A name changes its type only if the tagger is so much surer than it was before.
 cdef float LEAST_TO_ADD = 0.3  # how sure a name must have been to be found where the tagger saw none
-cdef float SURE_PLACE = 0.95  # Such a "Boston" is not short for "Boston Scientific Corp."
 
 
 cdef struct Known:
@@ -104,57 +103,9 @@ cdef class KeepingStep(Step):
         cdef Known* known = self.find(key)
         if known == NULL:
             known = self.free_place(key)
-        elif known.sureness >= sureness or known.type == LOC and known.sureness >= SURE_PLACE:
+        elif known.sureness >= sureness or known.type == LOC and type == ORG:
             return
         known[0] = Known(key >> 32, type, True, sureness, self.memory.clock)
-
-    cdef bint is_settled = self.is_settled(name)
-        cdef bint shows_type = name.has_title and own == PERSON or name.has_legal_form and own == ORG
-        if is_settled or shows_type:
-            name.sureness = 1
-            if known != NULL and known.type != own and own != UNTYPED:
-                known.weight = 0
-        elif known != NULL and own == UNTYPED:
-            type = known.type % N_TYPES if known.weight >= P[1] else UNTYPED
-        elif known != NULL and known.weight + P[0] >= name.sureness:
-            type = known.type % N_TYPES
-        name.type = UNTYPED if type == own else type
-        if type == UNTYPED:
-            return
-        if known == NULL:
-            known = self.add(name.key, type, 0)
-        known.seen = self.memory.clock
-        if known.type != type:
-            known.type, known.weight, known.sureness = type, name.sureness, name.sureness
-        elif own == type:
-            known.weight = min(known.weight + name.sureness, P[4])
-            known.sureness = max(known.sureness, name.sureness)
-        else:
-            known.weight = max(0, known.weight - P[6] * name.sureness)
-        name.sureness = known.sureness
-        self.add_short_forms(name, type, known.sureness)
-
-    cdef void add_short_forms(self, const Name* name, int32_t type, float sureness) noexcept nogil:
-        """A surname, a given name, a company's first word, and an acronym that a bracket defines."""
-        cdef float weight = sureness * (P[3] if type == PERSON else P[2])
-        if name.alias >= 0 and is_acronym(&self.block.tokens.form, name.alias):
-            self.add_word(name.alias, type, sureness, sureness)
-        if name.suffix - name.first < 2:
-            return
-        if type == PERSON:
-            self.add_word(name.suffix - 1, type, weight, sureness)
-            self.add_word(name.first, type, sureness * P[7], sureness)
-        elif type == ORG and (name.has_legal_form or P[8] == 0):
-            self.add_word(name.first, type, weight, sureness)
-
-    cdef void add_word(self, int32_t token, int32_t type, float weight, float sureness) noexcept nogil:
-        cdef uint64_t key = self.spotter.key_of(token, token + 1)
-        cdef Known* known = self.find(key)
-        if known == NULL and is_capitalised(&self.block.tokens.form, token):
-            known = self.add(key, type, weight)
-            known.sureness = sureness
-        elif known != NULL and known.weight < weight * P[5]:
-            known.type, known.weight, known.sureness = type, weight, sureness
 
     cdef bint is_settled(self, const Name* name) noexcept nogil:
         """Whether a lesson or a term list has labelled any of its words."""
@@ -282,6 +233,6 @@ cdef bint prevails(const Known* known, const Name* name) noexcept nogil:
     """Whether the earlier type holds against what the tagger says now."""
     if name.type == UNTYPED:
         return known.sureness > LEAST_TO_ADD
-    if known.is_implied and known.type == ORG and name.type == LOC and name.sureness >= SURE_PLACE:
+    if known.is_implied and known.type == ORG and name.is_plainly_a_place:
         return False
     return known.sureness + MARGIN >= name.sureness

@@ -28,6 +28,7 @@ cdef enum:
     QUOTATION_MARK = 1 << 16
     COMMA = 1 << 17
     RESTRICTION = 1 << 18
+    LOCATING = 1 << 19
     GENDERS = MASCULINE | FEMININE
 
 cdef enum:
@@ -43,6 +44,7 @@ cdef struct Name:
     int32_t type
     int32_t gender  # by its title
     bint has_title, has_legal_form
+    bint is_plainly_a_place  # Such a "Boston" is not short for "Boston Scientific Corp."
     float sureness
     uint64_t key  # of the words `first` to `suffix`
     int32_t alias  # the token that a bracket after it defines, or -1

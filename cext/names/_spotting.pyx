@@ -13,8 +13,11 @@ TYPES = ["PERSON", "ORG", "LOC", "MISC"]
 WORD_CLASSES = """
     article possessive title suffix legal_form masculine feminine personal_pronoun neuter_pronoun reflexive
     company body public_body clause_opener opening_bracket closing_bracket quotation_mark comma restriction
+    locating
 """.split()
 TAG_CLASSES = ["proper", "plural", "common"]
+
+cdef float SURE_PLACE = 0.9
 
 
 @cython.final
@@ -47,6 +50,7 @@ cdef class Spotter:
                     row += 1
                 elif is_capitalised(forms, token) and (
                     tag_class(self, token) & PROPER_TAG or token > low and tag_class(self, token) & COMMON_TAG
+                    or text_at(forms, token).length > 2 and is_acronym(forms, token)
                 ):
                     while end < stop and is_capitalised(forms, end):
                         end += 1
@@ -58,8 +62,9 @@ cdef class Spotter:
         return 0
 
     cdef int add(self, int32_t start, int32_t end, int32_t row, int32_t low, int32_t high) except -1 nogil:
+        cdef const Cells* forms = &self.block.tokens.form
         cdef const Cells* confidence = &self.block.entities.confidence
-        cdef Name name = Name(start, start, end, end, row, UNTYPED, 0, False, False, 0, 0, -1)
+        cdef Name name = Name(start, start, end, end, row, UNTYPED, 0, False, False, False, 0, 0, -1)
         cdef int32_t token
         if row >= 0:
             name.type, name.sureness = number_at(self.types, row), floats(confidence)[row] if confidence.present else 1
@@ -70,12 +75,19 @@ cdef class Spotter:
         while name.suffix - name.first > 1 and word_class(self, name.suffix - 1) & (SUFFIX | LEGAL_FORM | COMMA):
             name.suffix -= 1
             name.has_legal_form |= word_class(self, name.suffix) & LEGAL_FORM != 0
+        while name.type == PERSON and name.suffix - name.first > 2 and is_acronym(forms, name.suffix - 1) and (
+            not is_acronym(forms, name.first)
+        ):
+            name.suffix -= 1  # an honour or a degree
         while name.type <= PERSON and name.suffix - name.first > 1 and is_title(self, name.first):
             name.first += 1
         while name.start > max(low, self.names[self.size - 1].end if self.size else 0) and is_title(self, name.start - 1):
             name.start -= 1
         for token in range(name.start, name.first):
             name.has_title, name.gender = True, word_class(self, token) & GENDERS or name.gender
+        name.is_plainly_a_place = name.type == LOC and (
+            name.sureness >= SURE_PLACE or start > low and word_class(self, start - 1) & LOCATING
+        )
         name.key, name.alias = self.key_of(name.first, name.suffix), self.alias_after(&name, high)
         reserve(self.store, 1, sizeof(Name))
         self.names = <Name*>self.store.data

@@ -66,7 +66,9 @@ class Batch:
     profile: Mapping[str, Any] | None = field(default=None, repr=False)
     # Each text's first token, and the number of tokens; None if all sentences are of one text.
     text_bounds: Ints | None = None
-    relay: Relay | None = field(default=None, repr=False)  # if it is a piece of a long text, until it is parsed
+    relay: Relay | None = field(
+        default=None, repr=False
+    )  # if it is a piece of a long text, until it is parsed
     memo: dict[str, Any] = field(default_factory=dict, repr=False)  # the text, for stages that read it
 
     def __len__(self) -> int:

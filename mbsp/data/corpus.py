@@ -95,7 +95,9 @@ class Corpus:
 
     def batch(self) -> Batch:
         """The words alone, for stages to work on. Each sentence is a text of its own."""
-        return Batch(self.sentence_bounds, Table(labels={"word": self.words}), text_bounds=self.sentence_bounds)
+        return Batch(
+            self.sentence_bounds, Table(labels={"word": self.words}), text_bounds=self.sentence_bounds
+        )
 
     def source_numbers(self) -> Ints:
         """Each sentence's source. A memory tells 64 apart; any more share the last number."""

@@ -35,22 +35,27 @@ class LinkFinder(PairStage):
 
 @dataclass(frozen=True)
 class FactFinder(CompiledStage):
-    """Writes the tables `facts` and `extras`. Without learned links, it goes by word order."""
+    """Writes the tables `facts` and `extras`. Without learned links, it goes by word order.
+
+    Where it is clear, an earlier name takes the place of a pronoun, a short name or a description.
+    """
 
     kind = name = "facts"
     requires = ("tag", "chunk", "relations")
     provides = ("facts",)
     optional = True
+    remembers = True
 
     def compile(self, block: Block) -> Step:
         from mbsp.kernels.facts._facts import FactStep
+        from mbsp.kernels.names._resolving import ResolvingStep
 
         if not block.language.knows_negation:
             raise ModelError(
                 "this model knows no words of negation, so it cannot tell what a text asserts. "
                 "Facts need a language profile with a section `facts`."
             )
-        return FactStep(block)
+        return ResolvingStep(block, self.name, FactStep(block))
 
     def state(self) -> dict[str, Any]:
         return {}

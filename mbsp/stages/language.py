@@ -47,6 +47,16 @@ class Language:
         """Whether the profile can tell that a verb is passive, by its auxiliary or by its features."""
         return bool(self.entry("grammar.lemmas.passive_auxiliary") or self.entry("grammar.features.passive"))
 
+    @cached_property
+    def given_names(self) -> HashTable:
+        """From given names in lower case to 1 for a man's and 2 for a woman's."""
+        genders = {
+            name: number
+            for number, gender in enumerate(("masculine", "feminine"), 1)
+            for name in str(self.entry(f"names.given.{gender}") or "").split()
+        }
+        return HashTable.of(Strings.of(genders).hashes, np.array(list(genders.values()), np.int64))
+
     def entry(self, path: str) -> Any:
         """The profile's value at a path such as "grammar.words.negation", or None."""
         found: Any = self.profile

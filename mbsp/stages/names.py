@@ -11,7 +11,7 @@ from mbsp.stages.compiled import CompiledStage
 
 @dataclass(frozen=True)
 class NameKeeper(CompiledStage):
-    """Gives a repeated or shortened name its earlier type. It follows the entity tagger and learns nothing."""
+    """Gives a repeated or shortened name its earlier type. It follows the entity tagger."""
 
     kind = name = "names"
     requires = ("entity",)

@@ -1,0 +1,1 @@
+"""What a text has named so far. Only kernels use it."""
