@@ -33,7 +33,7 @@ cdef enum:
     EMPTY_HEAD = 1 << 26
     LIKE_PARTICLE = 1 << 27
     NAME_SUFFIX = 1 << 28
-    HONORIFIC = 1 << 29
+    TITLE = 1 << 29
 
 cdef enum:
     HELPING = 1 << 0

@@ -3,7 +3,9 @@
 from mbsp.kernels.facts._outline import LINK_TYPES
 
 cimport cython
+from libc.math cimport expf, logf
 from libc.stdint cimport int32_t
+from libc.stdlib cimport abs
 from mbsp.kernels.cascade._block cimport Block, Cells, Lookup, Step, floats, number_at, refresh
 from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, NOUN, OBJ, PRD, SBJ, WH_ADVERB, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
@@ -12,8 +14,8 @@ from mbsp.kernels.cascade._units cimport (
 )
 from mbsp.kernels.facts._cues cimport (
     AGENT, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, GOVERNED, HEARSAY, HEDGE, HELPING,
-    HONORIFIC, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER,
-    RECIPROCAL,
+    INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER, RECIPROCAL,
+    TITLE,
 )
 from mbsp.kernels.facts._expecting cimport expect_links
 from mbsp.kernels.facts._extents cimport (
@@ -33,6 +35,7 @@ from mbsp.kernels.facts._writing cimport (
 
 FUNCTIONS = ["TMP", "LOC", "DIR", "MNR", "PRP", "EXT"]  # in the order of the roles of extras
 
+cdef float LEAST_CONFIDENCE = 0.5  # of what is asserted
 cdef float UNCONFIRMED = 0.625  # how often a link holds that only word order suggests
 
 cdef enum:
@@ -180,6 +183,7 @@ cdef class FactStep(Step):
         cdef Phrase nothing = no_phrase()
         cdef const Phrase* subject
         cdef const Phrase* object
+        cdef float confidence
         cdef int i, j
         if self.subjects.are_alternatives and not self.statement.stance.negated:
             merge(&self.subjects)
@@ -189,8 +193,22 @@ cdef class FactStep(Step):
             subject = &self.subjects.phrases[i] if self.subjects.size else &nothing
             for j in range(max(self.objects.size, 1)):
                 object = &self.objects.phrases[j] if self.objects.size else &nothing
-                self.table.add(&self.statement, subject, object, subject.sureness * object.sureness * self.statement.stance.sureness)
+                confidence = self.confidence(subject, object)
+                if confidence >= LEAST_CONFIDENCE or status_of(&self.statement.stance) != ASSERTED:
+                    self.table.add(&self.statement, subject, object, confidence)
         return 0
+
+    cdef float confidence(self, const Phrase* subject, const Phrase* object) noexcept nogil:
+        """The chance that a fact has the right parts. docs/figures/facts.md says how the weights were fitted."""
+        cdef const Cells* tags = &self.block.tokens.confidence
+        cdef float links = subject.sureness * object.sureness * self.statement.stance.sureness, least_tag = 1
+        cdef int32_t token = self.statement.token, distance = abs(token - subject.head) if subject.head >= 0 else 0
+        if tags.present:
+            least_tag = floats(tags)[token]
+            least_tag = min(least_tag, floats(tags)[subject.head]) if subject.head >= 0 else least_tag
+            least_tag = min(least_tag, floats(tags)[object.head]) if object.head >= 0 else least_tag
+        links = min(max(links, 0.001), 0.999)
+        return 1 / (1 + expf(0.08 - 0.32 * logf(links / (1 - links)) - 2.14 * least_tag + 0.58 * logf(1 + distance)))
 
     cdef void find_subjects(self, const Verb* verb) noexcept nogil:
         cdef const Node* node = &self.nodes[verb.unit]
@@ -406,11 +424,11 @@ cdef class FactStep(Step):
         cdef int32_t name = self.block.entities.start.values[self.extents.entity[node.head]], title = name - 1
         if title < node.noun_start or not self.outline.classes.by_tag[title] & NOUN:
             return 0
-        if self.outline.cues.by_word[title] & HONORIFIC or self.extents.entity[title] >= 0:
+        if self.outline.cues.by_tag[title] & PROPER and not self.outline.cues.by_word[title] & TITLE:
             return 0
         cdef Stance stance = self.judge.taken_for_granted(unit, False)
         self.begin(title, &stance)
-        self.subjects.size, self.subjects.phrases[0] = 1, Phrase(name, node.head + 1, node.head, unit, 1, False)
+        self.subjects.size, self.subjects.phrases[0] = 1, Phrase(name, node.head + 1, node.head, unit, UNCONFIRMED, False)
         self.objects.size, self.objects.phrases[0] = 1, Phrase(node.noun_start, name, title, unit, 1, False)
         return self.add_combinations()
 

@@ -13,7 +13,7 @@ from mbsp.learn.hashtable import HashTable
 WORD_CLASSES = """
     negation negative_determiner negative_pronoun neutral near_miss modal hedge future hearsay attribution
     condition opens holds denies complementizer governed separation object_control alternative contrast
-    anticipation partitive pairing agent question_mark definite empty_head particle name_suffix honorific
+    anticipation partitive pairing agent question_mark definite empty_head particle name_suffix title
 """.split()
 VERB_CLASSES = ["auxiliary", "light", "subject_control", "reciprocal", "intransitive", "forestalling"]
 GOVERNOR_KINDS = ["verbs", "nouns", "adjectives"]
