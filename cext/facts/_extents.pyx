@@ -9,9 +9,12 @@ from mbsp.kernels.cascade._classes cimport (
 )
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BRACKET_CLOSES, BRACKET_OPENS, COORDINATOR, GERUND_VERB,
-    PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, STOP, VERBS, WH_CHUNK, unit_of_chunk,
+    NOUN_CHUNK, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, STOP, VERBS, WH_CHUNK, unit_of_chunk,
 )
-from mbsp.kernels.facts._cues cimport ALTERNATIVE, ATTRIBUTION, EMPTY_HEAD, NAME_SUFFIX, NEGATES, PARTITIVE, PROPER
+from mbsp.kernels.facts._cues cimport (
+    ALTERNATIVE, ATTRIBUTION, DETERMINER, EMPTY_HEAD, HEARSAY, HEDGE, LIKE_PARTICLE, NAME_SUFFIX, NEGATES, NUMBER,
+    PARTITIVE, PROPER,
+)
 from mbsp.kernels.facts._outline cimport (
     APPOS_LINK, CONJ_LINK, MARKER, NOMINAL, REL_LINK, Node, Outline, clause_start, cues_of, is_a, is_conjunct,
     kinds_between, last_joint, role_at, unit_after, unit_before,
@@ -88,6 +91,10 @@ cdef class Extents:
                 last = passed = next = joined
             next += 1
         cdef Phrase phrase = Phrase(nodes[unit].noun_start, nodes[last].end, head, unit, 1, False)
+        if unit == verb + 2 and nodes[unit - 1].kind == ADVERB_CHUNK and nodes[unit].kind == NOUN_CHUNK and (
+            self.outline.cues.by_tag[head] & DETERMINER or self.outline.cues.by_tag[phrase.start] & NUMBER
+        ) and not cues_of(self.outline, unit - 1) & (NEGATES | HEDGE | HEARSAY | LIKE_PARTICLE):
+            phrase.start = nodes[unit - 1].start  # nearly all
         self.tidy(&phrase)
         return phrase
 
@@ -99,7 +106,9 @@ cdef class Extents:
         if nodes[next].kind == PNP:
             if next == last + 1 and cues_of(self.outline, next) & PARTITIVE:
                 return next
-            if close and how & AS_SUBJECT and next < verb and not between & (MARKER | COORDINATOR):
+            if close and how & AS_SUBJECT and next < verb and not between & MARKER and (
+                not between & COORDINATOR or nodes[last].kind == PNP
+            ):
                 return next
             if last == first and self.follows_name(next, verb):
                 return -1
@@ -191,6 +200,8 @@ cdef class Extents:
         if nodes[unit].kind == WH_CHUNK and nodes[unit].end - nodes[unit].start == 1:
             other = nodes[verb].governor if nodes[verb].link == REL_LINK else nodes[unit].anchor
             unit = other if is_a(nodes, other, NOMINAL) else unit
+        if how & AS_SUBJECT:
+            unit = self.name_for(unit, verb)
         for other in range(unit, nodes[unit].high):
             if other > unit and (other == verb or nodes[other].kind & MARKER and unit < verb):
                 break
@@ -208,6 +219,18 @@ cdef class Extents:
             self.add_parts(found, phrase)
             unit = other
 
+    cdef int32_t name_for(self, int32_t unit, int32_t verb) noexcept nogil:
+        """For "founder" in "Its founder, Jon Berg, owns ...", the unit of the name; or else the same."""
+        cdef const int32_t* tags = self.outline.cues.by_tag
+        cdef const Node* node
+        cdef int32_t other
+        for other in range(unit + 2, verb if not tags[self.nodes[unit].head] & PROPER else 0):
+            node = &self.nodes[other]
+            if node.link == APPOS_LINK and node.governor == unit and node.sureness > 0.7 and not self.opens_list(other):
+                if self.nodes[other - 1].kind == PAUSE and self.entity_type(node.head) == PERSON_ENTITY:
+                    return other
+        return unit
+
     cdef bint is_next_conjunct(self, int32_t unit, int32_t previous) noexcept nogil:
         """The second member of a list is often taken for an apposition, until a third shows what it is."""
         cdef const Node* node = &self.nodes[unit]
@@ -216,9 +239,16 @@ cdef class Extents:
         return node.link == CONJ_LINK or self.opens_list(unit)
 
     cdef bint opens_list(self, int32_t unit) noexcept nogil:
-        cdef int32_t next = unit_after(self.nodes, unit, PAUSE | PNP)
-        return self.nodes[unit].link == APPOS_LINK and is_a(self.nodes, self.nodes[unit].opener, PAUSE) and (
+        cdef const Node* node = &self.nodes[unit]
+        cdef const int32_t* tags = self.outline.cues.by_tag
+        if node.link != APPOS_LINK or not is_a(self.nodes, node.opener, PAUSE):
+            return False
+        if tags[self.nodes[node.governor].head] & PROPER and self.entity_type(node.head) == NO_ENTITY:
+            return False  # Okoro, founder and chairman
+        cdef int32_t next = unit_after(self.nodes, unit, PAUSE | PNP | COORDINATOR)
+        return last_joint(self.outline.classes, node.start, node.end) > node.start and not tags[node.start] & DETERMINER or (
             next >= 0 and self.nodes[next].link == CONJ_LINK and self.nodes[next].governor == unit
+            and (tags[node.head] ^ tags[self.nodes[node.governor].head]) & PROPER == 0
         )
 
     cdef void add_parts(self, Conjuncts* found, Phrase phrase) noexcept nogil:

@@ -9,13 +9,13 @@ from libc.stdlib cimport abs
 from mbsp.kernels.cascade._block cimport Block, Cells, Lookup, Step, floats, number_at, refresh
 from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, NOUN, OBJ, PRD, SBJ, WH_ADVERB, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
-    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, COORDINATOR, FINITE_VERB, INFINITIVE, NOUN_CHUNK, PARTICLE,
-    PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
+    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE, NOUN_CHUNK,
+    PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
     AGENT, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, GOVERNED, HEARSAY, HEDGE, HELPING,
-    INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER, RECIPROCAL,
-    TITLE,
+    INTRANSITIVE, LIGHT, LIKE_PARTICLE, NAME_SUFFIX, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER,
+    RECIPROCAL, TITLE,
 )
 from mbsp.kernels.facts._expecting cimport expect_links
 from mbsp.kernels.facts._extents cimport (
@@ -27,10 +27,10 @@ from mbsp.kernels.facts._outline cimport (
     ADV_LINK, APPOS_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK,
     Node, Outline, clause_start, cues_of, is_a, is_existential, unit_after, unit_at, unit_before,
 )
-from mbsp.kernels.facts._verbs cimport Stance, Verb, is_stranded
+from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, is_stranded, status_of
 from mbsp.kernels.facts._writing cimport (
-    COMPLEMENT_ROLE, CONDITION_ROLE, MOST_EXTRAS, OTHER_ROLE, REASON_ROLE, RECIPIENT_ROLE, TIME_ROLE, Extra,
-    FactTable, Statement,
+    COMPLEMENT_ROLE, CONDITION_ROLE, MANNER_ROLE, MOST_EXTRAS, OTHER_ROLE, REASON_ROLE, RECIPIENT_ROLE, TIME_ROLE,
+    Extra, FactTable, Statement,
 )
 
 FUNCTIONS = ["TMP", "LOC", "DIR", "MNR", "PRP", "EXT"]  # in the order of the roles of extras
@@ -146,19 +146,24 @@ cdef class FactStep(Step):
 
     cdef bint is_complete(self, const Verb* verb) noexcept nogil:
         """Whether the fact in hand has the parts that its clause seems to have."""
+        if verb.complement > verb.unit > self.nodes[verb.complement].opening:
+            return False  # "The town, he said, has fallen" has no stretch that is the object.
         if verb.is_complement and (verb.kind == FINITE_VERB or self.subjects.size):
             return True
         if not self.subjects.size or self.extents.entity[verb.token] >= 0:
             return False
-        if self.nodes[self.subjects.phrases[0].unit].kind == WH_CHUNK and not verb.stance.open:
+        cdef const Phrase* subject = &self.subjects.phrases[0]
+        if self.nodes[subject.unit].kind == WH_CHUNK and not verb.stance.open:
             return False
+        if verb.understood >= 0 and self.outline.cues.by_tag[subject.head] & DETERMINER:
+            return False  # "that observed in cells" says nothing of "that".
         if is_stranded(self.outline, verb.unit) and not verb.passive:
             return self.objects.size > 0 and self.nodes[self.objects.phrases[0].unit].link != OPEN_LINK
         if self.objects.size or self.statement.n_extras or is_existential(self.outline, verb.unit):
             return True
         cdef int32_t next = unit_after(self.nodes, verb.unit, PARTICLE | ADVERB_CHUNK | QUOTE)
         return not is_a(self.nodes, next, NOMINAL | ADJECTIVE_CHUNK | BARE_PREPOSITION | INFINITIVE) and (
-            verb.unit > self.subjects.phrases[0].unit and (self.nodes[verb.unit].link != NOUN_LINK)
+            verb.unit > subject.unit and self.nodes[verb.unit].link != NOUN_LINK
             and not is_a(self.nodes, next, FINITE_VERB)
         )
 
@@ -225,6 +230,10 @@ cdef class FactStep(Step):
                 self.subjects.phrases[0] = self.extents.clause(unit, clause_start(self.nodes, unit), verb.unit)
                 self.subjects.phrases[0].sureness = self.nodes[unit].sureness
                 return
+        for unit in range(max(node.previous_verb + 1, node.marker + 1, node.low), verb.unit):
+            if self.nodes[unit].kind == NOUN_CHUNK and self.is_unclaimed(unit, verb.unit):
+                self.extents.add_conjuncts(&self.subjects, unit, verb.unit, WITH_CLAUSES | AS_SUBJECT, UNCONFIRMED)
+                return
 
     cdef void find_relation(self, const Verb* verb) noexcept nogil:
         """The verb as written, with any negation that touches it, and its particle."""
@@ -264,6 +273,8 @@ cdef class FactStep(Step):
             self.take_phrase(unit, verb.unit, how)
             return
         self.extents.add_arguments(&self.objects, verb.unit, OBJ, verb.unit, how)
+        if self.objects.size and verb.passive:
+            self.statement.stance.sureness *= UNCONFIRMED  # Few passives have an object.
         if not self.objects.size:
             self.extents.add_arguments(&self.objects, verb.unit, PRD, verb.unit, how)
         if not self.objects.size and verb.complement >= 0:
@@ -290,7 +301,7 @@ cdef class FactStep(Step):
             self.extents.add_conjuncts(&self.objects, node.governor, verb.unit, 0, node.sureness)  # the firm she founded
 
     cdef bint is_unclaimed(self, int32_t unit, int32_t verb) noexcept nogil:
-        """Whether a phrase after a verb has no part in any other clause, nor in this one so far."""
+        """Whether a phrase has no part in any other clause, nor in this one so far."""
         if not is_a(self.nodes, unit, NOUN_CHUNK | ADJECTIVE_CHUNK) or self.nodes[unit].link != NO_LINK:
             return False
         if self.nodes[unit].owner == verb:
@@ -351,6 +362,7 @@ cdef class FactStep(Step):
             if node.start < covered or node.head == self.statement.particle or self.extents.continues_name(unit) or not (
                 verb.unit == node.governor or verb.unit == node.anchor or verb.unit == node.adverbial_of or verb.unit == node.owner
                 or node.kind == PNP and unit > node.low and self.extents.follows_name(unit, verb.unit)
+                or unit == verb.unit + 1 and node.owner < 0 and self.extents.entity_type(node.head) == DATE_ENTITY
             ):
                 continue
             role = self.role_of(unit, verb.unit)
@@ -372,10 +384,12 @@ cdef class FactStep(Step):
         if node.kind & VERBS:
             if node.link == COMP_LINK or node.link == OPEN_LINK:
                 return COMPLEMENT_ROLE
-            if node.link != ADV_LINK or node.marker < 0 and node.kind != INFINITIVE:
+            if node.link != ADV_LINK:
                 return -1
+            if node.marker < 0 and node.kind == GERUND_VERB and unit > verb and not is_a(self.nodes, node.opener, PAUSE):
+                return MANNER_ROLE
             if node.marker < 0:
-                return REASON_ROLE
+                return REASON_ROLE if node.kind == INFINITIVE else -1
             if cues_of(self.outline, node.marker) & CONTRAST:
                 return -1
             if cues_of(self.outline, node.marker) & CONDITION:
@@ -400,7 +414,7 @@ cdef class FactStep(Step):
         cdef const Node* first = &self.nodes[node.governor]
         cdef int32_t before = unit_before(self.nodes, unit, QUOTE | ADVERB_CHUNK)
         cdef bint first_is_name = tags[first.head] & PROPER, is_name = tags[node.head] & PROPER and not tags[node.start] & DETERMINER
-        if self.extents.continues_name(unit) or self.extents.opens_list(unit):
+        if self.extents.continues_name(unit) or self.extents.opens_list(unit) or cues_of(self.outline, node.governor) & NAME_SUFFIX:
             return 0
         if not is_a(self.nodes, before, PAUSE) or (tags[node.head] | tags[first.head]) & NUMBER:
             return 0
@@ -414,6 +428,7 @@ cdef class FactStep(Step):
         self.extents.add_conjuncts(&self.objects, unit, node.governor, 0, node.sureness)
         if is_name and not first_is_name:
             self.subjects, self.objects = self.objects, self.subjects
+            merge(&self.subjects)
         return self.add_combinations()
 
     cdef int add_title(self, int32_t unit) except -1 nogil:

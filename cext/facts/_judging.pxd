@@ -12,10 +12,10 @@ cdef class Judge:
     cdef bint is_question, opens_with_condition
     cdef int32_t attribution  # the unit of "according to ...", or -1
     cdef int32_t speaker  # the unit of a verb like "said" that no clause was linked to, or -1
-    cdef int32_t quote_start, quote_end  # the units between the first and the last quotation mark
 
     cdef int run(self) except -1 nogil
     cdef void survey(self, int32_t low, int32_t high) noexcept nogil
+    cdef void mark_quotations(self, int32_t low, int32_t high) noexcept nogil
     cdef void note_condition(self, int32_t marker) noexcept nogil
     cdef void choose_governor(self, int32_t unit) noexcept nogil
     cdef Verb* judged(self, int32_t row) noexcept nogil

@@ -6,7 +6,7 @@ What a governor implies comes from the language profile. One that is not listed 
 cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, number_at
-from mbsp.kernels.cascade._classes cimport LGS, OPENING_QUOTE, SBJ
+from mbsp.kernels.cascade._classes cimport LGS, OBJ, OPENING_QUOTE, QUOTATION_MARK, SBJ, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, BRACKET_OPENS, COORDINATOR, FINITE_VERB, GERUND_VERB,
     INFINITIVE, OTHER_UNIT, PARTICIPLE_VERB, PAUSE, PNP, QUOTE, STOP, SUBORDINATOR, VERBS, WH_CHUNK,
@@ -54,7 +54,7 @@ cdef class Judge:
         cdef int32_t unit, cues
         self.is_question = self.opens_with_condition = False
         self.attribution = self.speaker = -1
-        self.quote_start = self.quote_end = high
+        self.mark_quotations(low, high)
         for unit in range(low, high):
             node, cues = &self.nodes[unit], cues_of(self.outline, unit)
             self.is_question |= cues & QUESTION_MARK != 0
@@ -62,10 +62,6 @@ cdef class Judge:
                 self.choose_governor(unit)
             elif cues & ATTRIBUTION and node.kind == PNP:
                 self.attribution = unit
-            elif node.kind == QUOTE and self.outline.classes.by_word[node.start] & OPENING_QUOTE:
-                self.quote_start, self.quote_end = min(self.quote_start, unit), high
-            elif node.kind == QUOTE:
-                self.quote_start, self.quote_end = low - 1 if self.quote_start == high else self.quote_start, unit
         for unit in range(low, high):
             node = &self.nodes[unit]
             if cues_of(self.outline, unit) & CONDITION and not cues_of(self.outline, unit_after(self.nodes, unit, 0)) & CONDITION:
@@ -73,16 +69,41 @@ cdef class Judge:
             elif node.kind == FINITE_VERB and is_lone_speaker(self.outline, &self.verbs.rows[node.last_verb]):
                 self.speaker = unit
 
+    cdef void mark_quotations(self, int32_t low, int32_t high) noexcept nogil:
+        """A quotation may have begun in an earlier sentence, or go on in the next."""
+        cdef int32_t unit, token, earlier
+        cdef bint inside = False, is_first = True
+        for unit in range(low, high):
+            self.nodes[unit].quoted = inside
+            for token in range(self.nodes[unit].start, self.nodes[unit].end):
+                if self.outline.classes.by_tag[token] & QUOTATION_MARK:
+                    inside = self.outline.classes.by_word[token] & OPENING_QUOTE
+                    for earlier in range(low, unit if is_first and not inside else low):
+                        self.nodes[earlier].quoted = True
+                    is_first = False
+
     cdef void choose_governor(self, int32_t unit) noexcept nogil:
         """In "is unable to pay" and "made no attempt to pay", it is not the verb that governs."""
         cdef Node* node = &self.nodes[unit]
+        cdef const Node* above
         cdef Verb* verbs = self.verbs.rows
         cdef int32_t before = unit_before(self.nodes, clause_start(self.nodes, unit), ADVERB_CHUNK | OTHER_UNIT | QUOTE)
         if node.link == CONJ_LINK and cues_of(self.outline, node.opener) & (ALTERNATIVE | NEGATES) == ALTERNATIVE:
             if self.nodes[node.governor].kind & VERBS:
                 verbs[governing_verb(self.verbs, node, &verbs[node.first_verb])].cues |= ALTERNATIVE
+        if is_a(self.nodes, node.opener, PNP) and self.outline.classes.by_tag[self.nodes[node.opener].head] & WH_PRONOUN:
+            if is_a(self.nodes, unit_before(self.nodes, node.opener, PAUSE), NOMINAL):  # the deal under which
+                node.governor, node.link = unit_before(self.nodes, node.opener, PAUSE), REL_LINK
+                return
+        if cues_of(self.outline, node.opener) & DENIES and node.previous_verb >= 0 and node.link != ADV_LINK:
+            node.governor, node.link = node.previous_verb, ADV_LINK  # resigned rather than sign
         if node.link == NO_LINK or node.link == CONJ_LINK:
             return
+        above = &self.nodes[node.governor]
+        if node.kind != FINITE_VERB and above.role == OBJ and above.owner < unit and (
+            not takes_clause(self.outline, node.governor, unit) and takes_clause(self.outline, above.owner, unit)
+        ):
+            node.governor, node.link = above.owner, OPEN_LINK  # accused the firm of lying
         if node.kind == INFINITIVE and cues_of(self.outline, node.opener) & OPENS and node.opener == node.governor:
             node.governor, node.link = node.previous_verb, ADV_LINK if node.previous_verb >= 0 else NO_LINK  # in order to
         elif is_a(self.nodes, before, NOMINAL | ADJECTIVE_CHUNK) and takes_clause(self.outline, before, unit) and not (
@@ -152,6 +173,10 @@ cdef class Judge:
             self.place_at_top(verb)
         if row == node.first_verb:
             verb.around.sureness *= node.sureness
+            if node.quoted and node.has_own_subject and self.nodes[node.opening].quoted and not verb.around.reported:
+                verb.around.reported = True
+                if governor != NULL and not self.nodes[governor.unit].quoted:
+                    verb.around.source, verb.around.cue = self.who(governor), governor.token
             verb.around.supposed |= verb.conditional or cues & CONDITION != 0
             verb.around.open |= verb.around.supposed or cues & OPENS != 0
             if verb.conditional or cues & (CONDITION | OPENS):
@@ -175,11 +200,6 @@ cdef class Judge:
             speaker = self.judged(self.nodes[self.speaker].last_verb)
             around.reported, around.source = True, -1 if speaker == NULL else self.who(speaker)
             around.cue = self.nodes[self.speaker].head
-        elif self.quote_start < node.opening and verb.unit < self.quote_end and verb.complement < 0 or (
-            self.quote_start < node.opening and verb.unit < self.quote_end and verb.complement > verb.unit
-            and not kinds_between(self.nodes, verb.unit, verb.complement) & QUOTE
-        ):
-            around.reported = True
 
     cdef void place_beside(self, Verb* verb, const Verb* first) noexcept nogil:
         """A conjunct without a tense of its own also shares the auxiliaries of the first."""
@@ -242,7 +262,7 @@ cdef class Judge:
         if verb.kind == FINITE_VERB and self.outline.cues.by_tag[verb.first] & PAST:
             around.open = around.supposed  # "will close because sales fell"
         if node.link == SUBJ_LINK or verb.kind & (INFINITIVE | BARE_VERB):
-            around.open |= not cues & DENIES
+            around.open |= not (cues | cues_of(self.outline, node.opener)) & DENIES
         elif node.marker >= 0 and not cues & (HOLDS | DENIES):
             around.open = True
         elif governor.stance.negated and follows_closely and (verb.kind != FINITE_VERB or cues & ANTICIPATION):
@@ -312,7 +332,7 @@ cdef class Judge:
             stance.reported, stance.source = host.around.reported, host.around.source
             stance.open = not definite and (host.stance.open or host.stance.negated)
         stance.open |= restrictive and self.is_negative(phrase)
-        if self.quote_start < phrase < self.quote_end and not stance.reported and host != NULL:
+        if node.quoted and not stance.reported and host != NULL:
             stance.reported, stance.source = host.around.reported, host.around.source
         return stance
 

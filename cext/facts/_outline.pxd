@@ -39,6 +39,7 @@ cdef struct Node:
     int32_t first_verb, last_verb  # rows of `Verbs`
     bint has_own_subject, passive
     int32_t opener  # the unit before it, or before its clause, leaving out adverbs and quotes
+    bint quoted
     # The further link:
     int32_t governor, link
     float sureness
@@ -87,8 +88,11 @@ cdef inline int32_t kinds_between(const Node* nodes, int32_t one, int32_t other)
 
 
 cdef inline int32_t cues_of(Outline outline, int32_t unit) noexcept nogil:
-    """The cues of a unit's first word."""
-    return outline.cues.by_word[outline.nodes[unit].start] if unit >= 0 else 0
+    """The cues of a unit's first word, and of a subordinator's last: "except if"."""
+    if unit < 0:
+        return 0
+    cdef const Node* node = &outline.nodes[unit]
+    return outline.cues.by_word[node.start] | (outline.cues.by_word[node.head] if node.kind == SUBORDINATOR else 0)
 
 
 cdef inline int32_t unit_at(Outline outline, int32_t chunk) noexcept nogil:

@@ -16,8 +16,8 @@ from mbsp.kernels.facts._cues cimport (
     AGENT, ALTERNATIVE, CONTRAST, FUTURE, HEARSAY, HEDGE, HELPING, MODAL, MODAL_TAG, NEAR_MISS, NEGATES, PAST,
 )
 from mbsp.kernels.facts._outline cimport (
-    MARKER, NOMINAL, NOUN_LINK, NO_LINK, Node, Outline, cues_of, is_a, is_existential, kinds_between, unit_after,
-    unit_before,
+    ADV_LINK, MARKER, NOMINAL, NOUN_LINK, NO_LINK, Node, Outline, cues_of, is_a, is_existential, kinds_between,
+    unit_after, unit_before,
 )
 from mbsp.kernels.text.buffers cimport reserve
 
@@ -77,6 +77,8 @@ cdef class Verbs:
                 verb.passive = self.rows[self.size - 1].passive
             elif tags[token] & PARTICIPLE or helper & COPULA and self.outline.cues.by_tag[token] & PAST:
                 verb.passive = not helper & PERFECT_AUXILIARY
+            if verb.passive and not helper and not conjoined and verb.kind == FINITE_VERB:
+                verb.kind = PARTICIPLE_VERB
             self.size += 1
             first, cues, kind, helper, conjoined = token + 1, 0, 0, 0, False
 
@@ -142,9 +144,9 @@ cdef bint is_passive(Outline outline, int32_t unit, bint has_auxiliary) noexcept
     if has_auxiliary or not (node.passive or outline.cues.by_tag[node.head] & PAST):
         return node.passive
     if not node.passive:
-        return node.object < 0 and node.marker < 0 and node.link == NOUN_LINK and not node.has_own_subject or (
-            node.object < 0 and cues_of(outline, unit_after(nodes, unit, 0)) & AGENT and node.link == NOUN_LINK
-        )
+        if node.link == NOUN_LINK and cues_of(outline, unit_after(nodes, unit, 0)) & AGENT:
+            return node.object < 0
+        return (node.link == NOUN_LINK or node.link == ADV_LINK) and max(node.subject, node.object, node.marker) < 0
     if node.has_own_subject and node.object > unit:
         return False
     if node.link != NO_LINK or node.subject < 0 or cues_of(outline, unit_after(nodes, unit, ADVERB_CHUNK)) & AGENT:
