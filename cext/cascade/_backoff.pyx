@@ -28,7 +28,6 @@ cpdef enum:
     OFFSET_BITS = 25
     DENSE = 1 << 25
     SOURCE_SHIFT = 26
-    VOTES_PER_NAT = 16
 
 
 cdef struct Level:
@@ -72,7 +71,7 @@ cdef class TrieVoter(Voter):
     cdef const uint32_t* entries
     cdef const int8_t* entry_votes
     cdef const float* bias
-    cdef float carry
+    cdef float carry, nats_per_vote
     cdef Level* levels  # The first is the root.
     cdef int n_levels
     # A step is a query's try at one level: its key and its place in the table.
@@ -86,6 +85,7 @@ cdef class TrieVoter(Voter):
 
     def __init__(self, trie):
         self.arrays, self.carry, self.n_levels = [trie], trie.carry, len(trie.parents) + 1
+        self.nats_per_vote = 1 / trie.votes_per_nat
         self.n_features, self.n_classes = trie.n_features, len(trie.bias)
         if self.n_classes > MOST_CLASSES:
             raise ValueError("a trie has too many classes")
@@ -198,9 +198,9 @@ cdef class TrieVoter(Voter):
     cdef int vote(self, const int32_t* values, const int32_t* rows, int n, float* scores) except -1 nogil:
         self.add_entries(self.descend(values, n))
         if uses_wide_vectors():
-            pool_wide(scores, self.n_classes, rows, n, self.votes, self.carry, self.bias, 1.0 / VOTES_PER_NAT)
+            pool_wide(scores, self.n_classes, rows, n, self.votes, self.carry, self.bias, self.nats_per_vote)
         else:
-            pool(scores, self.n_classes, rows, n, self.votes, self.carry, self.bias, 1.0 / VOTES_PER_NAT)
+            pool(scores, self.n_classes, rows, n, self.votes, self.carry, self.bias, self.nats_per_vote)
         return 0
 
     def reached(self, query):

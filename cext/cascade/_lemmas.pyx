@@ -53,7 +53,58 @@ def endings(words, alphabet):
 
 
 @cython.final
+cdef class PerfectFinder:
+    """Gives a contraction its other lemma where it is the auxiliary of a perfect."""
+    cdef Block block
+    cdef Names* lemma
+    cdef Lookup* verbs
+    cdef Lookup* words
+    cdef Lookup* always
+    cdef Lookup* never
+    cdef Lookup* between
+    cdef Lookup* participles
+    cdef Lookup* objects
+
+    def __init__(self, Block block not None, perfect):
+        numbered, self.block, self.lemma = block.language.numbered, block, block.constant([perfect.lemma])
+        self.words = block.lookup(&block.tokens.form, numbered(perfect.words), 0, ("lower",))
+        self.always = block.lookup(&block.tokens.form, numbered(perfect.always), 0, ("lower",))
+        self.never = block.lookup(&block.tokens.form, numbered(perfect.never), 0, ("lower",))
+        self.verbs = block.lookup(&block.tokens.tag, numbered(perfect.tags))
+        self.between = block.lookup(&block.tokens.tag, numbered(perfect.tags_between))
+        self.participles = block.lookup(&block.tokens.tag, numbered(perfect.participle_tags))
+        self.objects = block.lookup(&block.tokens.tag, numbered(perfect.object_tags))
+
+    cdef int run(self) except -1 nogil:
+        cdef Cells* lemmas = &self.block.tokens.lemma
+        cdef Py_ssize_t token
+        refresh(self.words)
+        refresh(self.verbs)
+        for token in range(self.block.n_tokens):
+            if number_at(self.words, token) and number_at(self.verbs, token) and self.opens_perfect(token):
+                lemmas.values[token] = intern(lemmas.names, name_of(self.lemma, 0))
+        return 0
+
+    cdef bint opens_perfect(self, Py_ssize_t token) except -1 nogil:
+        cdef Py_ssize_t verb = token + 1, sentence = self.block.sentence_of.values[token]
+        cdef Py_ssize_t end = self.block.bounds.values[sentence + 1]
+        refresh(self.always)
+        refresh(self.never)
+        refresh(self.between)
+        refresh(self.participles)
+        refresh(self.objects)
+        while verb < end and number_at(self.between, verb):
+            verb += 1
+        if verb == end or number_at(self.never, verb):
+            return False
+        if number_at(self.always, verb):
+            return True
+        return number_at(self.participles, verb) and verb + 1 < end and number_at(self.objects, verb + 1)
+
+
+@cython.final
 cdef class LemmaStep(Step):
+    cdef PerfectFinder perfects
     cdef Searcher analogy
     cdef LemmaRanker ranker  # or None
     cdef PerfectHash* lexicons
@@ -83,6 +134,7 @@ cdef class LemmaStep(Step):
         self.additions = block.constant(lemmatizer.additions)
         self.tag_numbers = block.lookup(&block.tokens.tag, block.language.numbered(lemmatizer.tags))
         self.cased_tags = block.lookup(&block.tokens.tag, block.language.numbered(lemmatizer.cased_tags))
+        self.perfects = None if lemmatizer.perfect is None else PerfectFinder(block, lemmatizer.perfect)
         self.lowered, self.spelled, self.known = block.buffer(), block.buffer(), block.scratch()
 
     cdef int run(self) except -1 nogil:
@@ -102,6 +154,8 @@ cdef class LemmaStep(Step):
                 entry.tags[1], entry.lemmas[1] = entry.tags[0], entry.lemmas[0]
                 entry.tags[0], entry.lemmas[0] = tags[token], self.lemma_of(token)
             lemmas[token] = entry.lemmas[entry.tags[0] != tags[token]]
+        if self.perfects is not None:
+            self.perfects.run()
         self.block.edition += 1
         return 0
 

@@ -8,5 +8,7 @@ cdef class SequenceFramer(Framer):
     cdef object steps
     cdef Automaton automaton
     cdef Buffer* trellis
+    cdef Cells* style
+    cdef Cells* sentence_styles
 
     cdef Py_ssize_t search_from(self, Py_ssize_t start) except -1 nogil

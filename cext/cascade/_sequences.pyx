@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from mbsp.kernels.cascade._capitals import PLACES, STYLES
+
 cimport cython
 from libc.math cimport expf
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 from mbsp.kernels.cascade._block cimport Block, Lookup, floats, labelled, refresh, resize
+from mbsp.kernels.cascade._capitals cimport write_places, write_runs, write_styles
 from mbsp.kernels.cascade._classes cimport VERB, Classes
 from mbsp.kernels.cascade._framing cimport scores_of
 from mbsp.kernels.cascade._phrases cimport PhraseFinder
@@ -21,7 +24,13 @@ cdef class SequenceFramer(Framer):
     def __init__(self, Block block not None, steps=None):
         Framer.__init__(self, block)
         self.trellis = block.buffer()
+        self.style, self.sentence_styles = self.add_own("style", STYLES), block.scratch()
         self.steps = steps
+
+    cdef int describe(self) except -1 nogil:
+        if not self.style.unread:
+            write_styles(self.block, self.focus, self.sentence_styles, self.style)
+        return 0
 
     cdef int set_labels(self, strings) except -1:
         n, steps = len(strings), self.steps and self.steps(strings)
@@ -150,6 +159,24 @@ cdef class ChunkFramer(SpanFramer):
 
 @cython.final
 cdef class EntityFramer(SpanFramer):
+    # Through these anchors all the words of a name see the same evidence for its type.
+    cdef Cells* first
+    cdef Cells* last
+    cdef Cells* place
+
+    def __init__(self, Block block not None, steps=None):
+        SpanFramer.__init__(self, block, steps)
+        self.first, self.last = self.add_anchor("first"), self.add_anchor("last")
+        self.place = self.add_own("place", PLACES)
+
+    cdef int choose(self) except -1 nogil:
+        SpanFramer.choose(self)
+        return write_runs(self.block, self.first, self.last)
+
+    cdef int describe(self) except -1 nogil:
+        SpanFramer.describe(self)
+        return write_places(self.block, self.focus, self.first, self.last, self.place)
+
     cdef int apply(self) except -1 nogil:
         return self.write_spans(&self.block.entities.start, &self.block.entities.end, &self.block.entities.type,
                                 &self.block.entities.confidence, &self.block.tokens.entity)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os.path import commonprefix
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,23 @@ def keys_of(words: Column, tags: Column) -> NDArray[np.uint64]:
     return words.names.hashes[words.codes] ^ tags.names.hashes[tags.codes] * np.uint64(3)
 
 
+class Perfect(NamedTuple):
+    """When a contraction such as "'s" has another lemma than usual: before a participle with an object."""
+
+    lemma: str
+    words: tuple[str, ...]  # the contraction, in lower case
+    tags: tuple[str, ...]  # its tags as a verb
+    tags_between: tuple[str, ...]  # what may stand before the participle
+    participle_tags: tuple[str, ...]
+    object_tags: tuple[str, ...]  # what an object may start with
+    always: tuple[str, ...]  # participles that need no object
+    never: tuple[str, ...]  # participles whose passive has one
+
+    @classmethod
+    def from_state(cls, state: list[Any]) -> Self:
+        return cls(str(state[0]), *(tuple(map(str, items)) for items in state[1:]))
+
+
 @dataclass(frozen=True, eq=False)
 class Lemmatizer(CompiledStage):
     """A rule cuts some letters off a word and adds others; rule 0 does nothing."""
@@ -45,6 +62,7 @@ class Lemmatizer(CompiledStage):
     tags: tuple[str, ...]
     cased_tags: tuple[str, ...]  # whose lemmas keep their capitals
     domains: tuple[HashTable, ...] = ()  # lexicons from adapting; a later one overrules
+    perfect: Perfect | None = None
     lessons: "Recall | None" = None
     ranking: LemmaRanking | None = None  # learned from a treebank; takes the place of `lexicon` and `analogy`
 
@@ -75,6 +93,11 @@ class Lemmatizer(CompiledStage):
         None if it can also change a word's start or middle.
         """
         return None if self.ranking else list(zip(self.cuts.tolist(), self.additions, strict=True))
+
+    @property
+    def by_context(self) -> list[tuple[str, str]]:
+        """Each (word, lemma) that only the rest of the sentence can bring about."""
+        return [(word, self.perfect.lemma) for word in self.perfect.words] if self.perfect else []
 
     def compile(self, block: Block) -> Step:
         step = _lemmas.LemmaStep(block, self)
@@ -126,6 +149,7 @@ class Lemmatizer(CompiledStage):
             "additions": self.additions.items,
             "ranking": self.ranking and self.ranking.state(),
             "domains": [table.state() for table in self.domains],
+            "perfect": self.perfect and list(self.perfect),
         }
         return parts | {name: getattr(self, name) for name in ("cuts", "alphabet", "tags", "cased_tags")}
 
@@ -140,6 +164,7 @@ class Lemmatizer(CompiledStage):
             tuple(state["tags"]),
             tuple(state["cased_tags"]),
             tuple(map(HashTable.from_state, state["domains"])),
+            Perfect.from_state(state["perfect"]) if state.get("perfect") else None,
             ranking=LemmaRanking.from_state(state["ranking"]) if state.get("ranking") else None,
         )
 

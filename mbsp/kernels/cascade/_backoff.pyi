@@ -11,7 +11,6 @@ COUNT_SHIFT: int
 OFFSET_BITS: int
 DENSE: int
 SOURCE_SHIFT: int
-VOTES_PER_NAT: int
 
 class TrieVoter(Voter):
     """Adds the votes of every node that a query reaches. It trusts the indices, which `Backoff` checks."""

@@ -23,6 +23,7 @@ Floats = NDArray[np.float32]
 EXACT_COUNTS = 1024  # Larger counts are kept to within half a percent.
 COUNT_STEP = 1.01
 NO_SOURCE = 255
+VOTES_PER_NAT = 16.0  # at most
 
 
 def encode_counts(counts: NDArray[np.integer]) -> NDArray[np.uint32]:
@@ -64,6 +65,7 @@ class Backoff:
     carry: float  # the weight of the scores that a query arrives with
     bias: Floats
     n_features: int
+    votes_per_nat: float = VOTES_PER_NAT
 
     def __post_init__(self) -> None:
         classes = self.entries & np.uint32(MOST_CLASSES - 1 << _backoff.CLASS_SHIFT)
@@ -73,6 +75,7 @@ class Backoff:
             and np.all((self.features >= 0) & (self.features < self.n_features))
             and self.nodes.largest(_backoff.OFFSET_BITS) + len(self.bias) <= len(self.entries)
             and len(self.bias)
+            and self.votes_per_nat > 1e-3
             and self.entries[-1] & _backoff.LAST_ENTRY
             and classes.max() >> _backoff.CLASS_SHIFT < len(self.bias)
             and np.all(np.abs([self.carry, *self.bias]) < 1e6)
@@ -107,7 +110,7 @@ class Backoff:
             label = entry >> _backoff.CLASS_SHIFT & MOST_CLASSES - 1
             if count := decode_count(entry >> _backoff.COUNT_SHIFT):
                 node.counts[label] = count
-                node.votes[label] = ((entry & 0xFF ^ 0x80) - 0x80) / _backoff.VOTES_PER_NAT
+                node.votes[label] = ((entry & 0xFF ^ 0x80) - 0x80) / self.votes_per_nat
             if entry & _backoff.LAST_ENTRY:
                 break
         return node
@@ -125,4 +128,5 @@ class Backoff:
             float(state["carry"]),
             array(state, "bias", np.float32, 1),
             int(state["n_features"]),
+            float(state.get("votes_per_nat", VOTES_PER_NAT)),
         )

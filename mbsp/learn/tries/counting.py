@@ -11,7 +11,7 @@ from mbsp.kernels.cascade import _backoff, _counting
 from mbsp.kernels.text import _hashtable
 from mbsp.learn import pooling
 from mbsp.learn.hashtable import HashTable
-from mbsp.learn.tries.backoff import Backoff, Floats, Ints, encode_counts, levels_of
+from mbsp.learn.tries.backoff import VOTES_PER_NAT, Backoff, Floats, Ints, encode_counts, levels_of
 
 # Nodes of under 4, under 40 and more instances are weighed apart.
 SIZE_BANDS = np.array([4, 40], dtype=np.float32)
@@ -139,10 +139,11 @@ class Tries:
 
     def freeze(self, carry: float, bias: Floats, weights: Floats, sources: Ints) -> Backoff:
         estimates = list(self.estimates(np.zeros(0, dtype=np.int32)))
-        votes = [
-            np.clip(np.rint(estimate.lifts * weight[estimate.bands] * _backoff.VOTES_PER_NAT), -128, 127)
-            for estimate, weight in zip(estimates, weights, strict=True)
-        ]
+        nats = [each.lifts * weight[each.bands] for each, weight in zip(estimates, weights, strict=True)]
+        # A vote is one signed byte. Cutting off the large ones would hide the gaps between them.
+        largest = max(float(np.abs(level).max(initial=1)) for level in nats)
+        votes_per_nat = min(VOTES_PER_NAT, 127 / largest)
+        votes = [np.rint(level * votes_per_nat) for level in nats]
         kept = [
             np.bincount(level.entry_nodes, vote != 0) > 0
             for level, vote in zip(self.levels, votes, strict=True)
@@ -170,7 +171,14 @@ class Tries:
             raise SettingsError("the tries hold over 33 million class counts; raise least_gain to prune them")
         table = HashTable.of(np.concatenate(keys), np.concatenate(places))
         return Backoff(
-            self.parents, self.features, table, np.concatenate(entries), carry, bias, len(self.values)
+            self.parents,
+            self.features,
+            table,
+            np.concatenate(entries),
+            carry,
+            bias,
+            len(self.values),
+            votes_per_nat,
         )
 
 
