@@ -1,4 +1,4 @@
-"""Score the English model and spaCy from raw text, and measure calibration. See docs/accuracy.md."""
+"""Score the English model and spaCy from raw text, and measure calibration. See docs/figures/accuracy.md."""
 
 import gzip
 from bisect import bisect_left
@@ -12,22 +12,24 @@ import click
 import conllu
 import numpy as np
 from analyses import Analyser, Analysis, Link, Span, by_mbsp, by_spacy
-from common import data_option, print_table, spacy_option
+from common import corpus_file, data_option, print_table, spacy_option
 
 import mbsp
 from mbsp.data.corpus import Corpus
 from mbsp.data.spans import read_spans
+from mbsp.training.evaluation import scores
 
 Outcomes = list[tuple[float, bool]]  # each answer's confidence, and whether it was right
 
 ROLES = {"nsubj": "SBJ", "expl": "SBJ", "obj": "OBJ"}
 NAMES = {"PER": "PERSON", "ORG": "ORG", "LOC": "LOC"}
+NAME_SETS = (("uner-en-pud", "test"), ("wikigold", "dev"), ("uner-en-ewt", "dev"), ("fire-names", "dev"))
 CONTENT = ("NOUN", "VERB", "ADJ", "AUX")
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.01)
 
 
 def f1(outcomes: Outcomes, wanted: int) -> float:
-    return 200 * sum(right for _, right in outcomes) / (len(outcomes) + wanted)
+    return 100 * scores.f1(sum(right for _, right in outcomes), len(outcomes), wanted)
 
 
 def accuracy(outcomes: Outcomes) -> float:
@@ -149,7 +151,10 @@ def names(path: Path, analyse: Analyser) -> tuple[Outcomes, int]:
 
 def calibration(data: Path, model: mbsp.Pipeline, gum: Treebank) -> Iterator[list[str]]:
     analyse = partial(by_mbsp, model)
-    found, (sentences, spans) = analyse(gum.text), gold_spans(data / "conll2000" / "test.txt.gz", "chunk")
+    found, (sentences, spans) = (
+        analyse(gum.text),
+        gold_spans(corpus_file(data, "conll2000", "test.txt.gz"), "chunk"),
+    )
     chunks: Any = model.parse_words(sentences).chunks
     layers = {
         "tags, GUM dev": gum.tags(found),
@@ -158,7 +163,7 @@ def calibration(data: Path, model: mbsp.Pipeline, gum: Treebank) -> Iterator[lis
             *gum.relations(found.links, "SBJ"),
             *gum.relations(found.links, "OBJ"),
         ],
-        "names, WikiGold test": names(data / "wikigold" / "test.conll.gz", analyse)[0],
+        "names, WikiGold test": names(corpus_file(data, "wikigold", "test.conll.gz"), analyse)[0],
     }
     for name, outcomes in layers.items():
         confidence, right = np.array(outcomes).T
@@ -179,23 +184,27 @@ def calibration(data: Path, model: mbsp.Pipeline, gum: Treebank) -> Iterator[lis
 def main(data: Path, spacy_model: str) -> None:
     import spacy
 
-    model = mbsp.load(lessons=False)
+    model = mbsp.load()
     systems: dict[str, Analyser] = {
         "mbsp": partial(by_mbsp, model),
         "mbsp --fast": partial(by_mbsp, model.fast()),
         "spaCy small": partial(by_spacy, spacy.load(spacy_model)),
     }
-    ewt, gum = (Treebank.read(data / f"ud-english-{name}" / "dev.conllu.gz") for name in ("ewt", "gum"))
+    ewt, gum = (
+        Treebank.read(corpus_file(data, f"ud-english-{name}", "dev.conllu.gz")) for name in ("ewt", "gum")
+    )
 
     def row(name: str, analyse: Analyser) -> list[str]:
-        entities = (
-            f1(*names(data / corpus / "test.conll.gz", analyse)) for corpus in ("uner-en-pud", "wikigold")
-        )
-        pairs = [*zip(ewt.scores(analyse), gum.scores(analyse), strict=True), tuple(entities)]
+        pairs = zip(ewt.scores(analyse), gum.scores(analyse), strict=True)
         return [name, *(f"{first:.1f} / {second:.1f}" for first, second in pairs)]
 
-    header = ["", "Tags", "Lemmas", "Subjects", "Objects", "Sentences", "Entities"]
+    def names_row(name: str, analyse: Analyser) -> list[str]:
+        files = (corpus_file(data, corpus, f"{split}.conll.gz") for corpus, split in NAME_SETS)
+        return [name, *(f"{f1(*names(file, analyse)):.1f}" for file in files)]
+
+    header = ["", "Tags", "Lemmas", "Subjects", "Objects", "Sentences"]
     print_table(header, (row(*system) for system in systems.items()))
+    print_table(["", *map(" ".join, NAME_SETS)], (names_row(*system) for system in systems.items()))
     header = ["", "Mean confidence", "Right", "Calibration error", "Right under 0.7", "0.7 to 0.95", "Above"]
     print_table(header, calibration(data, model, gum))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 from common import cpu_seconds, data_option, print_table
-from mbsp.models.recipe.corpus import training_examples
+from mbsp.models.recipe.sentences import example_of, read_sentences
 
 import mbsp
 from mbsp.optimize import optimize_stage
@@ -15,7 +15,8 @@ SAMPLE_WORDS = {"tagger": 80_000, "relations": 100_000}
 
 
 def rows(data: Path, seconds: float, every: int, output: Path) -> Iterator[list[object]]:
-    examples = [example for example in training_examples(data, every=every) if "tag" in example.labels]
+    shards = sorted(data.glob("*.conllu"))[::every]
+    examples = [example_of(sentence, "") for path in shards for sentence in read_sentences(path)]
     if not examples:
         raise click.ClickException(f"{data} has no labelled text. models/recipe/ says how to make it.")
     lexicon = mbsp.Pipeline([mbsp.load()["lexicon"]])

@@ -3,16 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import click
 import numpy as np
-from common import print_table
-from mbsp.models.recipe import framenet, propbank, semantic, semcor
-from nltk.corpus import ppattach, treebank
+from common import corpus_file, data_option, nltk_corpus, print_table
+from mbsp.models.recipe import semantic
+from mbsp.models.recipe.propbank import read_rolesets
+from semantics_data import role_examples, semcor_files, sense_examples
 
 import mbsp
 from mbsp.classify.estimator import MemoryBasedClassifier
+from mbsp.corpus.trees import example_of
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus, Example
 from mbsp.data.strings import Column
@@ -22,7 +26,6 @@ from mbsp.learn.labeling.training import train_labeler
 from mbsp.stages.units import Units
 from mbsp.training.evaluation.scores import Item, item_scores
 
-RETRAINED = ("functions", "senses", "roles")
 QUADRUPLE = {"verb": 1, "object": 3, "preposition": 4, "noun": 6}  # places in "They ate the X with the Y"
 ATTACHMENT_DESCENTS = (
     "preposition verb_lemma object_lemma noun_lemma",
@@ -42,8 +45,12 @@ ATTACHMENT_DESCENTS = (
 File = TypeVar("File")
 
 
+def before(model: mbsp.Pipeline, name: str) -> list[Any]:
+    return list(takewhile(lambda stage: stage.name != name, model.stages))
+
+
 def every_fifth(files: Sequence[File]) -> tuple[list[File], list[File]]:
-    """The files for training, and those held out."""
+    """The files that the baselines learn from, and those for testing."""
     return [file for number, file in enumerate(files) if number % 5 != 4], list(files[4::5])
 
 
@@ -110,55 +117,47 @@ def print_links(title: str, types: str, systems: dict[str, dict[str, Any]]) -> N
     print_table([f"{title}, {count:,} links", "Precision", "Recall", "F1", *types.split()], rows)
 
 
-def functions(ready: list[Any]) -> Any:
-    news, held_news = map(semantic.treebank_examples, every_fifth(treebank.fileids()))
-    texts, held_texts = map(framenet.examples, every_fifth(framenet.running_texts()))
-    verbs, held_verbs = map(framenet.examples, every_fifth(framenet.verb_entries()))
-    # FrameNet files a sentence under each of its annotated verbs.
-    seen = {tuple(example.words) for example in texts + verbs}
-    everyday = [example for example in held_texts + held_verbs if tuple(example.words) not in seen]
-    stage = semantic.train_functions(ready, news + texts + verbs)
-    for title, training, held in (("Treebank", news, held_news), ("FrameNet", texts + verbs, everyday)):
-        train, test = (Instances.of(stage, ready, examples) for examples in (training, held))
-        annotated = test.corpus.links["function"].ints["head"]
-        counted = np.isin(Units.of(test.batch).heads[test.frame.anchors["head"]], annotated)
-        counted |= title == "Treebank"
-        systems = {"commonest for the first word": most_frequent(train, test, "bond first.lower")}
-        systems["mbsp"] = test.guesses(stage)
-        scores = {name: test.link_scores("function", labels, counted) for name, labels in systems.items()}
-        print_links(title, "TMP LOC DIR MNR PRP EXT CLR LGS", scores)
-    return stage
+def letters(words: Iterable[str]) -> str:
+    return "".join(filter(str.isalpha, "".join(words)))
 
 
-def senses(ready: list[Any]) -> None:
-    """Only the senses that SemCor itself gives are scored, not those of pronouns and years."""
-    files = every_fifth(semcor.files())
-    stage = semantic.train_senses(ready, files[0])
-    train, test = (Instances.of(stage, ready, semcor.examples(f, pronouns_and_years=False)) for f in files)
-    for part in (train, test):
-        part.known = part.answers != ""
-    usual = most_frequent(train, test, "tag")
-    first = np.array([listed.partition("|")[0] for listed in test.values("senses")])
+def functions(model: mbsp.Pipeline, quoted: set[str]) -> None:
+    treebank, stage, ready = nltk_corpus("treebank"), model["functions"], before(model, "functions")
+    parts = (map(example_of, treebank.parsed_sents(files)) for files in every_fifth(treebank.fileids()))
+    train, test = (
+        Instances.of(stage, ready, (e for e in part if letters(e.words) not in quoted)) for part in parts
+    )
     systems = {
-        "commonest for the tag": usual,
-        "WordNet's first sense, or else the tag's": np.where(first == "", usual, first),
-        "commonest for the tag and noun": most_frequent(train, test, "tag senses lemma.lower"),
+        "commonest for the first word": most_frequent(train, test, "bond first.lower"),
+        "mbsp": test.guesses(stage),
+    }
+    scores = {name: test.link_scores("function", labels, test.known) for name, labels in systems.items()}
+    print_links("Treebank", "TMP LOC DIR MNR PRP EXT CLR LGS", scores)
+
+
+def senses(model: mbsp.Pipeline) -> None:
+    """Only the nouns to which SemCor gives a sense are scored."""
+    stage, files = model["senses"], every_fifth(semcor_files())[1]
+    test = Instances.of(stage, before(model, "senses"), sense_examples(files))
+    known = test.answers != ""
+    systems = {
+        "WordNet's commonest sense": np.array([listed.partition("|")[0] for listed in test.values("senses")]),
         "mbsp": test.guesses(stage),
     }
     rows = (
-        [name, f"{100 * np.mean((labels == test.answers)[test.known]):.1f}"]
-        for name, labels in systems.items()
+        [name, f"{100 * np.mean((labels == test.answers)[known]):.1f}"] for name, labels in systems.items()
     )
-    print_table([f"SemCor, {test.known.sum():,} noun chunks", "Accuracy"], rows)
+    print_table([f"SemCor, {known.sum():,} noun chunks", "Accuracy"], rows)
 
 
-def roles(ready: list[Any]) -> None:
-    files = every_fifth(treebank.fileids())
-    stage = semantic.train_roles(ready, files[0])
-    train, test = (Instances.of(stage, ready, propbank.examples(part)) for part in files)
+def roles(model: mbsp.Pipeline, quoted: set[str]) -> None:
+    stage, ready = model["roles"], before(model, "roles")
+    parts = map(role_examples, every_fifth(nltk_corpus("treebank").fileids()))
+    train, test = (
+        Instances.of(stage, ready, (e for e in part if letters(e.words) not in quoted)) for part in parts
+    )
     systems = {
         "commonest for the relation": most_frequent(train, test, "relation"),
-        "commonest for the relation, slot and verb": most_frequent(train, test, "relation slot predicate"),
         "mbsp": test.guesses(stage),
     }
     scores = {name: test.link_scores("role", labels, test.known) for name, labels in systems.items()}
@@ -167,7 +166,7 @@ def roles(ready: list[Any]) -> None:
 
 def quadruples(ready: list[Any], split: str) -> tuple[Frame, Column]:
     """The four words, with the lemmas and word classes that the English model gives them."""
-    cases = ppattach.attachments(split)
+    cases = nltk_corpus("ppattach").attachments(split)
     corpus = Corpus.of(Example(["They", c.verb, "the", c.noun1, c.prep, "the", c.noun2]) for c in cases)
     tokens, columns = semantic.parsed(corpus, ready).tokens.labels, {}
     for name, place in QUADRUPLE.items():
@@ -207,12 +206,15 @@ def attachment(ready: list[Any]) -> None:
 
 
 @click.command(help=__doc__)
-def main() -> None:
-    ready = [stage for stage in mbsp.load().stages if stage.name not in RETRAINED]
-    attachment(ready)
-    ready.append(functions(ready))
-    senses(ready)
-    roles(ready)
+@data_option
+def main(data: Path) -> None:
+    model, frames = mbsp.load(), corpus_file(data, "propbank-frames", "frames.tar.gz")
+    # The frame files, which the model learned from, quote some of the Treebank's sentences.
+    quoted = {letters(example.words) for roleset in read_rolesets(frames) for example in roleset.examples}
+    attachment(before(model, "chunker"))
+    functions(model, quoted)
+    senses(model)
+    roles(model, quoted)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import click
 import numpy as np
 from common import corpus_file, data_option, nltk_corpus, print_table
-from mbsp.models.recipe.semantic import treebank_examples
 from semantics import every_fifth
 from sklearn.model_selection import KFold, cross_val_predict
 
 import mbsp
 from mbsp.classify.estimator import MemoryBasedClassifier
+from mbsp.corpus.trees import example_of
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus, Example
 from mbsp.data.spans import read_spans
@@ -193,7 +193,10 @@ def main(data: Path) -> None:
     classic = mbsp.train(train, stages="chunker", base=chunker, settings=window, given_tags=True)
     old, new = (chunk_scores(Corpus.of(test), model) for model in (classic, chunker))
 
-    examples = [treebank_examples(files) for files in every_fifth(nltk_corpus("treebank").fileids())]
+    treebank = nltk_corpus("treebank")
+    examples = [
+        list(map(example_of, treebank.parsed_sents(files))) for files in every_fifth(treebank.fileids())
+    ]
     corpora = [Corpus.of(part) for part in examples]
     batches = [parsed(corpus, chunker) for corpus in corpora]
     functions, function_scores = guessed_functions(corpora, batches)

@@ -1,22 +1,19 @@
 """Generated clauses with a time, a place or an agent.
 
-The Treebank sample and FrameNet seldom have a named place after an object, or "by Friday" after a passive.
+FrameNet and PropBank seldom have a named place after an object, or a deadline after a passive.
 """
 
+from calendar import day_name, month_name
 from collections.abc import Iterator
-
-from nltk.corpus import gazetteers
 
 from mbsp.data.corpus import Example, Link
 
+from .amounts import day
 from .generated import TIMES, Grammar, Word
-
-DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-MONTHS = "January February March April May June July August September October November December".split()
 
 
 def words_of(phrase: Word) -> list[str]:
-    return [word.text for word, _ in phrase.flattened()]
+    return [token.text for token in phrase.tokens()]
 
 
 def time(grammar: Grammar) -> list[str]:
@@ -25,22 +22,20 @@ def time(grammar: Grammar) -> list[str]:
     return grammar.chance.choice(
         [
             words_of(grammar.time()),
-            [pick("on", relative), pick(*DAYS)],
-            [pick("in", relative), pick(year, pick(*MONTHS))],
+            [pick("on", relative), pick(*day_name)],
+            [pick("in", relative), pick(year, pick(*month_name[1:]))],
             [pick("at", relative), pick("noon", "midnight", "dawn", "dusk", "sunset")],
+            [pick("on", relative), *day(grammar.chance).replace(",", " ,").split()],
             [relative, "next", pick(*TIMES)],
         ]
     )
 
 
-def examples(count: int) -> Iterator[Example]:
-    grammar, places = Grammar({}, seed=1), gazetteers.words(["countries.txt", "uscities.txt"])
+def examples(grammar: Grammar, count: int) -> Iterator[Example]:
     for _ in range(count):
-        adverbials = {"LOC": ["in", *grammar.pick(*places).split()], "TMP": time(grammar)}
+        adverbials = {"LOC": ["in", *grammar.names.place().split()], "TMP": time(grammar)}
         if passive := grammar.odds(0.5):
-            agent = (
-                grammar.noun("", "agent") if grammar.odds(0.7) else Word(grammar.pick(*grammar.names), "NNP")
-            )
+            agent = grammar.person("pobj")
             adverbials = {"LGS": ["by", *words_of(agent)], **adverbials}
             auxiliary = grammar.pick("was", "was", "will be", "must be", "has been").split()
             words = [*words_of(grammar.noun("", "thing", "NN")), *auxiliary]

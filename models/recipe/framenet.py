@@ -97,7 +97,7 @@ def examples_in(path: Path) -> Iterator[Example]:
 
 
 def running_texts() -> list[Path]:
-    """Without those from the Wall Street Journal, which the Treebank sample may share."""
+    """Without those from the Wall Street Journal, whose text is the Treebank's."""
     paths = sorted((folder() / "fulltext").glob("*.xml"))
     return [path for path in paths if not re.search("PropBank|wsj", path.name, re.IGNORECASE)]
 

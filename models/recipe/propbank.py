@@ -1,16 +1,18 @@
-"""Semantic roles: PropBank's propositions on the Treebank sample, and what it knows of each verb."""
+"""Semantic roles: the example sentences of PropBank's frame files, and what these say of each verb."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+import tarfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, takewhile
+from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from nltk.corpus import propbank, treebank
-
-from mbsp.corpus.constituents import CLAUSES, Node, unescaped
+from mbsp.corpus.sheet import plain_word
 from mbsp.data.corpus import Example, Link
+from mbsp.pipeline import Pipeline
 from mbsp.stages.roles import ALL_LABELS, OBJECT, PASSIVE_SUBJECT, SUBJECT, USES
 
 # For adjuncts, and for the numbered roles of verbs that have no frame file.
@@ -19,79 +21,39 @@ NAMES = {
     "TMP": "time", "LOC": "place", "DIR": "direction", "MNR": "manner", "CAU": "cause", "PNC": "purpose",
     "EXT": "extent", "ADV": "circumstance", "DIS": "connective",
 }  # fmt: skip
+FUNCTIONS = {kind: kind for kind in ("TMP", "LOC", "DIR", "MNR", "EXT")} | {"CAU": "PRP", "PNC": "PRP"}
+PREPOSITION_KINDS = {  # the kinds of role that each tends to mark
+    "to": "GOL", "into": "GOL PRD", "onto": "GOL LOC", "from": "DIR SRC", "with": "COM MNR",
+    "for": "GOL VSP PRP", "as": "PRD", "in": "LOC", "on": "LOC", "at": "LOC GOL", "by": "EXT", "of": "VSP",
+    "about": "PPT", "against": "COM GOL", "over": "LOC", "through": "LOC",
+}  # fmt: skip
+FINITE_TAGS = ("VBD", "VBZ", "VBP", "MD")
 VAGUE_NAMES = frozenset({"agent", "causal agent", "causer", "patient", "theme", "ext"})
 CROSS_REFERENCE = re.compile(r" (?:of|on|to|for) arg ?\d$")
 PLAIN = re.compile(r"[a-z][a-z /'-]{1,39}")
 JARGON = re.compile(r"\b(?:args?|argm|logical subject|usually|often|if|when|only)\b")
-FEWEST_USES = 2
-NOT_PHRASES = CLAUSES | {"SBAR", "VP"}
+EMPTY_ELEMENT = re.compile(r"\[?\*.*|0|\[.+\]|-NONE-|-\d")
 
 
 class Argument(NamedTuple):
     label: str
-    preposition: str
-    places: list[tuple[int, int]]  # the first terminal and the height of each node of a trace chain
+    start: int
+    end: int
 
 
 class Proposition(NamedTuple):
-    file: str
-    sentence: int
-    terminal: int  # Empty elements count.
-    roleset: str
-    passive: bool
+    words: list[str]
+    verb: int
     arguments: list[Argument]
 
 
-@cache
-def propositions() -> list[Proposition]:
-    found = []
-    for line in propbank.raw("prop.txt").splitlines():
-        path, sentence, terminal, _, roleset, inflection, *fields = line.split()
-        arguments = []
-        for pointer, label, *rest in (field.split("-") for field in fields):
-            label, detail = (rest[0], "") if label == "ARGM" and rest else (label, "".join(rest[:1]))
-            if label in NAMES:
-                places = [(int(first), int(height)) for first, height in re.findall(r"(\d+):(\d+)", pointer)]
-                arguments.append(Argument(label, detail * detail.islower(), places))
-        file, passive = path.rpartition("/")[2], inflection[-1] == "p"
-        found.append(Proposition(file, int(sentence), int(terminal), roleset, passive, arguments))
-    return found
+class Roleset(NamedTuple):
+    """One sense of a verb."""
 
-
-def ancestries(node: Node, above: tuple[Node, ...] = ()) -> Iterator[tuple[Node, ...]]:
-    """For each terminal, the nodes from it up to the root."""
-    if node.word:
-        yield (node, *above)
-    for child in node.children:
-        yield from ancestries(child, (node, *above))
-
-
-def role_links(proposition: Proposition, terminals: list[tuple[Node, ...]]) -> Iterator[Link]:
-    """A role goes to the overt member of its chain that is nearest the verb. Clauses get none."""
-    verb = terminals[proposition.terminal][0].start
-    yield Link(verb, verb, "")
-    for label, _, places in proposition.arguments:
-        nodes = [terminals[first][height] for first, height in places]
-        # "a director" has the role in "was named [* a director]".
-        nodes = [node.parts[0] if node.category == "S" and len(node.parts) == 1 else node for node in nodes]
-        overt = [node for node in nodes if node.is_overt and not node.start <= verb < node.end]
-        nearest = min(overt, key=lambda node: abs(node.head.start - verb), default=None)
-        if nearest and nearest.category not in NOT_PHRASES:
-            yield from (Link(verb, member.head.start, label) for member in nearest.conjuncts())
-
-
-def examples(files: Iterable[str]) -> list[Example]:
-    by_sentence = defaultdict(list)
-    for proposition in propositions():
-        by_sentence[proposition.file, proposition.sentence].append(proposition)
-    found = []
-    for file in files:
-        for number, root in enumerate(map(Node.of, treebank.parsed_sents(file))):
-            terminals = list(ancestries(root))
-            links = [link for item in by_sentence[file, number] for link in role_links(item, terminals)]
-            words = [unescaped(leaf.word) for leaf in root.leaves()]
-            found.append(Example(words, links={"role": links}, source="propbank"))
-    return found
+    predicate: str
+    names: dict[str, str]  # by label
+    kinds: dict[str, str]  # by label: PAG is an agent, PPT a patient, GOL a goal ...
+    examples: list[Proposition]
 
 
 def short_name(description: str) -> str:
@@ -103,76 +65,152 @@ def short_name(description: str) -> str:
     return NAMES.get(name.upper(), name)
 
 
-@cache
-def rolesets() -> dict[str, tuple[str, dict[str, str]]]:
-    """Each roleset's predicate, and the names of its roles."""
-    found = {}
-    for file in filter(re.compile(r"frames/.*\.xml").fullmatch, propbank.fileids()):
-        with propbank.abspath(file).open() as stream:
-            predicates = ElementTree.parse(stream).findall("predicate")
-        for predicate in predicates:
-            for roleset in predicate.findall("roleset"):
-                roles = roleset.findall("roles/role")
-                names = {f"ARG{role.get('n')}": short_name(role.get("descr", "")) for role in roles}
-                found[roleset.attrib["id"]] = (
-                    predicate.attrib["lemma"].replace("_", " "),
-                    {label: name or NAMES[label] for label, name in names.items() if label in NAMES},
-                )
+def retokenized(tokens: Sequence[str]) -> tuple[list[str], list[int]]:
+    """The words without empty elements and with hyphenated words whole, and the word of each token."""
+    words: list[str] = []
+    places = []
+    for before, token in zip(["", *tokens], tokens, strict=False):
+        if words and "-" in (before, token):
+            words[-1] += token
+        elif not EMPTY_ELEMENT.fullmatch(token):
+            words.append(plain_word(token))
+        places.append(len(words) - 1)
+    return words, places
+
+
+def proposition_of(example: ElementTree.Element) -> Proposition | None:
+    """None if the example does not say where its predicate is."""
+    tokens, predicate = (example.findtext("text") or "").split(), example.find("propbank/rel")
+    location = "" if predicate is None else predicate.get("relloc", "").partition(" ")[0]
+    if not location.isdecimal() or int(location) >= len(tokens):
+        return None
+    words, places = retokenized(tokens)
+    arguments = []
+    for argument in example.findall("propbank/arg"):
+        label = argument.get("type", "").removeprefix("R-").removeprefix("ARGM-").replace("PRP", "PNC")
+        first, last = argument.get("start", ""), argument.get("end", "")
+        if label in NAMES and first.isdecimal() and last.isdecimal():
+            overt = [n for n in range(len(tokens)) if int(first) <= n <= int(last)]
+            if overt := [n for n in overt if not EMPTY_ELEMENT.fullmatch(tokens[n])]:
+                arguments.append(Argument(label, places[overt[0]], places[overt[-1]] + 1))
+    return Proposition(words, places[int(location)], arguments) if places[int(location)] >= 0 else None
+
+
+def predicates(archive: Path) -> Iterator[ElementTree.Element]:
+    """Those of each frame file in a tar archive."""
+    with tarfile.open(archive) as files:
+        for member in files:
+            if member.name.endswith(".xml") and (file := files.extractfile(member)):
+                with suppress(ElementTree.ParseError):  # A file that is not well formed is left out.
+                    yield from ElementTree.parse(file).findall("predicate")
+
+
+def read_rolesets(archive: Path) -> Iterator[Roleset]:
+    """The senses of every verb, in the order of their frame files."""
+    for predicate in predicates(archive):
+        for roleset in predicate.findall("roleset"):
+            if roleset.find("aliases/alias[@pos='v']") is None:
+                continue
+            roles = {f"ARG{role.get('n')}": role for role in roleset.findall("roles/role")}
+            roles = {label: role for label, role in roles.items() if label in NAMES}
+            yield Roleset(
+                predicate.attrib["lemma"].replace("_", " "),
+                {label: short_name(role.get("descr", "")) or NAMES[label] for label, role in roles.items()},
+                {label: role.get("f", "").upper() for label, role in roles.items()},
+                list(filter(None, map(proposition_of, roleset.findall("example")))),
+            )
+
+
+def is_clause(tags: Sequence[str]) -> bool:
+    """Whether an argument opens with a verb, or has a finite one before any relative pronoun."""
+    before_pronoun = takewhile(lambda tag: not tag.startswith("W"), tags)
+    return tags[0] in ("TO", "VB", "VBG") or any(tag in FINITE_TAGS for tag in before_pronoun)
+
+
+def role_links(proposition: Proposition, tags: Sequence[str]) -> Iterator[Link]:
+    """A numbered role goes to its mention nearest the verb, and to each conjunct there. Clauses get none."""
+    verb, taken = proposition.verb, set()
+    yield Link(verb, verb, "")
+    for label, start, end in sorted(proposition.arguments, key=lambda argument: abs(argument.start - verb)):
+        while start < end and not tags[start][0].isalpha() and tags[start] != "$":
+            start += 1
+        if start == end or start <= verb < end or label in taken or is_clause(tags[start:end]):
+            continue
+        if label.startswith("ARG"):
+            taken.add(label)
+        yield Link(verb, start, label)
+        for place in takewhile(lambda place: tags[place][0] not in "ITVW", range(start, end - 1)):
+            if tags[place] == "CC":
+                yield Link(verb, place + 1, label)
+
+
+def function_links(words: Sequence[str], tags: Sequence[str], roles: Iterable[Link]) -> Iterator[Link]:
+    """The adjuncts keep their labels, and a numbered role with a preposition is called for by its verb."""
+    for verb, place, label in roles:
+        if not label.startswith("ARG"):
+            yield Link(verb, place, FUNCTIONS.get(label, ""))
+        elif tags[place] in ("IN", "TO"):
+            yield Link(verb, place, "LGS" if (label, words[place]) == ("ARG0", "by") else "CLR")
+
+
+def examples(rolesets: Iterable[Roleset], tagger: Pipeline) -> list[Example]:
+    """Each sentence once, with the roles and functions of the verbs that it is an example of."""
+    by_sentence = defaultdict(list)
+    for roleset in rolesets:
+        for proposition in roleset.examples:
+            by_sentence[tuple(proposition.words)].append(proposition)
+    tagged = (token.tag or "" for token in tagger.parse_words(by_sentence).tokens)
+    found = []
+    for words, propositions in by_sentence.items():
+        tags = list(islice(tagged, len(words)))
+        verbal = (proposition for proposition in propositions if tags[proposition.verb].startswith("V"))
+        if roles := [link for proposition in verbal for link in role_links(proposition, tags)]:
+            links = {"role": roles, "function": list(function_links(words, tags, roles))}
+            found.append(Example(list(words), links=links, source="propbank"))
     return found
 
 
-def filled_slots(proposition: Proposition) -> Iterator[tuple[str, str]]:
-    """The slot and label of each numbered role, as far as they show without the tree."""
-    verb = proposition.terminal
-    for label, preposition, places in proposition.arguments:
-        if not label.startswith("ARG"):
-            continue
-        if preposition:
-            yield preposition, label
-        elif min(places)[0] < verb:
-            yield PASSIVE_SUBJECT if proposition.passive else SUBJECT, label
-        elif not proposition.passive:
-            yield OBJECT, label
-
-
 def use_of(proposition: Proposition) -> str:
-    objects = sum(slot == OBJECT for slot, _ in filled_slots(proposition))
-    return USES[-1 if proposition.passive else min(objects, 2)]
+    """How many complements the verb has in an example; or "" if it may be passive."""
+    numbered = [argument for argument in proposition.arguments if argument.label.startswith("ARG")]
+    if not any(label == "ARG0" and start < proposition.verb for label, start, _ in numbered):
+        return ""
+    openers = [proposition.words[start] for _, start, _ in numbered if start > proposition.verb]
+    return USES[min(sum(word not in PREPOSITION_KINDS for word in openers), 2)]
 
 
-def verb_lists() -> dict[tuple[str, str], str]:
+def usual_labels(roleset: Roleset) -> Iterator[tuple[str, str]]:
+    """The label to expect in each slot, judging by the roles' numbers, names and kinds."""
+    labels = sorted(roleset.names)
+    yield from zip((SUBJECT, OBJECT), labels, strict=False)
+    yield from zip((PASSIVE_SUBJECT,), labels[1:], strict=False)
+    for preposition, kinds in PREPOSITION_KINDS.items():
+        named = [label for label in labels if roleset.names[label].split()[-1] == preposition]
+        fitting = [label for kind in kinds.split() for label in labels[1:] if roleset.kinds[label] == kind]
+        yield from zip((preposition,), named + fitting, strict=False)
+
+
+def verb_lists(rolesets: Iterable[Roleset]) -> dict[tuple[str, str], str]:
     """The role labeler's dictionary.
 
-    Only the files beyond the sample are counted, so the sample is as new to the dictionary as any text.
+    A predicate stands for its first sense. A later one is named for a use that only its examples show.
     """
-    sample, uses = set(treebank.fileids()), Counter[str]()
-    fillers: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    readings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for proposition in propositions():
-        if proposition.file not in sample and (roleset := proposition.roleset) in rolesets():
-            uses[roleset] += 1
-            readings[rolesets()[roleset][0], use_of(proposition)][roleset] += 1
-            for slot, label in filled_slots(proposition):
-                fillers[roleset, slot][label] += 1
     entries = {("", label): name for label, name in NAMES.items()}
-    # A predicate stands for its commonest roleset. Others are named only for the uses where they prevail.
-    meanings: dict[str, str] = {}
-    for roleset in sorted(rolesets(), key=lambda roleset: (-uses[roleset], roleset)):
-        predicate = rolesets()[roleset][0]
-        meanings.setdefault(predicate, roleset)
+    senses = defaultdict(list)
+    for roleset in rolesets:
+        senses[roleset.predicate].append(roleset)
+    for predicate, readings in senses.items():
         verb, _, particle = predicate.partition(" ")
         if particle:
             entries[particle, verb] = predicate
-    for (predicate, use), counts in readings.items():
-        roleset, count = counts.most_common(1)[0]
-        if roleset != meanings[predicate] and count >= FEWEST_USES:
-            entries[predicate, use] = meanings[roleset] = roleset
-    slots = defaultdict(list)
-    for (roleset, slot), labels in fillers.items():
-        common = [label for label, count in labels.most_common(2) if count >= labels.total() / 5]
-        slots[roleset].append((slot, "|".join(common)))
-    for predicate, roleset in meanings.items():
-        names = rolesets()[roleset][1]
-        entries[predicate, ALL_LABELS] = "|".join(sorted(names))
-        entries |= {(predicate, key): value for key, value in (*names.items(), *slots[roleset])}
+        shown = {""}
+        for number, roleset in enumerate(readings):
+            name, uses = f"{predicate}.{number}" if number else predicate, set(map(use_of, roleset.examples))
+            if number == 0 or uses - shown:
+                entries |= {(predicate, use): name for use in sorted(uses - shown) if number}
+                entries |= {
+                    (name, key): value for key, value in (*roleset.names.items(), *usual_labels(roleset))
+                }
+                entries[name, ALL_LABELS] = "|".join(sorted(roleset.names))
+            shown |= uses
     return entries

@@ -1,14 +1,31 @@
-"""The plain text, all from NLTK's corpora, that spaCy labels for the English model."""
+"""The plain text that spaCy labels for the English model. models/english.md gives each source's terms."""
 
-import html
+import gzip
+import json
+import random
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from nltk import corpus
-from nltk.corpus.reader import CorpusReader, PlaintextCorpusReader
-from nltk.corpus.util import LazyCorpusLoader
+from nltk.corpus.reader import CorpusReader
 from nltk.tokenize.treebank import TreebankWordDetokenizer
+
+from .propbank import Roleset
+
+# At most how many thousands of words are labelled from each source.
+QUOTAS = {
+    "wikipedia": 880, "wikinews-older": 560, "wikinews-2019": 140, "stackexchange": 520, "openstax": 360,
+    "goemotions": 240, "tatoeba": 180, "oanc-government": 180, "18f": 140, "oanc-science": 100, "plos": 80,
+    "scotus": 80, "sotu": 80, "medquad": 60, "fiction": 40, "tts-handbook": 40, "taskmaster": 40,
+    "casino": 40, "rust-book": 20, "github-policy": 20, "govuk-manual": 20, "recipes": 20,
+    "propbank": 140, "nltk-masc": 380, "nltk-wordnet": 140, "nltk-reviews": 100,
+    "nltk-novels": 60, "nltk-films": 60,
+}  # fmt: skip
+RUN = 25  # passages that stay together, so that a held-out fold also holds out their names and topics
+LONGEST_PASSAGE = 400
+SENTENCE_END = re.compile(r"(?<=[a-z)]{3}\.) (?=[A-Z])")
+NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)*")
 
 
 def untokenized(sentences: Iterable[list[str]]) -> Iterator[str]:
@@ -17,29 +34,14 @@ def untokenized(sentences: Iterable[list[str]]) -> Iterator[str]:
         yield detokenizer.detokenize([word for word in words if word])
 
 
-def lines(reader: CorpusReader, *files: str) -> Iterator[str]:
-    for file in files or reader.fileids():
+def lines(reader: CorpusReader) -> Iterator[str]:
+    for file in reader.fileids():
         yield from reader.raw(file).splitlines()
-
-
-def plain(name: str, files: str) -> CorpusReader:
-    return LazyCorpusLoader(name, PlaintextCorpusReader, files, encoding="latin-1")
 
 
 def reviews() -> Iterator[str]:
     for reader in (corpus.product_reviews_2, corpus.product_reviews_1):
         yield from untokenized(line.split("##")[1].split() for line in lines(reader) if "##" in line)
-
-
-def entailment_texts() -> Iterable[str]:
-    return dict.fromkeys(
-        text for pair in corpus.rte.pairs(corpus.rte.fileids()) for text in (pair.text, pair.hyp)
-    )
-
-
-def tweets() -> Iterable[str]:
-    texts = corpus.twitter_samples.strings(["positive_tweets.json", "negative_tweets.json"])
-    return map(html.unescape, texts)
 
 
 def usage_examples() -> Iterator[str]:
@@ -57,27 +59,57 @@ def novels() -> Iterator[str]:
             yield from re.split(r"\n\s*\n", corpus.gutenberg.raw(file))
 
 
-@dataclass(frozen=True)
-class Source:
-    """Passages of one kind, and at most how many shards of them are labelled."""
+def propbank_examples(rolesets: Iterable[Roleset]) -> Iterator[str]:
+    """The whole sentences that have names."""
+    sentences = dict.fromkeys(tuple(example.words) for roleset in rolesets for example in roleset.examples)
+    return untokenized(
+        list(words)
+        for words in sentences
+        if len(words) > 7
+        and words[-1] in (".", "''", '"')
+        and sum(word[0].isupper() and len(word) > 1 for word in words[1:]) >= 2
+    )
 
-    passages: Callable[[], Iterable[str]]
-    shards: int
+
+def rich_in_names(passages: Iterable[str]) -> Iterator[str]:
+    for passage in passages:
+        for sentence in SENTENCE_END.split(passage):
+            words = sentence.count(" ") + 1
+            if 6 < words < 45 and len(NAME.findall(sentence)) >= max(2, words / 8):
+                yield sentence
 
 
-SOURCES = {
-    "masc": Source(lambda: untokenized(corpus.masc_tagged.sents()), 25),
-    "wordnet": Source(usage_examples, 11),
-    "rte": Source(entailment_texts, 7),
-    "reviews": Source(reviews, 6),
-    "questions": Source(lambda: untokenized(line.split()[1:] for line in lines(corpus.qc)), 3),
-    "overheard": Source(lambda: (s.partition(": ")[2] for s in lines(corpus.webtext, "overheard.txt")), 5),
-    "bugs": Source(lambda: lines(corpus.webtext, "firefox.txt"), 1),
-    "tweets": Source(tweets, 2),
-    "science": Source(lambda: lines(plain("abc", "science.txt")), 13),
-    "rural": Source(lambda: lines(plain("abc", "rural.txt")), 6),
-    "brown": Source(lambda: untokenized(corpus.brown.sents()), 34),
-    "speeches": Source(lambda: lines(corpus.state_union), 4),
-    "novels": Source(novels, 5),
-    "films": Source(lambda: untokenized(line.split() for line in lines(corpus.movie_reviews)), 5),
-}
+def paragraphs(path: Path) -> list[str]:
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line)["text"] for line in file]
+
+
+def sample(passages: Iterable[str], thousands: int) -> tuple[list[str], list[str]]:
+    """Runs of passages up to so many thousands of words, and the rest."""
+    short = [text for text in passages if text.strip() and text.count(" ") < LONGEST_PASSAGE]
+    starts = list(range(0, len(short), RUN))
+    random.Random(0).shuffle(starts)
+    chosen: list[str] = []
+    rest: list[str] = []
+    words = 0
+    for start in starts:
+        (chosen if words < 1000 * thousands else rest).extend(run := short[start : start + RUN])
+        words += sum(text.count(" ") + 1 for text in run)
+    return chosen, rest
+
+
+def sources(folder: Path, rolesets: Sequence[Roleset]) -> Iterator[tuple[str, list[str]]]:
+    """The name and passages of each. `folder` has the files NAME.jsonl.gz of those that are not NLTK's."""
+    packaged = {
+        "nltk-masc": untokenized(corpus.masc_tagged.sents()),
+        "nltk-wordnet": usage_examples(),
+        "nltk-reviews": reviews(),
+        "nltk-films": untokenized(line.split() for line in lines(corpus.movie_reviews)),
+        "nltk-novels": novels(),
+        "propbank": propbank_examples(rolesets),
+    }
+    for name, thousands in QUOTAS.items():
+        chosen, rest = sample(packaged.get(name) or paragraphs(folder / f"{name}.jsonl.gz"), thousands)
+        yield name, chosen
+        if name in ("wikipedia", "openstax"):
+            yield f"{name}-names", list(rich_in_names(rest))

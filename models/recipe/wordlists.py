@@ -1,19 +1,46 @@
-"""What the English model takes from WordNet and NLTK's name lists."""
+"""What the English model takes from WordNet and from lists of names."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
+from itertools import chain
 
-from nltk.corpus import gazetteers, names, wordnet
+from nltk.corpus import names, wordnet
+
+from mbsp.stages.lemmatizer import Perfect
+
+from .names import family_names, given_names, places
 
 CLASS_OF_TAG = {"NNS": "n", "VBZ": "v", "VBD": "v", "VBN": "v", "VBG": "v", "JJR": "a", "JJS": "a"}
 BASE_TAGS = {"n": ("NN",), "v": ("VB", "VBP"), "a": ("JJ",), "r": ("RB",)}
 EXCEPTION_FILES = {"n": "noun.exc", "v": "verb.exc", "a": "adj.exc"}
+DOUBLED = (("ed", "VBD"), ("ed", "VBN"), ("ing", "VBG"))  # endings after a doubled consonant
+VERB_PREFIXES = "co- re- pre- re pre over under out mis un up".split()
+# Contractions typed without their apostrophe, and abbreviations without their stops.
+INFORMAL = {
+    ("s", "VBZ"): "be", ("m", "VBP"): "be", ("r", "VBP"): "be", ("re", "VBP"): "be", ("ve", "VBP"): "have",
+    ("'d", "VBD"): "have", ("am", "NN"): "a.m.", ("pm", "NN"): "p.m.",
+}  # fmt: skip
+PERFECT = Perfect(
+    "have",
+    words=("'s", "s"),
+    tags=("VBZ",),
+    tags_between=("RB",),
+    participle_tags=("VBN", "VBD"),
+    object_tags=("DT", "PDT", "PRP", "PRP$", "CD", "JJ", "NN", "NNS", "NNP", "$"),
+    always=tuple(
+        "been got gotten had become come arrived happened fallen risen died lived remained stayed appeared "
+        "disappeared occurred slept tried wanted agreed decided managed promised learned learnt".split()
+    ),
+    never=tuple(
+        "called named titled entitled dubbed labelled labeled considered deemed rated ranked".split()
+    ),
+)
 
 
 @cache
 def headwords() -> dict[str, dict[str, int]]:
-    """For each word class, its lower-case single words and how often SemCor has them."""
+    """For each word class, its lower-case single words and how often WordNet's authors met them."""
     counts: dict[str, dict[str, int]] = {word_class: {} for word_class in BASE_TAGS}
     for synset in wordnet.all_synsets():
         for lemma in synset.lemmas():
@@ -69,7 +96,24 @@ def inflections() -> dict[tuple[str, str], str]:
     return {(form, tag): lemma for *_, form, tag, lemma in sorted(claims)}
 
 
-def corrected_lemmas(labelled: dict[tuple[str, str], str]) -> dict[tuple[str, str], str]:
+def new_verbs(vocabulary: Container[str]) -> dict[tuple[str, str], str]:
+    """(form, tag) -> lemma, for irregular verbs with a prefix and for nouns that are in use as verbs."""
+    found = {}
+    for noun in headwords()["n"].keys() - headwords()["v"].keys():
+        if len(noun) > 3:
+            forms = [*regular_forms(noun, "v"), *((noun + noun[-1] + end, tag) for end, tag in DOUBLED)]
+            found |= {(form, tag): noun for form, tag in forms if tag != "VBZ" and form in vocabulary}
+    for (form, tag), lemma in inflections().items():
+        regular = form.endswith("ed") and len(form) > len(lemma)
+        if tag in ("VBD", "VBN") and headwords()["v"][lemma] > 3 and lemma != "be" and not regular:
+            found |= {(prefix + form, tag): prefix + lemma for prefix in VERB_PREFIXES}
+    taken = ((form, tag) for form, tag in found if (form, tag) in inflections() or form in headwords()["v"])
+    return {key: found[key] for key in sorted(found.keys() - taken)}
+
+
+def corrected_lemmas(
+    labelled: dict[tuple[str, str], str], verbs: dict[tuple[str, str], str]
+) -> dict[tuple[str, str], str]:
     """Add WordNet's inflections to the labelled lemmas. Where the two differ, the commoner lemma wins."""
     # Base forms are added only where they could be mistaken for inflections.
     lemmas = {
@@ -88,20 +132,23 @@ def corrected_lemmas(labelled: dict[tuple[str, str], str]) -> dict[tuple[str, st
         # A plural that is commoner as a noun of its own stays whole: thanks, species, clothes.
         if tag == "NNS" and nouns.get(word.lower(), -2) > nouns.get(lemma, -1):
             lemmas[word, tag] = word.lower()
-    return lemmas
+    return {key: lemma for key, lemma in lemmas.items() if key not in INFORMAL} | verbs | INFORMAL
 
 
-def word_lists() -> dict[str, dict[str, str]]:
+def word_lists(verbs: dict[tuple[str, str], str]) -> dict[str, dict[str, str]]:
     """Each word's possible tags, its first noun sense's supersense, and the kinds of name it is part of."""
     tags, supersenses, kinds = defaultdict(set), {}, defaultdict(set)
     for (form, tag), lemma in inflections().items():
-        # Rare senses would make most words look ambiguous, so those that SemCor lacks are marked.
+        # Rare senses would make most words look ambiguous, so those without a count are marked.
         word_class = {"N": "n", "V": "v", "J": "a", "R": "r"}[tag[0]]
         if tag not in ("VBP", "VBN", "RBR", "RBS"):
             tags[form].add(tag if headwords()[word_class][lemma] else tag.lower())
         if word_class == "n" and (tag == "NN" or not headwords()["n"].get(form)):
             senses = (sense for sense in wordnet.lemmas(lemma, "n") if sense.name() == lemma)
             supersenses[form] = next(senses).synset().lexname().removeprefix("noun.")
+    for form, tag in verbs:
+        if form not in tags and tag != "VBN":
+            tags[form].add(tag.lower())
     for synset in wordnet.all_synsets("n"):
         kind = synset.lexname().removeprefix("noun.")
         for name in synset.lemma_names():
@@ -116,8 +163,9 @@ def word_lists() -> dict[str, dict[str, str]]:
                 kinds[name.lower()].add(
                     "people" if kind == "person" and not synset.instance_hypernyms() else kind
                 )
-    for kind, words in (("given", names.words()), ("place", gazetteers.words())):
-        for word in filter(str.isalpha, words):
+    lists = {"given": given_names() | {"": names.words()}, "family": family_names(), "place": places()}
+    for kind, by_locale in lists.items():
+        for word in filter(str.isalpha, chain.from_iterable(by_locale.values())):
             kinds[word.lower()].add(kind)
     return {
         "wordnet": {word: "|".join(sorted(found)) for word, found in tags.items()},

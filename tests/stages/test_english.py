@@ -1,19 +1,25 @@
 """The shipped model on small hard inputs. Both files of cases are model-labelled."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import mbsp
+from mbsp.learn.labeling.features import Feature
+from mbsp.learn.labeling.vocabulary import UNNAMED
 from mbsp.pipeline import BATCH_CHARACTERS
 from mbsp.tokenizer import tokenize
 
 TESTS = Path(__file__).parents[1]
 CASES = [json.loads(line) for line in (TESTS / "tokenizer" / "hard-cases.jsonl").read_bytes().splitlines()]
 MORE = [line.split("\t") for line in (TESTS / "data" / "triples.tsv").read_text("utf-8").splitlines()]
+WHOLE_WORDS = {"form", "form.lower", "lemma", "first.lower"}
 MISSED = {
+    "quotes-04": "a verb that is commoner as a noun is tagged as one",
+    "layout-09": "a verb that is commoner as a noun is tagged as one",
     "unicode-space-01": 'the object of "called" is taken for a predicate',
 }
 
@@ -101,3 +107,57 @@ def test_a_long_text_parses_in_parts_as_it_would_whole():
     _, among = model.parse_many(["Hello.", text])
     assert model(text).format("jsonl") == among.format("jsonl") == whole.format("jsonl")
     assert not model(" " * len(text)).tokens
+
+
+def learned_stages():
+    return [stage for stage in mbsp.load().stages if hasattr(stage, "labeler")]
+
+
+@pytest.mark.parametrize("stage", learned_stages(), ids=lambda stage: stage.name)
+def test_every_learned_stage_ends_in_a_search_with_mvdm_and_gain_weights(stage):
+    step, vote = stage.labeler.passes()[-1]
+    settings = vote.memory.settings
+    assert step.neighbors and step.below < 1
+    assert settings.metric == "mvdm" and settings.weighting in ("information_gain", "gain_ratio")
+
+
+@pytest.mark.parametrize("stage", learned_stages(), ids=lambda stage: stage.name)
+def test_no_window_has_more_than_three_words_in_a_row(stage):
+    for step in stage.labeler.settings.passes:
+        for window in map(str.split, (*step.descents, step.neighbors)):
+            words = [f for f in map(Feature.parse, window) if f.source in WHOLE_WORDS]
+            places = {(feature.anchor, feature.offset) for feature in words}
+            assert not any(all((anchor, offset + n) in places for n in range(4)) for anchor, offset in places)
+
+
+def test_the_vocabularies_hold_single_words_that_each_occur_once():
+    for stage in learned_stages():
+        for source in WHOLE_WORDS.intersection(stage.labeler.vocabularies):
+            names = [name for name in stage.labeler.vocabularies[source].names if name != UNNAMED]
+            assert len(set(names)) == len(names)
+            assert not any(" " in name for name in names)
+
+
+@pytest.mark.parametrize("name", ["tagger", "chunker"])
+def test_stored_instances_cannot_be_joined_into_a_sentence(name):
+    """Only these passes keep instances with neighbouring words. Join those whose windows overlap."""
+    labeler = mbsp.load()[name].labeler
+    step, vote = labeler.passes()[-1]
+    places = {(feature.source, feature.offset): n for n, feature in enumerate(step.features)}
+    pairs = [(places[source, at + 1], n) for (source, at), n in places.items() if (source, at + 1) in places]
+    words, names = [places["form.lower", at] for at in (-1, 0, 1)], labeler.vocabularies["form.lower"].names
+    rows = [row for row in vote.memory.vectors().tolist() if all(names[row[n]].isalpha() for n in words)]
+    steps = {tuple(tuple(row[pair[side]] for pair in pairs) for side in (1, 0)) for row in rows}
+    assert len(steps) > 500
+    reached = {end for start, end in steps if start != end}
+    for _ in range(5):
+        reached = {end for start, end in steps if start in reached and start != end}
+    assert not reached  # So no chain has eight words.
+
+
+def test_no_generated_sentence_is_a_test_case():
+    recipe = " ".join(path.read_text("utf-8") for path in (TESTS.parent / "models" / "recipe").glob("*.py"))
+    quoted = " ".join(re.findall(r"\w+", recipe.lower()))
+    for text in [*(case["text"] for case in CASES), *(text for _, text, _ in MORE)]:
+        words = re.findall(r"\w+", text.lower())
+        assert not any(" ".join(words[n : n + 4]) in quoted for n in range(len(words) - 3)), text

@@ -16,6 +16,7 @@ from mbsp.learn.tries.backoff import VOTES_PER_NAT, Backoff, Floats, Ints, encod
 # Nodes of under 4, under 40 and more instances are weighed apart.
 SIZE_BANDS = np.array([4, 40], dtype=np.float32)
 N_BANDS = len(SIZE_BANDS) + 1
+OFTEN_REACHED = 1 / 2000  # A node with this share of the instances is stored for speed, any other for size.
 
 
 @dataclass(frozen=True)
@@ -194,10 +195,12 @@ def pack_entries(
     voting = voting[np.lexsort((level.entry_classes[voting], level.entry_nodes[voting]))]
     nodes, classes = level.entry_nodes[voting], level.entry_classes[voting]
     lengths = np.bincount(nodes, minlength=len(level.first_rows))
-    dense = lengths >= max(n_classes / 6, min(n_classes, 4))
+    sizes = np.bincount(level.entry_nodes, level.counts)
+    least = np.where(sizes >= OFTEN_REACHED * sizes.sum(), n_classes / 6, n_classes * 2 / 3)
+    dense = lengths >= np.maximum(least, min(n_classes, 4))
     ranks = np.where(dense[nodes], classes, np.arange(len(nodes)) - (np.cumsum(lengths) - lengths)[nodes])
     lengths[dense] = n_classes
-    order, starts = np.lexsort((keys, -np.bincount(level.entry_nodes, level.counts))), np.empty_like(lengths)
+    order, starts = np.lexsort((keys, -sizes)), np.empty_like(lengths)
     starts[order] = np.cumsum(lengths[order]) - lengths[order]
     packed = np.zeros(lengths.sum(), dtype=np.uint32)
     packed[starts[nodes] + ranks] = (
