@@ -307,13 +307,14 @@ def model_path(model: FilePath | None) -> FilePath:
     return model
 
 
-def load(path: FilePath | None = None, *, lessons: Lessons = None) -> Pipeline:
+def load(path: FilePath | None = None, *, lessons: Lessons = None, mapped: bool = False) -> Pipeline:
     """Load a model file; by default, the English model that comes with mbsp.
 
-    It follows the corrections in the file `lessons`, and no others.
+    It follows the corrections in the file `lessons`, and no others. A `mapped` file is not copied: it is ready
+    sooner and processes share it, but it parses about a tenth more slowly.
     """
     file = model_path(path)
-    state = modelfile.load(file, MODEL_KIND)
+    state = modelfile.load(file, MODEL_KIND, mapped=mapped)
     try:
         stages = [stage_class(stage["kind"]).from_state(stage) for stage in state["stages"]]
         # Format version 1 stored no profile, and its rules were those for English.

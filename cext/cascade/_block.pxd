@@ -61,6 +61,7 @@ cdef class Block:
     cdef Py_ssize_t n_tokens, n_sentences
     cdef Cells bounds  # each sentence's first token, and the number of tokens
     cdef Cells sentence_of  # each token's
+    cdef Cells scores  # The learned stages take turns with this, their largest array.
     cdef uint64_t edition  # changes with the tokens, their tags or lemmas, and the chunks
     cdef readonly object language
     cdef readonly list keys  # of `columns`, such as "tokens labels tag"

@@ -36,6 +36,7 @@ cdef class Block:
         self.adopt(&self.entities.start, "entities", "start end", "type", "confidence")
         self.adopt(&self.bounds, "sentences", "bounds", "", "")
         add_pointer(&self.owned_cells, &self.sentence_of)
+        add_pointer(&self.owned_cells, &self.scores)
 
     def __dealloc__(self):
         cdef Cells* cells

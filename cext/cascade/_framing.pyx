@@ -21,7 +21,7 @@ cdef class Framer:
         self.focus, self.sentence, self.sequence = self.add_anchor(""), block.scratch(), &block.sentence_of
         self.best, self.second = self.add_belief("guess"), self.add_belief("second")
         self.certainty, self.earlier = self.add_belief("certainty", CERTAINTIES), self.add_belief("label")
-        self.scores, self.confidence = block.scratch(), block.scratch()
+        self.scores, self.confidence = &block.scores, block.scratch()
         self.choice, self.chance = block.scratch(), block.scratch()
 
     cdef Cells* add_anchor(self, str name) except NULL:

@@ -128,7 +128,7 @@ cdef class LemmaStep(Step):
             self.lexicons[self.n_lexicons] = block.hash_table(table)
             self.n_lexicons += 1
         self.ranker = LemmaRanker(block, lemmatizer.ranking) if lemmatizer.ranking else None
-        self.analogy, self.n_letters = lemmatizer.analogy.searcher(), len(lemmatizer.alphabet)
+        self.analogy, self.n_letters = lemmatizer.analogy.searcher(0), len(lemmatizer.alphabet)
         self.alphabet = <uint32_t*>block.keep(lemmatizer.alphabet, np.uint32, self.n_letters)
         self.cuts = <int32_t*>block.keep(lemmatizer.cuts, np.int32, len(lemmatizer.additions))
         self.additions = block.constant(lemmatizer.additions)

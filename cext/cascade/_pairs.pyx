@@ -13,11 +13,11 @@ from mbsp.kernels.cascade._units cimport (
     ADVERB_CHUNK, BARE_VERB, COORDINATOR, FINITE_VERB, NOUNS, OTHER_UNIT, PARTICLE, PNP, QUOTE, STOP, SUBORDINATOR,
     VERBS, WH_ADVERB_CHUNK, WH_CHUNK, sentence_start, sentence_stop,
 )
-from mbsp.kernels.cascade._words cimport forget_if_full
-from mbsp.kernels.text._names cimport Text, intern
+from mbsp.kernels.text._names cimport Text, clear_names, intern
 
 cdef enum:
     FARTHEST = 9
+    MOST_PATHS = 4000  # that are remembered from earlier texts
 
 # Three views of what lies between the two units, from fine to coarse.
 PATHS = ("path", "core", "clauses")
@@ -139,7 +139,8 @@ cdef class PairFramer(Framer):
         for unit in range(n):
             symbols[before[unit]] = self.units.symbols.values[unit]
             before[unit + 1] = before[unit] + (self.units.kind[unit] & kinds != 0)
-        forget_if_full(path.names)
+        if path.names.size > MOST_PATHS:
+            clear_names(path.names)
         for pair in range(self.size):
             left = before[min(self.head.values[pair], self.focus.values[pair]) + 1]
             right = before[max(self.head.values[pair], self.focus.values[pair])]

@@ -65,7 +65,8 @@ cdef class NeighborVoter(Voter):
 
     def __init__(self, memory, float carry, float weight, bias, double unseen_share):
         self.unseen_share = unseen_share
-        self.searcher, self.carry, self.weight = memory.searcher(), carry, weight
+        # The doubtful instances that reach a later pass seldom recur, so it remembers few answers.
+        self.searcher, self.carry, self.weight = memory.searcher(256) if carry else memory.searcher(), carry, weight
         self.n_features, self.n_classes = memory.statistics.n_features, memory.n_classes
         self.arrays = np.empty(self.n_classes), bias
         self.votes = <double*>address_of(self.arrays[0], np.float64, self.n_classes)

@@ -85,3 +85,12 @@ def number_pairs(const int32_t[::1] left, const int32_t[::1] right):
                         slot = (slot + 1) & mask
                     slots[slot] = old + 1
     return numbers_array, firsts_array[:count].copy()
+
+
+def largest_of(const uint32_t[::1] words, uint32_t even_mask, uint32_t odd_mask):
+    cdef uint32_t largest = words[words.shape[0] - 1] & even_mask if words.shape[0] % 2 else 0
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(words.shape[0] // 2):
+            largest = max(largest, max(words[2 * i] & even_mask, words[2 * i + 1] & odd_mask))
+    return largest

@@ -28,6 +28,7 @@ from mbsp.support.parallel import deliver_in_order, ordered_map, thread_count
 from mbsp.tokenizer import Splitter
 
 Found = TypeVar("Found")
+LONG_INPUT = 2_000_000  # bytes
 
 
 @dataclass
@@ -41,6 +42,11 @@ class Job:
     threads: int | None = None
     scheduler: str | None = None
     _failures: list[InputError] = field(default_factory=list)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether the inputs are known to be large enough for speed to matter more than start-up."""
+        return (input_size(self.paths) or 0) > LONG_INPUT
 
     def write(self, task: Task, model_files: Sequence[str] = ()) -> None:
         """Write what the task makes of every piece. A change in `model_files` starts a folder afresh."""

@@ -25,9 +25,9 @@ class ModelChoice:
     lessons: str | None = None
     no_lessons: bool = False
 
-    def load(self) -> Pipeline:
+    def load(self, *, for_much_text: bool = False) -> Pipeline:
         """The model, with its stages chosen and its lessons applied."""
-        pipeline = load(self.path)
+        pipeline = load(self.path, mapped=not for_much_text)
         for replacement in self.replace:
             name, _, path = replacement.partition("=")
             if not path:

@@ -51,7 +51,7 @@ def command(
     choice = Choice(subject, predicate, object_, status, min_confidence)
     suffix = Path(job.output.lower().removesuffix(".gz")).suffix
     format_name = format_name or FORMAT_OF_SUFFIX.get(suffix, "table")
-    chooser = Chooser(model.load().with_facts(), choice)
+    chooser = Chooser(model.load(for_much_text=job.is_long).with_facts(), choice)
     if count or format_name in GRAPHS:
         protect_inputs(model.files(), job.output)
         _write_merged(job, chooser, format_name)

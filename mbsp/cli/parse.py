@@ -31,7 +31,9 @@ def command(job: Job, format_name: str | None, table: str | None, model: ModelCh
         )
     task: Task
     if format_name == "csv":
-        task = Tabulating(model.load(), format_name, table or "tokens", job.names_files)
+        task = Tabulating(
+            model.load(for_much_text=job.is_long), format_name, table or "tokens", job.names_files
+        )
     else:
-        task = Parsing(model.load(), format_name)
+        task = Parsing(model.load(for_much_text=job.is_long), format_name)
     job.write(task, model.files())

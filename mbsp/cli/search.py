@@ -52,7 +52,7 @@ def command(source: str, job: Job, format_name: str, count: bool, model: ModelCh
 
     For example: mbsp search '{ORG} buy|acquire {ORG}' news.csv
     """
-    pipeline, lists = model.load(), _WordFiles()
+    pipeline, lists = model.load(for_much_text=job.is_long), _WordFiles()
     pattern = Pattern(source, pipeline, lists=lists)
     files = [*model.files(), *lists]
     if count:

@@ -48,7 +48,7 @@ def command(
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         app = create_app(
-            model.load(),
+            model.load(for_much_text=True),
             None if extractor is None else load(extractor),
             threads=threads,
             hosts=(*hosts, host) if hosts or is_loopback(address) else None,

@@ -5,6 +5,7 @@ version, the kind and the state. Each array is null in that state, and its tenso
 """
 
 import json
+import mmap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,7 @@ def save(path: FilePath, kind: str, state: Mapping[str, Any]) -> None:
         file.write(data)
 
 
-def load(path: FilePath, kind: str) -> State:
+def load(path: FilePath, kind: str, *, mapped: bool = False) -> State:
     """Read a state of the given kind. Its arrays are read-only views of the file's bytes."""
     try:
         with Path(path).open("rb") as file:
@@ -51,8 +52,13 @@ def load(path: FilePath, kind: str) -> State:
             if start[_HEADER_START : _CHECKSUM.start] != _MAGIC:
                 raise ModelError(f"{path}: this is not an mbsp model file.{advice_for(start)}")
             file.seek(0)
-            # Read, not mapped: NumPy asks for huge pages, in which scattered look-ups are quicker.
-            data = np.fromfile(file, np.uint8).data.toreadonly()
+            # For what is read, NumPy asks for huge pages, in which scattered look-ups are quicker.
+            whole = (
+                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                if mapped
+                else np.fromfile(file, np.uint8).data
+            )
+            data = memoryview(whole).toreadonly()
     except OSError as error:
         raise ModelError(f"{path}: cannot read the model: {error.strerror}.") from None
     if data[_CHECKSUM] != _checksum(data):

@@ -41,7 +41,7 @@ class HashTable:
 
     def largest(self, bits: int = 32) -> int:
         """The largest value, reading only its low `bits`."""
-        return int((self.slots.view("<u4")[::2] & np.uint32((1 << bits) - 1)).max())
+        return _hashtable.largest_of(self.slots.view("<u4"), (1 << bits) - 1, 0)
 
     def state(self) -> dict[str, Any]:
         return {"pilots": self.pilots, "slots": self.slots}

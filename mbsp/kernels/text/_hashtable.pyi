@@ -18,3 +18,6 @@ def number_pairs(
 
     Returns each row's number and each number's first row.
     """
+
+def largest_of(words: NDArray[np.uint32], even_mask: int, odd_mask: int) -> int:
+    """The largest word, once those at even and at odd places are masked. It makes no copy."""

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from mbsp.io.modelfile import array
 from mbsp.kernels.cascade import _backoff
 from mbsp.kernels.cascade._votes import MOST_CLASSES
+from mbsp.kernels.text._hashtable import largest_of
 from mbsp.learn.hashtable import HashTable
 
 Ints = NDArray[np.int32]
@@ -68,7 +69,7 @@ class Backoff:
     votes_per_nat: float = VOTES_PER_NAT
 
     def __post_init__(self) -> None:
-        classes = self.entries & np.uint32(MOST_CLASSES - 1 << _backoff.CLASS_SHIFT)
+        classes = MOST_CLASSES - 1 << _backoff.CLASS_SHIFT
         if not (
             self.parents.shape == self.features.shape
             and np.all((self.parents >= -1) & (self.parents < np.arange(len(self.parents))))
@@ -77,7 +78,7 @@ class Backoff:
             and len(self.bias)
             and self.votes_per_nat > 1e-3
             and self.entries[-1] & _backoff.LAST_ENTRY
-            and classes.max() >> _backoff.CLASS_SHIFT < len(self.bias)
+            and largest_of(self.entries, classes, classes) >> _backoff.CLASS_SHIFT < len(self.bias)
             and np.all(np.abs([self.carry, *self.bias]) < 1e6)
         ):
             raise ValueError("a back-off trie points outside itself")
