@@ -109,6 +109,7 @@ cdef class FactStep(Step):
 
     cdef void begin(self, int32_t token, const Stance* stance) noexcept nogil:
         cdef Statement* statement = &self.statement
+        cdef int32_t verb
         statement.token, statement.stance, statement.source, statement.n_extras = token, stance[0], no_phrase(), 0
         statement.has_verb = statement.passive = statement.turned = False
         statement.particle = statement.complementizer = -1
@@ -116,7 +117,8 @@ cdef class FactStep(Step):
         self.subjects.size = self.objects.size = 0
         self.subjects.are_alternatives = self.objects.are_alternatives = False
         if stance.reported and stance.source >= 0:
-            statement.source = self.extents.whole(stance.source, self.nodes[stance.source].next_verb, AS_SUBJECT)
+            verb = self.nodes[stance.source].owner
+            statement.source = self.extents.whole(stance.source, stance.source if verb < 0 else verb, AS_SUBJECT)
 
     cdef int add_clause(self, const Verb* verb) except -1 nogil:
         cdef Statement* statement = &self.statement

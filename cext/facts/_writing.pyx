@@ -10,6 +10,7 @@ from mbsp.kernels.facts._cues cimport NEGATIVE_DETERMINER
 from mbsp.kernels.facts._extents cimport Extents, Phrase
 from mbsp.kernels.facts._outline cimport NOMINAL
 from mbsp.kernels.facts._verbs cimport Stance, status_of
+from mbsp.kernels.facts.typed cimport is_spaced, typed_word
 from mbsp.kernels.text._names cimport Text, clear_names, intern, name_of
 from mbsp.kernels.text._spelling cimport respell, spelling_of
 from mbsp.kernels.text.buffers cimport reserve
@@ -141,12 +142,8 @@ cdef class FactTable:
         """Add tokens as they were typed, with one space wherever there was any white space."""
         cdef const Tokens* tokens = &self.block.tokens
         cdef int32_t token
-        cdef Text word
         for token in range(start, end):
-            word = text_at(&tokens.word, token)
-            self.append(text_at(&tokens.form, token) if is_broken(word) else word, token == start or (
-                not tokens.start.present or tokens.start.values[token] != tokens.end.values[token - 1]
-            ))
+            self.append(typed_word(tokens, token), token == start or is_spaced(tokens, token))
         return 0
 
     cdef int spell_lower(self, const Cells* column, int32_t start, int32_t end) except -1 nogil:
@@ -173,12 +170,3 @@ cdef class FactTable:
         push(column, intern(column.names, Text(<uint32_t*>self.chars.data, self.chars.size)))
         self.chars.size = 0
         return 0
-
-
-cdef inline bint is_broken(Text word) noexcept nogil:
-    """Whether a word goes on after a line end."""
-    cdef Py_ssize_t i
-    for i in range(2, word.length):
-        if word.chars[i] < 32:
-            return True
-    return False

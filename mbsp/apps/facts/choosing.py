@@ -129,8 +129,13 @@ def _terms(alternatives: str) -> list[str]:
 
 
 def _pattern(before: str, terms: Iterable[str]) -> re.Pattern[str]:
-    spelled = (r"\w*".join(map(re.escape, re.split(r"\*+", term))).replace("'", "['’]") for term in terms)
-    return re.compile(rf"{before}(?:{'|'.join(spelled)})(?!\w)", re.IGNORECASE)
+    return re.compile(rf"{before}(?:{'|'.join(map(_wildcard, terms))})(?!\w)", re.IGNORECASE)
+
+
+def _wildcard(term: str) -> str:
+    """A part between two stars is taken where it first fits, so that the search never has to go back."""
+    first, *later = (re.escape(part).replace("'", "['’]") for part in re.split(r"\*+", term))
+    return first + "".join(rf"(?>\w*?{part})" for part in later[:-1]) + "".join(rf"\w*{p}" for p in later[-1:])
 
 
 def _matches(column: Column, rows: Ints, before: str, terms: list[str]) -> Flags:
