@@ -21,7 +21,7 @@ cdef float LEAST_TO_ADD = 0.3  # how sure a name must have been to be found wher
 cdef struct Known:
     uint32_t check  # the half of the key that did not choose the row
     uint8_t type
-    uint8_t is_implied  # It has been met only as a part of a longer name.
+    uint8_t yields  # to a place, for it has been met only as a company's first word
     float sureness
     uint64_t seen  # the clock at its last mention
 
@@ -89,23 +89,23 @@ cdef class KeepingStep(Step):
     cdef void imply_short_forms(self, const Name* name, int32_t type) noexcept nogil:
         """A surname, a given name, a company's first word, and an acronym that a bracket defines."""
         if name.alias >= 0 and is_acronym(&self.block.tokens.form, name.alias):
-            self.imply(name.alias, type, name.sureness)
+            self.imply(name.alias, type, name.sureness, False)
         if name.suffix - name.first < 2:
             return
         if type == PERSON:
-            self.imply(name.suffix - 1, type, name.sureness)
-            self.imply(name.first, type, name.sureness)
+            self.imply(name.suffix - 1, type, name.sureness, False)
+            self.imply(name.first, type, name.sureness, False)
         elif type == ORG:  # The first word of "National Audit Office" is weak evidence.
-            self.imply(name.first, type, name.sureness * (1 if name.has_legal_form else LEAST_TO_ADD))
+            self.imply(name.first, type, name.sureness * (1 if name.has_legal_form else LEAST_TO_ADD), True)
 
-    cdef void imply(self, int32_t token, int32_t type, float sureness) noexcept nogil:
+    cdef void imply(self, int32_t token, int32_t type, float sureness, bint yields) noexcept nogil:
         cdef uint64_t key = self.spotter.key_of(token, token + 1)
         cdef Known* known = self.find(key)
         if known == NULL:
             known = self.free_place(key)
-        elif known.sureness >= sureness or known.type == LOC and type == ORG:
+        elif known.sureness >= sureness or yields and known.type == LOC:
             return
-        known[0] = Known(key >> 32, type, True, sureness, self.memory.clock)
+        known[0] = Known(key >> 32, type, yields, sureness, self.memory.clock)
 
     cdef bint is_settled(self, const Name* name) noexcept nogil:
         """Whether a lesson or a term list has labelled any of its words."""
@@ -233,6 +233,6 @@ cdef bint prevails(const Known* known, const Name* name) noexcept nogil:
     """Whether the earlier type holds against what the tagger says now."""
     if name.type == UNTYPED:
         return known.sureness > LEAST_TO_ADD
-    if known.is_implied and known.type == ORG and name.is_plainly_a_place:
+    if known.yields and name.is_plainly_a_place:
         return False
     return known.sureness + MARGIN >= name.sureness

@@ -9,7 +9,6 @@ cdef enum:
 
 # The first referents have no name. They compete with those that have one.
 cdef enum:
-    SEVERAL = -2
     NOBODY = -1
     SOMEONE, SOME_MAN, SOME_WOMAN, SOME_COMPANY, FIRST_NAMED
 

@@ -58,10 +58,13 @@ cdef void mention(Memory* memory, int32_t number, float weight) noexcept nogil:
 
 
 cdef int32_t find_name(Memory* memory, Spotter spotter, const Name* name) noexcept nogil:
-    """The one referent that has this name, or a longer one. Otherwise NOBODY or SEVERAL."""
+    """The referent that has this name, or the only one that has a longer form of it; or else NOBODY.
+
+    A surname that two people share thus gets a referent of its own, and stays as it is written.
+    """
     cdef uint64_t words[MOST_WORDS]
     cdef uint64_t whole_key = spotter.key_of(name.first, name.end), letters = 0, sketch = 0
-    cdef int32_t i, n = read_words(spotter, name, words), found = NOBODY, count = 0
+    cdef int32_t i, n = read_words(spotter, name, words), found = NOBODY, namesake = NOBODY, count = 0
     cdef const Referent* referent
     for i in range(n):
         sketch |= bit_of(words[i])
@@ -76,12 +79,14 @@ cdef int32_t find_name(Memory* memory, Spotter spotter, const Name* name) noexce
         if name.gender and referent.is_gender_sure and name.gender != referent.gender:
             continue
         if whole_key == referent.whole_key and (name.type == referent.type or n > 1 or name.type == UNTYPED):
-            return i
-        if letters and letters == referent.initials and is_acronym(&spotter.block.tokens.form, name.first) or (
+            if n > 1 or not name.gender:
+                return i
+            namesake = i  # The title of "Mrs. Berg" may tell which Berg she is.
+        elif letters and letters == referent.initials and is_acronym(&spotter.block.tokens.form, name.first) or (
             name.suffix == name.end and shortens(name, words, n, referent)
         ):
             found, count = i, count + 1
-    return found if count <= 1 else SEVERAL
+    return found if count == 1 else namesake
 
 
 cdef bint shortens(const Name* name, const uint64_t* words, int32_t n, const Referent* referent) noexcept nogil:

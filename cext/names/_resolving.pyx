@@ -10,7 +10,7 @@ from mbsp.kernels.cascade._classes cimport (
 )
 from mbsp.kernels.cascade._texts cimport Texts
 from mbsp.kernels.names._referents cimport (
-    FIRST_NAMED, NOBODY, SEVERAL, SOME_COMPANY, SOME_MAN, SOME_WOMAN, SOMEONE, Memory, Referent, Topic, add_alias, add_name,
+    FIRST_NAMED, NOBODY, SOME_COMPANY, SOME_MAN, SOME_WOMAN, SOMEONE, Memory, Referent, Topic, add_alias, add_name,
     find_name, has_word, make_safe, mention, salience_of, start_text, word_key,
 )
 from mbsp.kernels.names._spotting cimport (
@@ -37,7 +37,7 @@ cdef float ANY_NOUN = 0.5, GENDERED_NOUN = 0.75
 cdef float UNKNOWN_GENDER = 0.8, OTHER_GENDER = 0.15
 # A referent is clear if it has this salience, and so many times that of the next.
 cdef float LEAST_FOR_PERSON = 0.1, LEAD_OF_PERSON = 1.5
-cdef float LEAST_FOR_COMPANY = 0.3, LEAD_OF_COMPANY = 1.6
+cdef float LEAST_FOR_COMPANY = 0.3, LEAD_OF_COMPANY = 2.8
 cdef float DOUBTFUL = 0.5  # A name whose type is less sure than this may be a person's.
 
 
@@ -92,7 +92,7 @@ cdef class ResolvingStep(Step):
         self.memory, self.store, self.found = <Memory*>block.zeros(1, sizeof(Memory)), block.scratch(), block.scratch()
         self.verbs = block.lookup(&block.tokens.lemma, language.bits("names.verbs", VERB_CLASSES))
         self.given_names = block.lookup(&block.tokens.form, language.given_names, 0, ("lower",))
-        self.people = block.lookup(block.column("tokens labels supersense"), language.bits("names.senses", ["person"]))
+        self.people = block.lookup(block.column("tokens labels supersense"), language.bits("names.lexicon", ["person"]))
         for i, slot in enumerate(SLOTS):
             self.slots[i] = Slot(
                 block.column(f"facts ints {slot}_start"), block.column(f"facts ints {slot}_end"),
@@ -174,9 +174,7 @@ cdef class ResolvingStep(Step):
         if self.is_conjunct(name):
             place.role, self.memory.topic.referent = 0, NOBODY if place.role == SBJ else self.memory.topic.referent
         number = find_name(self.memory, self.spotter, name)
-        if number == SEVERAL:
-            number = SOMEONE if name.type == PERSON else SOME_COMPANY
-        elif number != NOBODY:
+        if number != NOBODY:
             referent = &self.memory.referents[number]
             if name.gender:
                 referent.gender, referent.is_gender_sure = name.gender, True

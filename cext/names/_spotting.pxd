@@ -56,6 +56,7 @@ cdef class Spotter:
     cdef Lookup* words
     cdef Lookup* tags
     cdef Lookup* types
+    cdef Lookup* places
     cdef Names* type_names
     cdef Buffer* store
     cdef Name* names

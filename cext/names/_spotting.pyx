@@ -28,6 +28,7 @@ cdef class Spotter:
         self.words = block.lookup(&block.tokens.form, language.bits("names.words", WORD_CLASSES), 0, ("lower",))
         self.tags = block.lookup(&block.tokens.tag, language.bits("names.tags", TAG_CLASSES))
         self.types = block.lookup(&block.entities.type, language.numbered(TYPES))
+        self.places = block.lookup(block.column("tokens labels gazetteer"), language.bits("names.lexicon", ["place"]))
 
     cdef int update(self) except -1 nogil:
         """List the entities that are names, and the runs of capitalised words outside any entity."""
@@ -38,6 +39,7 @@ cdef class Spotter:
         refresh(self.words)
         refresh(self.tags)
         refresh(self.types)
+        refresh(self.places)
         self.size = self.store.size = 0
         for sentence in range(self.block.n_sentences):
             low, high = self.block.bounds.values[sentence], self.block.bounds.values[sentence + 1]
@@ -86,7 +88,8 @@ cdef class Spotter:
         for token in range(name.start, name.first):
             name.has_title, name.gender = True, word_class(self, token) & GENDERS or name.gender
         name.is_plainly_a_place = name.type == LOC and (
-            name.sureness >= SURE_PLACE or start > low and word_class(self, start - 1) & LOCATING
+            start > low and word_class(self, start - 1) & LOCATING
+            or (number_at(self.places, name.first) if self.places.column.present else name.sureness >= SURE_PLACE)
         )
         name.key, name.alias = self.key_of(name.first, name.suffix), self.alias_after(&name, high)
         reserve(self.store, 1, sizeof(Name))
