@@ -17,8 +17,6 @@ WORD_CLASSES = """
 """.split()
 TAG_CLASSES = ["proper", "plural", "common"]
 
-cdef float SURE_PLACE = 0.9
-
 
 @cython.final
 cdef class Spotter:
@@ -68,6 +66,7 @@ cdef class Spotter:
         cdef const Cells* confidence = &self.block.entities.confidence
         cdef Name name = Name(start, start, end, end, row, UNTYPED, 0, False, False, False, 0, 0, -1)
         cdef int32_t token
+        cdef bint is_known
         if row >= 0:
             name.type, name.sureness = number_at(self.types, row), floats(confidence)[row] if confidence.present else 1
         if end - start > 1 and word_class(self, end - 1) & POSSESSIVE:
@@ -87,10 +86,9 @@ cdef class Spotter:
             name.start -= 1
         for token in range(name.start, name.first):
             name.has_title, name.gender = True, word_class(self, token) & GENDERS or name.gender
-        name.is_plainly_a_place = name.type == LOC and (
-            start > low and word_class(self, start - 1) & LOCATING
-            or (number_at(self.places, name.first) if self.places.column.present else name.sureness >= SURE_PLACE)
-        )
+        if name.type == LOC:
+            is_known = number_at(self.places, name.first) != 0 if self.places.column.present else False
+            name.is_plainly_a_place = is_known or start > low and word_class(self, start - 1) & LOCATING != 0
         name.key, name.alias = self.key_of(name.first, name.suffix), self.alias_after(&name, high)
         reserve(self.store, 1, sizeof(Name))
         self.names = <Name*>self.store.data

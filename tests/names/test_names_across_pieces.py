@@ -121,7 +121,7 @@ def test_filters_give_the_results_of_parsing_all(command, model):
     bought = [fact for fact in command("facts", "all.jsonl") if fact["predicate"] == "buy"]
     assert command("facts", "all.jsonl", "--predicate", "buy") == bought
     pattern = mbsp.Pattern("praise ORG", model)
-    matches = [(match.start, match.text) for text in texts for match in pattern.find(model(text))]
+    matches = [(match.start, match.text) for text in texts for match in pattern.search(model(text))]
     assert matches
     assert [(match["start"], match["text"]) for match in command("search", "praise ORG", "all.jsonl")] == matches
 
