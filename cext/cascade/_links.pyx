@@ -9,14 +9,15 @@ from mbsp.kernels.cascade._framing cimport Framer, is_blank, scores_of
 from mbsp.kernels.cascade._pairs cimport Contest, PairFramer, reach_left, reach_right
 from mbsp.kernels.cascade._relations cimport RelationTable
 from mbsp.kernels.cascade._units cimport (
-    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_VERB, FINITE_VERB, NOUN_CHUNK, NOUNS, PARTICIPLE_VERB, PARTICLE, PNP,
-    SUBORDINATOR, VERBS, WH_ADVERB_CHUNK, WH_CHUNK, Units, kind_near, sentence_stop, unit_of_chunk,
+    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_VERB, FINITE_VERB, GERUND_VERB, NOUN_CHUNK, NOUNS, PARTICIPLE_VERB, PARTICLE,
+    PNP, SUBORDINATOR, VERBS, WH_ADVERB_CHUNK, WH_CHUNK, Units, kind_near, sentence_stop, unit_of_chunk,
     verbs_between,
 )
 from mbsp.kernels.text._names cimport Names
 
 cdef enum:
     ARGUMENTS = NOUNS | ADJECTIVE_CHUNK | ADVERB_CHUNK | WH_ADVERB_CHUNK
+    NOMINALIZED = GERUND_VERB | PARTICIPLE_VERB
     ANCHORS = NOUN_CHUNK | PNP | ADJECTIVE_CHUNK | VERBS
 
 cdef enum:
@@ -29,6 +30,7 @@ cdef class RelationFramer(PairFramer):
     cdef Lookup* chosen_types
     cdef int left, right, across_left, across_left_of_infinitive, across_right
     cdef bint left_adjectives
+    cdef int32_t arguments  # the kinds of unit that can be one
     cdef double least_score
 
     def __init__(self, Block block not None):
@@ -39,6 +41,7 @@ cdef class RelationFramer(PairFramer):
         self.across_left_of_infinitive = block.language.reach("relations_across_left_of_infinitive")
         self.across_right = block.language.reach("relations_across_right")
         self.least_score = log(block.language.reach("relations_least_percent") / 100.0)
+        self.arguments = ARGUMENTS | (NOMINALIZED if block.language.reach("relations_verbal_nouns") else 0)
         self.left_adjectives = block.language.reach("relations_left_adjectives")
 
     cdef int choose(self) except -1 nogil:
@@ -48,7 +51,7 @@ cdef class RelationFramer(PairFramer):
             if self.units.kind[verb] & VERBS:
                 for focus in range(reach_left(self.units, verb, ARGUMENTS, self.left),
                                    reach_right(self.units, verb, ARGUMENTS, self.right)):
-                    if self.units.kind[focus] & ARGUMENTS and self.may_link(verb, focus):
+                    if self.units.kind[focus] & self.arguments and focus != verb and self.may_link(verb, focus):
                         self.add_pair(verb, focus)
         return 0
 

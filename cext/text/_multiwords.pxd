@@ -13,10 +13,11 @@ cdef struct Rule:
     int32_t stem  # which of its words starts with the token's middle, or -1 if the token has no middle
     int32_t exact  # whether the words, run together, are the token
     int32_t has_twin  # whether the next rule has the same affixes
+    int32_t family  # the same for rules whose words have the same lemmas
 
 
 cdef struct Candidate:
-    int32_t rule, stem_start, stem_end
+    int32_t rule, family, stem_start, stem_end
 
 
 cdef struct Place:

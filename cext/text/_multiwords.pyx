@@ -25,13 +25,13 @@ cpdef enum:  # what the keys of affixes start from
 
 # The first five describe a token, and the rest a candidate.
 COLUMNS = dict.fromkeys(("form", "usage", "ending", "capital", "length"), range(-2, 3)) | dict.fromkeys(
-    ("rule", "stem", "stem_usage", "stem_length", "stem_last", "stem_second_last", "stem_third_last", "stem_first"),
+    "rule family stem stem_usage stem_length stem_last stem_second_last stem_third_last stem_first".split(),
     range(1),
 )
 
 cdef enum:
     FORM, USAGE, ENDING, CAPITAL, LENGTH
-    RULE, STEM, STEM_USAGE, STEM_LENGTH, STEM_LAST, STEM_SECOND_LAST, STEM_THIRD_LAST, STEM_FIRST
+    RULE, FAMILY, STEM, STEM_USAGE, STEM_LENGTH, STEM_LAST, STEM_SECOND_LAST, STEM_THIRD_LAST, STEM_FIRST
 
 
 cdef inline bint is_capital(uint32_t code) noexcept nogil:
@@ -60,6 +60,8 @@ cdef int32_t feature_value(void* state, int column, int offset) noexcept nogil:
         return token_value(place, column, place.token + offset)
     if column == RULE:
         return place.candidate.rule
+    if column == FAMILY:
+        return place.candidate.family
     if column == STEM:
         return hash_chars(stem, length) >> 33
     if column == STEM_USAGE:
@@ -74,7 +76,7 @@ cdef int32_t feature_value(void* state, int column, int offset) noexcept nogil:
 @cython.final
 cdef class Expander:
     def __init__(self, affixes, rules, words, usage, Decider decider):
-        first, count, stem, _, has_twin = rules.astype(np.int64).T
+        first, count, stem, _, has_twin, _ = rules.astype(np.int64).T
         if not (
             affixes.largest() <= len(rules) and not has_twin[len(rules) - 1]
             and np.all((first >= 0) & (count > 1) & (first + count <= len(words)) & (stem >= -1) & (stem < count))
@@ -82,7 +84,7 @@ cdef class Expander:
             raise ValueError("a rule for multiword tokens points outside the rules")
         self.kept, self.decider = (affixes, rules, words, usage), decider
         self.affixes, self.usage = view_of(affixes), view_of(usage)
-        self.rules = <Rule*>address_of(rules, np.int32, 5 * len(rules))
+        self.rules = <Rule*>address_of(rules, np.int32, 6 * len(rules))
         self.word_chars = <uint32_t*>address_of(words.chars, np.uint32, len(words.chars))
         self.word_offsets = <int32_t*>address_of(words.offsets, np.int32, len(words.offsets))
 
@@ -111,7 +113,7 @@ cdef class Expander:
                 rule = value_of(&self.affixes, chain(prefixes[before], suffixes[after] | <uint64_t>1 << 63), 0) - 1
                 while rule >= 0 and place.n_candidates < MOST_CANDIDATES:
                     if (self.rules[rule].stem < 0) == (before + after == length):
-                        place.candidates[place.n_candidates] = Candidate(rule, before, length - after)
+                        place.candidates[place.n_candidates] = Candidate(rule, self.rules[rule].family, before, length - after)
                         place.n_candidates += 1
                     rule = rule + 1 if self.rules[rule].has_twin else -1
 
@@ -186,18 +188,18 @@ cdef class Expander:
             bounds[sentence] = out.starts.size
         return 0
 
-    def instances(self, chars, starts, ends, bounds, places):
+    def instances(self, chars, starts, ends, firsts, stops, places):
         cdef Features features = features_of(places, COLUMNS)
         cdef Place place
         cdef int number, i
-        if not (np.all((0 <= starts) & (starts < ends) & (ends <= len(chars))) and 0 <= bounds.min()
-                and bounds.max() <= len(starts)):
+        if not (np.all((0 <= starts) & (starts < ends) & (ends <= len(chars))) and 0 <= firsts.min()
+                and stops.max() <= len(starts)):
             raise ValueError("a token lies outside its text")
         place.chars, place.usage = <uint32_t*>address_of(chars, np.uint32, len(chars)), &self.usage
         place.starts = <int32_t*>address_of(starts, np.int32, len(starts))
         place.ends = <int32_t*>address_of(ends, np.int32, len(starts))
         rows = []
-        for first, stop in zip(bounds.tolist(), bounds[1:].tolist()):
+        for first, stop in zip(firsts.tolist(), stops.tolist()):
             place.first, place.stop = first, stop
             for token in range(first, stop):
                 place.token = token
@@ -207,8 +209,7 @@ cdef class Expander:
                     rows += token, place.candidate.rule
                     for i in range(features.size):
                         rows.append(feature_value(&place, features.columns[i], features.offsets[i]))
-        table = np.array(rows, np.int32).reshape(-1, features.size + 2).T.copy()
-        return table[0], table[1], table[2:]
+        return np.array(rows, np.int32).reshape(-1, features.size + 2).T
 
 
 cdef const int32_t* moved(Buffer* numbers, Buffer* scratch) except NULL nogil:

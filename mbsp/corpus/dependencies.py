@@ -119,6 +119,8 @@ def chunk_type(tree: Tree, index: int) -> str:
     label, word_class = tree.labels[index], tree.classes[index]
     if label == "prt":
         return "PRT"
+    if tree.features and word_class == "VERB" and label in NOMINAL_ROLES:
+        return "VP"  # A verbal noun has arguments of its own.
     if tree.tags[index] == "POS" or (label in NOMINAL_ROLES and word_class != "PUNCT"):
         return "NP"
     if label in PREPOSITIONS:

@@ -52,14 +52,14 @@ class Decisions:
         return cls(settings, tuple(map(Backoff.from_state, state["memories"])))
 
 
-def expander_of(multiwords: Mapping[str, Any], usage: HashTable) -> _multiwords.Expander:
+def expander_of(multiwords: Mapping[str, Any]) -> _multiwords.Expander:
     """What splits multiword tokens. Without "decisions" it can only list the candidates, for training."""
     decisions = multiwords.get("decisions")
     return _multiwords.Expander(
         HashTable.from_state(multiwords["affixes"]),
         array(multiwords, "rules", np.int32, 2),
         Strings.of(multiwords["words"]),
-        usage,
+        HashTable.from_state(multiwords["usage"]),
         Decisions.from_state(decisions).decider(_multiwords.COLUMNS, 2) if decisions else None,
     )
 
@@ -77,6 +77,6 @@ def learned_splitter(section: Mapping[str, Any], by_spaces: Splitter) -> Splitte
         Decisions.from_state(section["gaps"]).decider(_gaps.COLUMNS, _gaps.N_DECISIONS),
         usage,
         bool(section["spaced_tokens"]),
-        expander_of(multiwords, usage) if multiwords else None,
+        expander_of(multiwords) if multiwords else None,
         by_spaces,
     )

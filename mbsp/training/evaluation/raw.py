@@ -52,7 +52,7 @@ def raw_scores(gold: Corpus, pipeline: Pipeline) -> Scores:
         "sentence_f1": _f1(_sentences(wanted, gold.sentence_bounds), _sentences(found, batch.sentence_bounds)),
         "word_f1": percent(2 * len(pairs), total),
     }
-    labels = batch.tokens.labels | {"pos": universal_tags(batch)}
+    labels = batch.tokens.labels | ({"pos": universal_tags(batch)} if "tag" in batch.tokens.labels else {})
     if (tags := own_tags(batch)) is not None:
         labels["xpos"] = tags
     for name, layer in (("upos", "pos"), ("xpos", "xpos"), ("features", "morph"), ("lemma", "lemma")):

@@ -31,7 +31,7 @@ def profile_of(corpus: Corpus, settings: StageSettings, progress: Callable[[str]
     try:
         tokenizer = train_gaps(corpus, usage, settings.by_stage[table])
         table = "multiwords"
-        multiwords = train_multiwords(corpus, usage, settings.by_stage[table])
+        multiwords = train_multiwords(corpus, settings.by_stage[table])
     except SettingsError as error:
         raise SettingsError(f"[{table}]: {error}.") from None
     return profile | {"tokenizer": tokenizer | {"multiwords": multiwords}}

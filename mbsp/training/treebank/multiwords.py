@@ -1,21 +1,22 @@
 """Learn which tokens are several words, and which words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mbsp.data.corpus import Corpus, Token
-from mbsp.data.strings import Ints, Strings, code_points
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Ints, Strings, code_points
 from mbsp.kernels.text import _gaps, _multiwords
 from mbsp.learn.hashtable import HashTable, chained
 from mbsp.learn.labeling.features import folds_of, respell
 from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.tokenizer.learned import expander_of
-from mbsp.training.treebank.decisions import train_decisions
+from mbsp.training.treebank.decisions import Places, train_decisions
 
 SHORTEST_CHANGED_STEM = 3
 LEAST_COUNT = 3  # of a word that a rule spells out, so that a model names no rare word
@@ -48,70 +49,99 @@ def rule_of(token: str, words: Sequence[str], counts: Counter[str]) -> Rule:
     return Rule(token[:start], token[start + shared :], stem, spelled, exact)
 
 
-def train_multiwords(corpus: Corpus, usage: HashTable, settings: LabelerSettings) -> dict[str, Any] | None:
+def train_multiwords(corpus: Corpus, settings: LabelerSettings) -> dict[str, Any] | None:
     """The state that `expander_of` reads, or None if no token is split."""
-    sentences = list(_sentences(corpus, usage))
+    words = respell(corpus.words.names, "lower").items
+    spelled = [words[code] for code in corpus.words.codes.tolist()]
+    lemmas = corpus.labels["lemma"].renamed(str.lower).tolist() if "lemma" in corpus.labels else spelled
+    sentences = list(_sentences(corpus))
     texts = Strings.of(text for sentence in sentences for text, _ in sentence)
-    counts = Counter(word for sentence in sentences for _, words in sentence for word in words)
-    spellings = zip(
-        respell(texts, "lower"), (words for sentence in sentences for _, words in sentence), strict=True
-    )
-    wanted = [rule_of(text, words, counts) if len(words) > 1 else None for text, words in spellings]
-    rules = sorted(rule for rule in set(wanted) if rule and _names_no_rare_word(rule, counts))
-    if not rules:
+    rows = (rows for sentence in sentences for _, rows in sentence)
+    counts, wanted, families = Counter(spelled), [], {}
+    for text, own_rows in zip(respell(texts, "lower"), rows, strict=True):
+        rule = rule_of(text, [spelled[row] for row in own_rows], counts) if len(own_rows) > 1 else None
+        wanted.append(rule)
+        if rule and _names_no_rare_word(rule, counts):
+            families[rule] = tuple("" if n == rule.stem else lemmas[row] for n, row in enumerate(own_rows))
+    if not families:
         return None
 
-    state = _packed(rules)
-    expander, numbers = expander_of(state, usage), {rule: number for number, rule in enumerate(rules)}
+    rules = sorted(families)
+    state, numbers = _packed(rules, families), {rule: number for number, rule in enumerate(rules)}
     bounds = np.cumsum([0, *map(len, sentences)], dtype=np.int32)
-    text = texts.chars, texts.offsets[:-1], texts.offsets[1:], bounds
-    tokens, candidates, _ = expander.instances(*text, [])
+    sentence_folds = folds_of(len(sentences))
+    word_folds = np.repeat(sentence_folds, np.diff(corpus.sentence_bounds))
+    lexicon = Lexicon(corpus, spelled, lemmas)
+    # Each fold sees the words of the others, as a new text will see those of the treebank.
+    held_out = [
+        (expander_of(state | {"usage": lexicon.table(word_folds != fold).state()}), sentence_folds == fold)
+        for fold in np.unique(sentence_folds)
+    ]
+
+    def instances(places: Places) -> Ints:
+        text = texts.chars, texts.offsets[:-1], texts.offsets[1:]
+        parts = (expander.instances(*text, bounds[:-1][own], bounds[1:][own], places) for expander, own in held_out)
+        return np.concatenate(list(parts), axis=1)
+
+    tokens, candidates = instances([])
     right = np.array([numbers.get(rule, -1) if rule else -1 for rule in wanted])[tokens] == candidates
     if not right.any():
         return None
-    folds = np.repeat(folds_of(len(sentences)), np.diff(bounds))[tokens]
-    decisions = train_decisions(
-        settings, lambda places: expander.instances(*text, places)[2], right.astype(np.int32), 2, folds
-    )
-    return state | {"decisions": decisions.state()}
+    folds = np.repeat(sentence_folds, np.diff(bounds))[tokens]
+    decisions = train_decisions(settings, lambda places: instances(places)[2:], right.astype(np.int32), 2, folds)
+    return state | {"usage": lexicon.table(word_folds >= 0).state(), "decisions": decisions.state()}
 
 
-def _sentences(corpus: Corpus, usage: HashTable) -> Iterator[list[tuple[str, list[str]]]]:
-    """Each token that the tokenizer can find, with its words in lower case.
+class Lexicon:
+    """The usual universal tag of each word, and apart from those of each lemma that is not met as a word."""
+
+    def __init__(self, corpus: Corpus, words: Sequence[str], lemmas: Sequence[str]) -> None:
+        tags = corpus.labels.get("pos") or corpus.labels.get("tag") or Column.of([""] * len(words))
+        self.parts = [(Column.of(words), 1 + 2 * tags.codes), (Column.of(lemmas), 2 + 2 * tags.codes)]
+
+    def table(self, among: NDArray[np.bool_]) -> HashTable:
+        """From these words of the corpus."""
+        keys, values = [], []
+        for column, classes in self.parts:
+            pairs, counts = np.unique(column.codes[among].astype(np.int64) << 32 | classes[among], return_counts=True)
+            pairs = pairs[np.argsort(-counts, kind="stable")]
+            keys.append(column.names.hashes[pairs >> 32])
+            values.append(pairs.astype(np.int32))
+        return HashTable.of(np.concatenate(keys), np.concatenate(values))
+
+
+def _sentences(corpus: Corpus) -> Iterator[list[tuple[str, range]]]:
+    """Each token that the tokenizer can find, with the rows of its words.
 
     It does not cut a run of letters, so a treebank's tokens within one, as in "do" "n't", count as one.
     """
-    words = iter(respell(corpus.words.names, "lower").items[code] for code in corpus.words.codes.tolist())
-    for tokens, size in zip(corpus.tokens, np.diff(corpus.sentence_bounds).tolist(), strict=True):
-        own_words = [next(words) for _ in range(size)]
-        if not tokens:
-            continue
-        found: list[tuple[str, list[str]]] = []
+    written = [token for tokens in corpus.tokens for token in tokens]
+    chars = code_points("".join(token.text + token.after for token in written))
+    nothing = HashTable.of(np.zeros(0, np.uint64), np.zeros(0, np.int32))
+    piece_ends = set(_gaps.instances(chars, np.zeros(len(chars) + 1, np.int8), nothing, [])[0].tolist())
+    place = 0
+    for tokens, row in zip(corpus.tokens, corpus.sentence_bounds.tolist(), strict=False):
+        found: list[tuple[str, range]] = []
         continues = False
-        for token, ends_piece in zip(tokens, _ends_piece(tokens, usage), strict=True):
-            text, parts = found.pop() if continues else ("", [])
-            found.append((text + token.text, parts + own_words[: token.n_words]))
-            del own_words[: token.n_words]
-            continues = not (ends_piece or token.after)
+        for token in tokens:
+            text, rows = found.pop() if continues else ("", range(row, row))
+            row += token.n_words
+            found.append((text + token.text, range(rows.start, row)))
+            continues = not (place + len(token.text) in piece_ends or token.after)
+            place += len(token.text) + len(token.after)
         yield found
-
-
-def _ends_piece(tokens: Sequence[Token], usage: HashTable) -> list[bool]:
-    chars = code_points("".join(token.text + token.after for token in tokens))
-    piece_ends = set(_gaps.instances(chars, np.zeros(len(chars) + 1, np.int8), usage, [])[0].tolist())
-    found, place = [], 0
-    for token in tokens:
-        found.append(place + len(token.text) in piece_ends)
-        place += len(token.text) + len(token.after)
-    return found
 
 
 def _names_no_rare_word(rule: Rule, counts: Counter[str]) -> bool:
     return all(counts[word] >= LEAST_COUNT for number, word in enumerate(rule.words) if number != rule.stem)
 
 
-def _packed(rules: Sequence[Rule]) -> dict[str, Any]:
-    """From rules that are sorted, so that those with the same affixes stand together."""
+def _packed(rules: Sequence[Rule], families: Mapping[Rule, tuple[str, ...]]) -> dict[str, Any]:
+    """From rules that are sorted, so that those with the same affixes stand together.
+
+    A family is the lemmas of a rule's words: the same for Turkish -li, -lı, -lu and -lü.
+    """
+    numbers = {family: number for number, family in enumerate(sorted(set(families.values())))}
     keys, values, words = [], [], []
     rows: list[tuple[int, ...]] = []
     for (prefix, suffix), group in groupby(rules, lambda rule: rule[:2]):
@@ -121,7 +151,8 @@ def _packed(rules: Sequence[Rule]) -> dict[str, Any]:
         values += [len(rows) + 1] + [0] * (len(prefix) + len(suffix))
         twins = list(group)
         for rule in twins:
-            rows.append((len(words), len(rule.words), rule.stem, rule.exact, rule is not twins[-1]))
+            family = numbers[families[rule]]
+            rows.append((len(words), len(rule.words), rule.stem, rule.exact, rule is not twins[-1], family))
             words += rule.words
     table: Ints = np.array(rows, dtype=np.int32)
     return {

@@ -184,6 +184,8 @@ def _facts(survey: Survey) -> Section:
 
     modals = survey.mostly("lemma", is_modal)
     copula = survey.commonest("lemma", lambda word: word.relation == "cop")
+    genitives = survey.commonest("form", lambda word: (word.label, word.head_label) == ("case", "nmod"))
+    nominal_markers = survey.mostly("form", lambda word: (word.label, word.head_label) == ("case", "nmod"))
     return {
         "copula": copula[0] if copula else "",
         "tags": survey.tags(FACT_TAG_CLASSES),
@@ -206,9 +208,7 @@ def _facts(survey: Survey) -> Section:
             "agent": survey.commonest(
                 "form", lambda word: word.label == "case" and word.head_label.endswith(":agent")
             ),
-            "partitive": survey.commonest(
-                "form", lambda word: (word.label, word.head_label) == ("case", "nmod")
-            ),
+            "partitive": [form for form in genitives if form in nominal_markers],
             "definite": survey.mostly(
                 "form", lambda word: word.has("Definite=Def", "PronType=Dem", "Poss=Yes")
             ),

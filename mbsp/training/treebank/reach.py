@@ -12,8 +12,9 @@ COVERED = 0.99  # of the links on one side
 FARTHEST = 14  # phrases
 MOST_VERBS = 5
 COMMON = 0.1  # A word order is provided for if this share of the links has it.
+VERBAL_NOUNS = 0.03  # Verb chunks are asked about as arguments if they are this share of them.
 AUXILIARY_REACH = 12  # phrases
-LEAST_PERCENT = 30  # F1 is best if a link is made at about half of that F1, which is lower than in English.
+LEAST_PERCENT = 28  # F1 is best if a link is made at about half of that F1, which is lower than in English.
 
 
 def reach_of(corpus: Corpus) -> dict[str, int]:
@@ -44,6 +45,7 @@ def reach_of(corpus: Corpus) -> dict[str, int]:
         reach[f"relations_across_{side}"] = min(_usual_count(verbs, *pairs), MOST_VERBS)
     reach["relations_across_left_of_infinitive"] = reach["relations_across_left"]
     reach["relations_left_adjectives"] = _is_common((dependents < heads)[types[dependents] == "ADJP"])
+    reach["relations_verbal_nouns"] = int(verbs[dependents].sum() > VERBAL_NOUNS * len(dependents))
     heads, dependents = ends("attachment", ("PP",))
     follows_chunk = np.roll(chunks.ints["end"], 1) == chunks.ints["start"]
     reach["attachment_ahead"] = _is_common((heads > dependents) & follows_chunk[dependents])
