@@ -14,7 +14,7 @@ MOST_VERBS = 5
 COMMON = 0.1  # A word order is provided for if this share of the links has it.
 VERBAL_NOUNS = 0.03  # Verb chunks are asked about as arguments if they are this share of them.
 AUXILIARY_REACH = 12  # phrases
-LEAST_PERCENT = 28  # F1 is best if a link is made at about half of that F1, which is lower than in English.
+LEAST_PERCENT = 32  # F1 is best if a link is made at about half of that F1, which is lower than in English.
 
 
 def reach_of(corpus: Corpus) -> dict[str, int]:
