@@ -32,7 +32,8 @@ cdef struct Topic:
     # The last singular subject that is no person, and what else "it" might stand for since.
     int32_t referent
     int64_t sentence
-    int32_t objects, phrases, names
+    bint is_acting  # as in "Acme said on the radio that it grew"
+    bint objects, phrases, names
 
 
 cdef struct Memory:

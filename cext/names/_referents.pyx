@@ -23,7 +23,7 @@ cdef float FADING = 0.6  # of salience, with each sentence
 cdef void start_text(Memory* memory) noexcept nogil:
     cdef Referent* referents = <Referent*>memset(memory.referents, 0, FIRST_NAMED * sizeof(Referent))
     memory.sentence, memory.size = 0, FIRST_NAMED
-    memory.topic = memory.former_topic = Topic(NOBODY, 0, 0, 0, 0)
+    memory.topic = memory.former_topic = Topic(NOBODY, 0, False, False, False, False)
     referents[SOMEONE].type = referents[SOME_MAN].type = referents[SOME_WOMAN].type = PERSON
     referents[SOME_MAN].gender, referents[SOME_WOMAN].gender = MASCULINE, FEMININE
     referents[SOME_MAN].is_gender_sure = referents[SOME_WOMAN].is_gender_sure = True

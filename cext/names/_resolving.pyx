@@ -16,7 +16,7 @@ from mbsp.kernels.names._referents cimport (
 from mbsp.kernels.names._spotting cimport (
     ARTICLE, BODY, CLAUSE_OPENER, COMMA, COMMON_TAG, COMPANY, FEMININE, GENDERS, LOC, MASCULINE, NEUTER_PRONOUN,
     OPENING_BRACKET, ORG, PERSON, PERSONAL_PRONOUN, PLURAL_TAG, POSSESSIVE, PUBLIC_BODY, REFLEXIVE, RESTRICTION,
-    UNTYPED, Name, Spotter, is_acronym, is_capitalised, letters_of, tag_class, word_class,
+    TITLE, UNTYPED, Name, Spotter, is_acronym, is_capitalised, letters_of, tag_class, word_class,
 )
 from mbsp.kernels.text._names cimport Names, Text, clear_names, intern
 
@@ -75,7 +75,7 @@ cdef class ResolvingStep(Step):
     cdef Cells* store
     cdef Cells* found  # each token's earlier name, among `found.own_names`, or -1
     # Of each token:
-    cdef int32_t* found_type
+    cdef int32_t* found_type  # on the last token of a mention
     cdef int32_t* chunk_of
     # Of each chunk:
     cdef int32_t* role
@@ -178,12 +178,14 @@ cdef class ResolvingStep(Step):
             referent = &self.memory.referents[number]
             if name.gender:
                 referent.gender, referent.is_gender_sure = name.gender, True
-            if self.spotter.key_of(name.first, name.end) != referent.whole_key or referent.n_words == 1 and (
-                referent.type == PERSON
-            ):
+            if self.spotter.key_of(name.first, name.end) != referent.whole_key:
                 self.mark(start - 1 if has_article else start, name.end, number)
         elif name.end - name.first == 1 and self.is_description(name.first):
             return self.meet_noun(name.first)
+        elif name.end - name.first == 1 and name.type <= PERSON and word_class(self.spotter, name.first) & TITLE and (
+            has_article
+        ):
+            return self.note(SOMEONE, &place, name.end)  # the Vice President
         else:
             number = self.introduce(name[0])
         if place.role == SBJ and name.sureness < DOUBTFUL and self.type_of(number) != PERSON and not has_article:
@@ -272,7 +274,7 @@ cdef class ResolvingStep(Step):
         if place.role == SBJ:
             if self.is_fresh(topic) and not self.is_impersonal(&place) and not topic.names and (
                 not topic.objects and not topic.phrases or self.memory.referents[topic.referent].type == ORG and (
-                    verb & ACTING or not topic.objects and topic.sentence == self.memory.sentence
+                    verb & ACTING or not topic.objects and topic.is_acting and topic.sentence == self.memory.sentence
                 )
             ):
                 number = topic.referent
@@ -405,7 +407,8 @@ cdef class ResolvingStep(Step):
         if type == PERSON or place.role == TMP:
             return 0
         if place.role == SBJ:
-            self.memory.former_topic, topic[0] = topic[0], Topic(number, self.memory.sentence, 0, 0, 0)
+            self.memory.former_topic = topic[0]
+            topic[0] = Topic(number, self.memory.sentence, self.verb_class(place) & ACTING, False, False, False)
         elif number == NOBODY or number != topic.referent:
             if type == ORG or type == LOC and topic.referent >= 0 and self.memory.referents[topic.referent].type == LOC:
                 topic.names = True
@@ -419,20 +422,20 @@ cdef class ResolvingStep(Step):
         cdef const Referent* referent = &self.memory.referents[number]
         cdef int32_t token, code = intern(&self.found.own_names, Text(&referent.chars[0], referent.length))
         for token in range(start, end):
-            self.found.values[token], self.found_type[token] = code, referent.type
+            self.found.values[token] = code
+        self.found_type[end - 1] = referent.type
         return 0
 
     cdef int rewrite(self, const Slot* slot) except -1 nogil:
         """Replace the phrases that are a mention and nothing more."""
-        cdef int32_t row, start, token, code
+        cdef int32_t row, token, last
         for row in range(slot.start.size):
-            start = slot.start.values[row]
-            code = self.found.values[start] if 0 <= start < slot.end.values[row] else -1
-            for token in range(start + 1, slot.end.values[row] if code >= 0 else 0):
-                code = code if self.found.values[token] == code else -1
-            if code >= 0:
-                slot.text.values[row] = own_code(slot.text, &self.found.own_names, code)
-                slot.type.values[row] = own_code(slot.type, self.spotter.type_names, self.found_type[start])
+            token, last = slot.start.values[row], slot.end.values[row] - 1
+            while 0 <= token < last and self.found.values[token] >= 0 and self.found_type[token] < 0:
+                token += 1
+            if 0 <= token == last and self.found_type[last] >= 0:
+                slot.text.values[row] = own_code(slot.text, &self.found.own_names, self.found.values[last])
+                slot.type.values[row] = own_code(slot.type, self.spotter.type_names, self.found_type[last])
         return 0
 
 

@@ -161,7 +161,7 @@ cdef uint64_t letters_of(const Cells* forms, Py_ssize_t token) noexcept nogil:
 
 
 cdef bint abbreviates(const Cells* forms, int32_t acronym, const Name* name) noexcept nogil:
-    """Whether half of the capitals, and at least two, begin words of the name. "Leeds (UK)" has not."""
+    """Whether its first capital, and half of all, begin words of the name. Not so in "Leeds (UK)"."""
     cdef Text letters = text_at(forms, acronym), word
     cdef Py_ssize_t i, found = 0, capitals = 0
     cdef int32_t token, reached = name.first
@@ -173,4 +173,6 @@ cdef bint abbreviates(const Cells* forms, int32_t acronym, const Name* name) noe
                 if word.length and word.chars[0] == letters.chars[i]:
                     found, reached = found + 1, token + 1
                     break
+            if not found:
+                return False
     return found >= 2 and 2 * found >= capitals

@@ -17,6 +17,7 @@ from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.pipeline import Pipeline, load
 from mbsp.stages import STAGES
 from mbsp.stages.pairs import PairStage
+from mbsp.stages.names import NameKeeper
 from mbsp.stages.triples import TripleFinder
 from mbsp.training.settings import StageSettings
 from mbsp.training.treebank.language import is_english, profile_of
@@ -79,6 +80,8 @@ def train(
         raise InputError(f"the corpus has too few examples to train the stage {lost[0]!r}.")
     if "relations" in names and TripleFinder.kind not in names:
         built = _in_order([*built, TripleFinder()])
+    if "entities" in kinds and "entities" in names and NameKeeper.kind not in names:
+        built = _in_order([*built, NameKeeper()])
     card = {"trained": [kind for kind in names if kind in kinds], "sources": sources}
     card |= {"given_tags": given_tags} | ({"base": base.card} if base else {})
     return Pipeline([*before, *built, *after], card, profile=profile)

@@ -59,7 +59,7 @@ def model():
 def command(run, model, monkeypatch):
     """Runs the command with that model, on pieces of a few sentences."""
     monkeypatch.setattr(files, "READ_SIZE", 300)
-    monkeypatch.setattr("mbsp.cli._model.ModelChoice.load", lambda choice: model)
+    monkeypatch.setattr("mbsp.cli._model.ModelChoice.load", lambda *_, **__: model)
 
     def lines(*arguments, text=None):
         result = run(*arguments, "-f", "jsonl", text=text)

@@ -117,8 +117,13 @@ def test_a_fact_shows_the_type_of_the_name_and_keeps_the_place_and_words_of_the_
     assert second.object == "his team"
 
 
+def test_a_title_alone_is_no_mention():
+    doc = parsed("[Kofi Mensah/PERSON] won a prize. President [Mensah/PERSON] wrote a book.")
+    assert all(fact.subject != fact.object for fact in doc.facts)
+
+
 def test_the_source_of_a_claim_is_named():
-    doc = parsed("[Susan Abara/PERSON] won a prize. She said that prices rose.")
+    doc = parsed("[Susan Abara/PERSON] won a prize. She said that the mill had closed.")
     assert [fact.source for fact in doc.facts if fact.status == "reported"] == ["Susan Abara"]
 
 
