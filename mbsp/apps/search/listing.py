@@ -10,7 +10,7 @@ from mbsp.apps.search.pattern import Hits, Pattern
 from mbsp.data.rows import spread
 from mbsp.data.strings import Column, Ints, Strings, code_points
 from mbsp.formats import Rendered
-from mbsp.formats.csv import _quoted
+from mbsp.formats.csv import quoted
 from mbsp.formats.fields import AS_IS, IN_JSON, constant, each_row, escapes
 from mbsp.io.escaping import csv_bytes
 from mbsp.io.files import TEXT, FileKind
@@ -153,10 +153,10 @@ class Listing(Task):
         fields, sources = [], self._sources(piece)
         for key in ("file", "id"):
             names = Strings.of(str(source.get(key, "")) for source in sources)
-            fields += _quoted(Column(places.passages, names), "", ",")
+            fields += quoted(Column(places.passages, names), "", ",")
         starts, ends = places.group(0)
         fields.append(_render.number(starts, base=piece.origin.offset))
         fields.append(_render.number(ends, ",", base=piece.origin.offset))
         for number in range(len(self.pattern.names) + 1):
-            fields += _quoted(places.texts(*places.group(number)))
-        return [Section(each_row(len(starts)), fields + _quoted(places.sentence_texts()), closing="\r\n")]
+            fields += quoted(places.texts(*places.group(number)))
+        return [Section(each_row(len(starts)), fields + quoted(places.sentence_texts()), closing="\r\n")]
