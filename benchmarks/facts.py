@@ -26,8 +26,12 @@ PEER_SHARE = 16  # spaCy gets every sixteenth paragraph.
 
 def shared_words(gold: Sequence[str], found: Sequence[str]) -> tuple[float, float]:
     """CaRB's precision and recall of one tuple: words in common, slot by slot."""
-    wanted, given = ([words[1].split(), words[0].split(), " ".join(words[2:]).split()] for words in (gold, found))
-    orders = [given, [given[0], given[2], given[1]]] if given[2] and any(v in gold[1] for v in SAYING) else [given]
+    wanted, given = (
+        [words[1].split(), words[0].split(), " ".join(words[2:]).split()] for words in (gold, found)
+    )
+    orders = (
+        [given, [given[0], given[2], given[1]]] if given[2] and any(v in gold[1] for v in SAYING) else [given]
+    )
     scores = [(0.0, 0.0)]
     for order in orders:
         common = [(Counter(a) & Counter(b)).total() for a, b in zip(wanted, order, strict=True)]
@@ -122,13 +126,28 @@ def speed_rows(path: str | None, paragraphs: list[str], spacy_model: str) -> Ite
         "`parse_many`, without facts": lambda: list(model.parse_many(paragraphs, threads=1)),
         "`parse_many`, then `doc.facts`": lambda: [d.facts for d in model.parse_many(paragraphs, threads=1)],
         "the same after `with_facts()`": lambda: [d.facts for d in finder.parse_many(paragraphs, threads=1)],
-        "`parse` and `doc.facts`, a paragraph a call": lambda: [model.parse(text).facts for text in paragraphs],
+        "`parse` and `doc.facts`, a paragraph a call": lambda: [
+            model.parse(text).facts for text in paragraphs
+        ],
     }
     rates = {name: count(paragraphs) / timed(work, repeats=3).cpu for name, work in works.items()}
     with TemporaryDirectory() as folder:
         (file := Path(folder) / "prose.txt").write_text("\n\n".join(paragraphs * 4), encoding="utf-8")
-        command = [*MBSP, "facts", file, "--threads", 1, "-o", Path(folder) / "out", *(["--model", path] if path else [])]
-        for options in (["-f", "jsonl"], ["-f", "jsonl", "--predicate", "buy|acquire"], ["-f", "jsonl", "--count"]):
+        command = [
+            *MBSP,
+            "facts",
+            file,
+            "--threads",
+            1,
+            "-o",
+            Path(folder) / "out",
+            *(["--model", path] if path else []),
+        ]
+        for options in (
+            ["-f", "jsonl"],
+            ["-f", "jsonl", "--predicate", "buy|acquire"],
+            ["-f", "jsonl", "--count"],
+        ):
             seconds = min(timed_command(*command, *options).cpu for _ in range(2))
             rates[f"`mbsp facts {' '.join(options)}`".replace("|", r"\|")] = 4 * count(paragraphs) / seconds
     yield from ([name, f"{rate:,.0f}", f"{rate / base:.0f}"] for name, rate in rates.items())

@@ -1,21 +1,22 @@
-"""The link that word order alone suggests for each clause.
+"""The link that word order alone suggests for each clause, and the links that certain words rule out.
 
-The learned stage reads it as a feature. Triples, which do not wait for that stage, go by it.
+The learned stage reads the first as a feature. Triples, which do not wait for that stage, go by it.
 """
 
 from libc.stdint cimport int32_t
+from mbsp.kernels.cascade._classes cimport OBJ, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE,
-    NOUN_CHUNK, OTHER_UNIT, PARTICIPLE_VERB, PARTICLE, PAUSE, QUOTE, STOP, SUBORDINATOR, VERBS, WH_ADVERB_CHUNK,
+    NOUN_CHUNK, OTHER_UNIT, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, QUOTE, STOP, SUBORDINATOR, VERBS, WH_ADVERB_CHUNK,
     WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
-    AS_ADJECTIVE, AS_NOUN, AS_VERB, BARE_CLAUSE, COMPLEMENTIZER, CONDITION, FROM_CLAUSE, GOVERNED, HOLDS, ING_CLAUSE,
-    OBJECT_TO_CLAUSE, PREPOSITION_CLAUSE, SEPARATION, THAT_CLAUSE, TO_CLAUSE, UNLISTED, implied,
+    AS_ADJECTIVE, AS_NOUN, AS_VERB, BARE_CLAUSE, COMPLEMENTIZER, CONDITION, DENIES, FROM_CLAUSE, GOVERNED, HOLDS,
+    ING_CLAUSE, OBJECT_TO_CLAUSE, OPENS, PREPOSITION_CLAUSE, SEPARATION, THAT_CLAUSE, TO_CLAUSE, UNLISTED, implied,
 )
 from mbsp.kernels.facts._outline cimport (
-    ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, OPEN_LINK, PRT_LINK, REL_LINK, Node, Outline, clause_start,
-    cues_of, is_a, kinds_between, unit_after, unit_before,
+    ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, Node, Outline,
+    clause_start, cues_of, is_a, kinds_between, unit_after, unit_before,
 )
 
 cdef enum:
@@ -115,6 +116,36 @@ cdef int32_t main_verb_after(const Node* nodes, int32_t verb) noexcept nogil:
     return nodes[verb].next_verb
 
 
+cdef void amend_link(Outline outline, int32_t verb) noexcept nogil:
+    """Where the words leave no doubt about what governs a clause, they overrule its link."""
+    cdef Node* nodes = outline.nodes
+    cdef Node* node = &nodes[verb]
+    cdef int32_t before, cues = cues_of(outline, node.opener)
+    if is_a(nodes, node.opener, PNP) and outline.classes.by_tag[nodes[node.opener].head] & WH_PRONOUN:
+        before = unit_before(nodes, node.opener, PAUSE)
+        if is_a(nodes, before, NOMINAL):
+            link(nodes, verb, before, REL_LINK)  # the deal under which
+            return
+    if cues & DENIES and node.link != ADV_LINK or cues & OPENS and node.opener == node.governor:
+        link(nodes, verb, node.previous_verb, ADV_LINK)  # rather than sign, in order to sign
+    if node.link == NO_LINK or node.link == CONJ_LINK:
+        return
+    cdef const Node* above = &nodes[node.governor]
+    if node.kind != FINITE_VERB and above.role == OBJ and above.owner < verb:
+        if not takes_clause(outline, node.governor, verb) and takes_clause(outline, above.owner, verb):
+            link(nodes, verb, above.owner, OPEN_LINK)  # accused the firm of lying
+    cdef bint under_verb = nodes[node.governor].kind & VERBS
+    cdef bint is_taken = under_verb and takes_clause(outline, node.governor, verb)
+    before = unit_before(nodes, clause_start(nodes, verb), ADVERB_CHUNK | OTHER_UNIT | QUOTE)
+    if not is_taken and is_a(nodes, before, NOMINAL | ADJECTIVE_CHUNK) and takes_clause(outline, before, verb):
+        link(nodes, verb, before, NOUN_LINK if nodes[before].kind & NOMINAL else OPEN_LINK)  # is unable to pay
+    elif under_verb and cues_of(outline, node.marker) & COMPLEMENTIZER and not cues & (CONDITION | OPENS):
+        node.link = COMP_LINK
+    elif is_taken and node.link == ADV_LINK and node.kind != FINITE_VERB:
+        if before == node.governor or is_a(nodes, node.marker, BARE_PREPOSITION):
+            node.link = OPEN_LINK
+
+
 cdef int clause_kind(Outline outline, int32_t verb, int32_t governor) noexcept nogil:
     """Which of the profile's kinds of clause a verb's is, under this unit."""
     cdef const Node* node = &outline.nodes[verb]
@@ -144,7 +175,10 @@ cdef bint takes_clause(Outline outline, int32_t governor, int32_t verb) noexcept
         # "the claim that he made" lacks an object, and "the claim that he made it" does not.
         if not node.has_own_subject or node.subject == marker or marker < 0 and max(node.object, node.predicate) < verb:
             return False
-        if marker >= 0 and not node.passive and not is_a(outline.nodes, unit_after(outline.nodes, verb, ADVERB_CHUNK), NOUN_CHUNK | ADJECTIVE_CHUNK):
+        if (
+            marker >= 0 and not node.passive
+            and not is_a(outline.nodes, unit_after(outline.nodes, verb, ADVERB_CHUNK), NOUN_CHUNK | ADJECTIVE_CHUNK)
+        ):
             return False
     return implied(
         outline.cues, outline.nodes[governor].head, kind, clause_kind(outline, verb, governor), False

@@ -66,9 +66,9 @@ cdef class Extents:
     cdef bint continues_name(self, int32_t unit) noexcept nogil:
         """Whether a unit starts within a name, a date or an amount."""
         cdef int32_t token = self.nodes[unit].start
-        return unit > self.nodes[unit].low and self.entity[token] >= 0 and (
-            self.entity[token] == self.entity[token - 1] and not (self.nodes[unit].kind | self.nodes[unit - 1].kind) & VERBS
-        )
+        if unit == self.nodes[unit].low or (self.nodes[unit].kind | self.nodes[unit - 1].kind) & VERBS:
+            return False
+        return self.entity[token] >= 0 and self.entity[token] == self.entity[token - 1]
 
     cdef Phrase whole(self, int32_t unit, int32_t verb, int how) noexcept nogil:
         """A unit's noun with all that follows and belongs to it, short of the verb that it is an argument of."""
@@ -147,7 +147,9 @@ cdef class Extents:
     cdef Phrase clause(self, int32_t verb, int32_t start, int32_t stop) noexcept nogil:
         """From the unit `start` to the end of a verb's clause, which is before the unit `stop`."""
         cdef int32_t last = max(min(self.reach[verb], stop - 1), verb)
-        cdef Phrase phrase = Phrase(self.nodes[start].start, self.nodes[last].end, self.nodes[verb].head, verb, 1, False)
+        cdef Phrase phrase = Phrase(
+            self.nodes[start].start, self.nodes[last].end, self.nodes[verb].head, verb, 1, False
+        )
         self.tidy(&phrase)
         return phrase
 
@@ -214,7 +216,9 @@ cdef class Extents:
             phrase, before = self.whole(other, verb, how), unit_before(nodes, other, 0)
             phrase.sureness = sureness * (nodes[other].sureness if other > unit else 1)
             if found.size:
-                phrase.excepted = cues_of(self.outline, before) & NEGATES and not cues_of(self.outline, before) & ALTERNATIVE
+                phrase.excepted = (
+                    cues_of(self.outline, before) & NEGATES and not cues_of(self.outline, before) & ALTERNATIVE
+                )
                 found.are_alternatives |= cues_of(self.outline, nodes[other].opener) & ALTERNATIVE != 0
             self.add_parts(found, phrase)
             unit = other
@@ -246,9 +250,12 @@ cdef class Extents:
         if tags[self.nodes[node.governor].head] & PROPER and self.entity_type(node.head) == NO_ENTITY:
             return False  # Okoro, founder and chairman
         cdef int32_t next = unit_after(self.nodes, unit, PAUSE | PNP | COORDINATOR)
-        return last_joint(self.outline.classes, node.start, node.end) > node.start and not tags[node.start] & DETERMINER or (
-            next >= 0 and self.nodes[next].link == CONJ_LINK and self.nodes[next].governor == unit
-            and (tags[node.head] ^ tags[self.nodes[node.governor].head]) & PROPER == 0
+        return (
+            last_joint(self.outline.classes, node.start, node.end) > node.start and not tags[node.start] & DETERMINER
+            or (
+                next >= 0 and self.nodes[next].link == CONJ_LINK and self.nodes[next].governor == unit
+                and (tags[node.head] ^ tags[self.nodes[node.governor].head]) & PROPER == 0
+            )
         )
 
     cdef void add_parts(self, Conjuncts* found, Phrase phrase) noexcept nogil:
@@ -292,13 +299,17 @@ cdef int32_t bracket_end(const Node* nodes, int32_t opening, int32_t stop) noexc
 
 cdef int32_t parent_of(const Node* nodes, int32_t unit) noexcept nogil:
     cdef const Node* node = &nodes[unit]
-    if node.governor >= 0 and not (node.role == SBJ and node.owner > unit and node.link == CONJ_LINK and nodes[node.governor].owner != node.owner):
+    cdef bint opens_clause = node.role == SBJ and node.owner > unit and node.link == CONJ_LINK
+    if node.governor >= 0 and not (opens_clause and nodes[node.governor].owner != node.owner):
         return node.governor
     if node.owner >= 0 or node.kind & VERBS:
         return node.owner
     if node.anchor >= 0:
         return node.anchor
-    if node.kind & (CONTENT | ADVERB_CHUNK) and unit > node.low and nodes[unit - 1].kind & (CONTENT | BARE_PREPOSITION | ADVERB_CHUNK | PARTICLE):
+    if (
+        node.kind & (CONTENT | ADVERB_CHUNK) and unit > node.low
+        and nodes[unit - 1].kind & (CONTENT | BARE_PREPOSITION | ADVERB_CHUNK | PARTICLE)
+    ):
         return unit - 1  # What nothing claims goes with what it follows.
     return -1
 
@@ -318,5 +329,8 @@ cdef bint stands_alone(Outline outline, int32_t verb, int32_t noun) noexcept nog
     cdef const Node* node = &outline.nodes[verb]
     return (
         outline.nodes[noun].kind & NOMINAL and not outline.cues.by_word[outline.nodes[noun].head] & EMPTY_HEAD
-        and (is_a(outline.nodes, node.marker, WH_CHUNK) or node.marker < 0 and node.kind & (GERUND_VERB | PARTICIPLE_VERB))
+        and (
+            is_a(outline.nodes, node.marker, WH_CHUNK)
+            or node.marker < 0 and node.kind & (GERUND_VERB | PARTICIPLE_VERB)
+        )
     )

@@ -17,7 +17,7 @@ cdef class Judge:
     cdef void survey(self, int32_t low, int32_t high) noexcept nogil
     cdef void mark_quotations(self, int32_t low, int32_t high) noexcept nogil
     cdef void note_condition(self, int32_t marker) noexcept nogil
-    cdef void choose_governor(self, int32_t unit) noexcept nogil
+    cdef void tell_governor(self, int32_t unit) noexcept nogil
     cdef Verb* judged(self, int32_t row) noexcept nogil
     cdef void place(self, Verb* verb) noexcept nogil
     cdef void place_at_top(self, Verb* verb) noexcept nogil

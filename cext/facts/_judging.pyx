@@ -6,21 +6,21 @@ What a governor implies comes from the language profile. One that is not listed 
 cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, number_at
-from mbsp.kernels.cascade._classes cimport LGS, OBJ, OPENING_QUOTE, QUOTATION_MARK, SBJ, WH_PRONOUN
+from mbsp.kernels.cascade._classes cimport LGS, OPENING_QUOTE, QUOTATION_MARK, SBJ
 from mbsp.kernels.cascade._units cimport (
-    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, BRACKET_OPENS, COORDINATOR, FINITE_VERB, GERUND_VERB,
-    INFINITIVE, OTHER_UNIT, PARTICIPLE_VERB, PAUSE, PNP, QUOTE, STOP, SUBORDINATOR, VERBS, WH_CHUNK,
+    ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, BRACKET_OPENS, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE,
+    OTHER_UNIT, PARTICIPLE_VERB, PAUSE, PNP, QUOTE, STOP, SUBORDINATOR, VERBS, WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
-    AGENT, ALTERNATIVE, ANTICIPATION, AS_VERB, ATTRIBUTION, BARE_CLAUSE, COMPLEMENTIZER, CONDITION, CONTRAST,
-    DEFINITE, DENIED, DENIES, FORESTALLING, FUTURE, GIVEN, HEARSAY, HEDGE, HOLDS, ING_CLAUSE, MODAL, NEAR_MISS,
-    NEGATES, NEGATIVE_DETERMINER, NEGATIVE_PRONOUN, NO, OBJECT_CONTROL, OPEN, OPENS, PAST, PROPER, QUESTION_MARK,
-    SAID, SUBJECT_CONTROL, THAT_CLAUSE, TO_CLAUSE, UNLISTED, implied,
+    AGENT, ALTERNATIVE, ANTICIPATION, AS_VERB, ATTRIBUTION, BARE_CLAUSE, CONDITION, CONTRAST, DEFINITE, DENIED,
+    DENIES, FORESTALLING, FUTURE, GIVEN, HEARSAY, HEDGE, HOLDS, ING_CLAUSE, MODAL, NEAR_MISS, NEGATES,
+    NEGATIVE_DETERMINER, NEGATIVE_PRONOUN, NO, OBJECT_CONTROL, OPEN, OPENS, PAST, PROPER, QUESTION_MARK, SAID,
+    SUBJECT_CONTROL, THAT_CLAUSE, TO_CLAUSE, UNLISTED, implied,
 )
-from mbsp.kernels.facts._expecting cimport clause_kind, governor_kind, takes_clause
+from mbsp.kernels.facts._expecting cimport amend_link, clause_kind, governor_kind, takes_clause
 from mbsp.kernels.facts._outline cimport (
-    ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, REL_LINK, SUBJ_LINK, Node, Outline,
-    clause_start, cues_of, is_a, is_existential, kinds_between, unit_after, unit_at, unit_before,
+    ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NO_LINK, OPEN_LINK, REL_LINK, SUBJ_LINK, Node, Outline, clause_start,
+    cues_of, is_a, is_existential, kinds_between, unit_after, unit_at, unit_before,
 )
 from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs, nearest_cue, status_of
 
@@ -59,12 +59,16 @@ cdef class Judge:
             node, cues = &self.nodes[unit], cues_of(self.outline, unit)
             self.is_question |= cues & QUESTION_MARK != 0
             if node.kind & VERBS:
-                self.choose_governor(unit)
+                amend_link(self.outline, unit)
+                self.tell_governor(unit)
             elif cues & ATTRIBUTION and node.kind == PNP:
                 self.attribution = unit
         for unit in range(low, high):
             node = &self.nodes[unit]
-            if cues_of(self.outline, unit) & CONDITION and not cues_of(self.outline, unit_after(self.nodes, unit, 0)) & CONDITION:
+            if (
+                cues_of(self.outline, unit) & CONDITION
+                and not cues_of(self.outline, unit_after(self.nodes, unit, 0)) & CONDITION
+            ):
                 self.note_condition(unit)
             elif node.kind == FINITE_VERB and is_lone_speaker(self.outline, &self.verbs.rows[node.last_verb]):
                 self.speaker = unit
@@ -82,44 +86,16 @@ cdef class Judge:
                         self.nodes[earlier].quoted = True
                     is_first = False
 
-    cdef void choose_governor(self, int32_t unit) noexcept nogil:
-        """In "is unable to pay" and "made no attempt to pay", it is not the verb that governs."""
-        cdef Node* node = &self.nodes[unit]
-        cdef const Node* above
-        cdef Verb* verbs = self.verbs.rows
-        cdef int32_t before = unit_before(self.nodes, clause_start(self.nodes, unit), ADVERB_CHUNK | OTHER_UNIT | QUOTE)
-        if node.link == CONJ_LINK and cues_of(self.outline, node.opener) & (ALTERNATIVE | NEGATES) == ALTERNATIVE:
-            if self.nodes[node.governor].kind & VERBS:
-                verbs[governing_verb(self.verbs, node, &verbs[node.first_verb])].cues |= ALTERNATIVE
-        if is_a(self.nodes, node.opener, PNP) and self.outline.classes.by_tag[self.nodes[node.opener].head] & WH_PRONOUN:
-            if is_a(self.nodes, unit_before(self.nodes, node.opener, PAUSE), NOMINAL):  # the deal under which
-                node.governor, node.link = unit_before(self.nodes, node.opener, PAUSE), REL_LINK
-                return
-        if cues_of(self.outline, node.opener) & DENIES and node.previous_verb >= 0 and node.link != ADV_LINK:
-            node.governor, node.link = node.previous_verb, ADV_LINK  # resigned rather than sign
-        if node.link == NO_LINK or node.link == CONJ_LINK:
+    cdef void tell_governor(self, int32_t unit) noexcept nogil:
+        """Let a verb know of the clause that completes it, or that is an alternative to it."""
+        cdef const Node* node = &self.nodes[unit]
+        if not is_a(self.nodes, node.governor, VERBS):
             return
-        above = &self.nodes[node.governor]
-        if node.kind != FINITE_VERB and above.role == OBJ and above.owner < unit and (
-            not takes_clause(self.outline, node.governor, unit) and takes_clause(self.outline, above.owner, unit)
-        ):
-            node.governor, node.link = above.owner, OPEN_LINK  # accused the firm of lying
-        if node.kind == INFINITIVE and cues_of(self.outline, node.opener) & OPENS and node.opener == node.governor:
-            node.governor, node.link = node.previous_verb, ADV_LINK if node.previous_verb >= 0 else NO_LINK  # in order to
-        elif is_a(self.nodes, before, NOMINAL | ADJECTIVE_CHUNK) and takes_clause(self.outline, before, unit) and not (
-            self.nodes[node.governor].kind & VERBS and takes_clause(self.outline, node.governor, unit)
-        ):
-            node.governor, node.link = before, NOUN_LINK if self.nodes[before].kind & NOMINAL else OPEN_LINK
-        elif self.nodes[node.governor].kind & VERBS:
-            if cues_of(self.outline, node.marker) & COMPLEMENTIZER:
-                node.link = COMP_LINK
-            elif node.link == ADV_LINK and node.kind != FINITE_VERB and takes_clause(self.outline, node.governor, unit) and (
-                before == node.governor or is_a(self.nodes, node.marker, BARE_PREPOSITION)
-            ):
-                node.link = OPEN_LINK
-            if node.link == COMP_LINK or node.link == OPEN_LINK:
-                if verbs[self.nodes[node.governor].last_verb].complement < 0:
-                    verbs[self.nodes[node.governor].last_verb].complement = unit
+        cdef Verb* above = &self.verbs.rows[governing_verb(self.verbs, node, &self.verbs.rows[node.first_verb])]
+        if node.link == CONJ_LINK and cues_of(self.outline, node.opener) & (ALTERNATIVE | NEGATES) == ALTERNATIVE:
+            above.cues |= ALTERNATIVE
+        elif (node.link == COMP_LINK or node.link == OPEN_LINK) and above.complement < 0:
+            above.complement = unit
 
     cdef void note_condition(self, int32_t marker) noexcept nogil:
         """Find the main clause of a condition. That of "asked if it rained" is not in doubt."""
@@ -212,7 +188,10 @@ cdef class Judge:
         if not self.nodes[verb.unit].has_own_subject or verb.conjoined:
             verb.cues |= first.cues & (HEARSAY | HEDGE)
             verb.inverted |= first.inverted
-            if shares or first.cues & MODAL and not self.outline.cues.by_tag[verb.first] & PAST and verb.first == verb.token:
+            if (
+                shares
+                or first.cues & MODAL and not self.outline.cues.by_tag[verb.first] & PAST and verb.first == verb.token
+            ):
                 verb.cues |= first.cues & MODAL
             if shares and first.cues & NEGATES and not verb.cues & CONTRAST:
                 verb.cues |= NEGATES if verb.cues & ALTERNATIVE or not verb.conjoined and not is_a(
@@ -283,7 +262,9 @@ cdef class Judge:
         cdef bint restrictive = not kinds_between(self.nodes, phrase, start) & (PAUSE | STOP | BRACKET_OPENS)
         cdef bint is_noun = self.nodes[phrase].kind & NOMINAL != 0
         cdef Verb* host = self.host_of(phrase)
-        cdef bint in_predicate = host != NULL and self.nodes[phrase].owner == host.unit and self.nodes[phrase].role != SBJ
+        cdef bint in_predicate = (
+            host != NULL and self.nodes[phrase].owner == host.unit and self.nodes[phrase].role != SBJ
+        )
         cdef int outcome
         cdef Stance stance
         if takes_clause(self.outline, phrase, verb.unit):
@@ -292,13 +273,18 @@ cdef class Judge:
             outcome = implied(self.outline.cues, self.nodes[phrase].head, governor_kind(self.outline, phrase),
                               clause_kind(self.outline, verb.unit, phrase), stance.negated)
             verb.is_complement = True
-            verb.around = under(&stance, self.nodes[phrase].head, outcome, self.who(host) if in_predicate and not is_noun else -1)
+            verb.around = under(
+                &stance, self.nodes[phrase].head, outcome, self.who(host) if in_predicate and not is_noun else -1
+            )
             if in_predicate and verb.subject_of < 0 and verb.kind != FINITE_VERB:
                 verb.subject_of, verb.understood = host.subject_of, host.understood
             return
         verb.around = self.taken_for_granted(phrase, restrictive)
-        if not is_noun or verb.kind & (INFINITIVE | BARE_VERB) or is_a(self.nodes, node.marker, BARE_PREPOSITION | SUBORDINATOR) and not (
-            node.link == REL_LINK and verb.kind == FINITE_VERB
+        if (
+            not is_noun
+            or verb.kind & (INFINITIVE | BARE_VERB)
+            or is_a(self.nodes, node.marker, BARE_PREPOSITION | SUBORDINATOR)
+            and not (node.link == REL_LINK and verb.kind == FINITE_VERB)
         ):
             verb.around.open = True
         if verb.subject_of < 0 and is_noun and not is_a(self.nodes, node.marker, BARE_PREPOSITION) and (
@@ -309,12 +295,10 @@ cdef class Judge:
     cdef Verb* host_of(self, int32_t phrase) noexcept nogil:
         """The verb of the clause that a phrase is in, or NULL."""
         cdef const Node* node
-        cdef int32_t row
         for _ in range(MOST_STEPS):
             node = &self.nodes[phrase]
             if node.kind & VERBS:
-                row = node.last_verb
-                return self.judged(row)
+                return self.judged(node.last_verb)
             phrase = node.owner if node.owner >= 0 else node.anchor if node.anchor >= 0 else node.governor
             if phrase < 0:
                 break
@@ -356,9 +340,13 @@ cdef class Judge:
         stance.reported |= verb.cues & HEARSAY != 0
         stance.negated ^= negated
         if verb.cues & (MODAL | HEDGE) or verb.cues & HEARSAY and not stance.open:
-            stance.cue = nearest_cue(self.outline, verb, MODAL | HEDGE | FUTURE if verb.cues & (MODAL | HEDGE) else HEARSAY)
+            stance.cue = nearest_cue(
+                self.outline, verb, MODAL | HEDGE | FUTURE if verb.cues & (MODAL | HEDGE) else HEARSAY
+            )
         if negated:
-            stance.negator = nearest_cue(self.outline, verb, NEGATES | NEAR_MISS | NEGATIVE_DETERMINER | NEGATIVE_PRONOUN)
+            stance.negator = nearest_cue(
+                self.outline, verb, NEGATES | NEAR_MISS | NEGATIVE_DETERMINER | NEGATIVE_PRONOUN
+            )
         stance.open |= verb.cues & ALTERNATIVE != 0 and not stance.negated
 
     cdef bint is_negative(self, int32_t phrase) noexcept nogil:
@@ -399,7 +387,10 @@ cdef Stance under(const Stance* governor, int32_t token, int outcome, int32_t sp
     elif outcome == OPEN or outcome == UNLISTED:
         stance.open = True
     stance.negator = token if stance.negated else -1
-    if status_of(&stance) != status_of(governor) and (stance.open or stance.reported) or outcome == SAID and not stance.open:
+    if (
+        status_of(&stance) != status_of(governor) and (stance.open or stance.reported)
+        or outcome == SAID and not stance.open
+    ):
         stance.cue = token
     return stance
 
@@ -411,7 +402,10 @@ cdef int32_t governing_verb(Verbs verbs, const Node* node, const Verb* verb) noe
         verb.kind == PARTICIPLE_VERB and verbs.rows[above.last_verb].passive
     ):
         return above.first_verb
-    return above.first_verb if node.link == ADV_LINK and (verb.unit < node.governor or verb.kind == FINITE_VERB) else above.last_verb
+    return (
+        above.first_verb if node.link == ADV_LINK and (verb.unit < node.governor or verb.kind == FINITE_VERB)
+        else above.last_verb
+    )
 
 
 cdef bint is_lone_speaker(Outline outline, const Verb* verb) noexcept nogil:

@@ -29,6 +29,12 @@ ROLES = [
 ]
 TIES = ["", "tag", "subject", "antecedent", "argument", "role"]
 
+cdef enum:
+    ON_VERB = 5, ON_NOUN, FIRST_VERB_ROLE
+
+cdef enum:
+    NO_TIE, SAME_TAG, SAME_SUBJECT, ANTECEDENT, ARGUMENT, SAME_ROLE
+
 
 @cython.final
 cdef class LinkFramer(PairFramer):
@@ -95,7 +101,9 @@ cdef class LinkFramer(PairFramer):
     cdef int pair_leftwards(self, int32_t focus, int32_t start, int32_t kinds, int32_t barriers) except -1 nogil:
         cdef const Node* nodes = self.outline.nodes
         cdef int32_t head = start - 1, n = 0
-        while head >= nodes[focus].low and n < PHRASES_LEFT and not nodes[head].kind & (VERBS | SUBORDINATOR | barriers):
+        while (
+            head >= nodes[focus].low and n < PHRASES_LEFT and not nodes[head].kind & (VERBS | SUBORDINATOR | barriers)
+        ):
             if nodes[head].kind & kinds:
                 self.add_pair(head, focus)
                 n += 1
@@ -167,7 +175,8 @@ cdef class LinkFramer(PairFramer):
         cdef int32_t chunk, governor
         self.links.names = self.labels
         for pair in range(self.size):
-            chunk, governor = self.units.last_chunk[self.focus.values[pair]], self.units.last_chunk[self.head.values[pair]]
+            chunk = self.units.last_chunk[self.focus.values[pair]]
+            governor = self.units.last_chunk[self.head.values[pair]]
             if not is_blank(self.labels, self.choice.values[pair]) and chunk >= 0 and governor >= 0:
                 governors[chunk], links[chunk] = governor, self.choice.values[pair]
                 sureness[chunk] = floats(self.chance)[pair]
@@ -176,10 +185,12 @@ cdef class LinkFramer(PairFramer):
 
 cdef int32_t role_of(const Node* nodes, const Node* node) noexcept nogil:
     """A place in ROLES."""
+    cdef int32_t subject
     if node.kind & VERBS:
-        return 7 + 3 * ((node.subject >= 0) + node.has_own_subject) + (1 if node.object >= 0 else 2 * (node.predicate >= 0))
+        subject = (node.subject >= 0) + node.has_own_subject
+        return FIRST_VERB_ROLE + 3 * subject + (1 if node.object >= 0 else 2 * (node.predicate >= 0))
     if node.kind == PNP and node.anchor >= 0:
-        return 5 if nodes[node.anchor].kind & VERBS else 6
+        return ON_VERB if nodes[node.anchor].kind & VERBS else ON_NOUN
     return node.role
 
 
@@ -189,9 +200,11 @@ cdef int32_t tie_of(Outline outline, int32_t head, int32_t focus) noexcept nogil
     cdef const Node* node = &outline.nodes[focus]
     cdef const int32_t* tags = outline.block.tokens.tag.values
     if not node.kind & VERBS:
-        return 5 if node.owner >= 0 and node.owner == above.owner and node.role == above.role else tags[node.head] == tags[above.head]
+        if node.owner >= 0 and node.owner == above.owner and node.role == above.role:
+            return SAME_ROLE
+        return SAME_TAG if tags[node.head] == tags[above.head] else NO_TIE
     if node.subject >= 0 and node.subject == above.subject:
-        return 2
+        return SAME_SUBJECT
     if node.marker >= 0 and outline.nodes[node.marker].anchor == head:
-        return 3
-    return 4 if above.owner == focus else tags[node.start] == tags[above.start]
+        return ANTECEDENT
+    return ARGUMENT if above.owner == focus else SAME_TAG if tags[node.start] == tags[above.start] else NO_TIE

@@ -122,3 +122,8 @@ cdef inline bint is_joint(Classes classes, Py_ssize_t token) noexcept nogil:
 
 cdef bint is_conjunct(Classes classes, Py_ssize_t token, Py_ssize_t joint, Py_ssize_t head) noexcept nogil
 cdef int32_t role_at(Outline outline, Py_ssize_t row) noexcept nogil
+
+
+cdef inline float unconfirmed() noexcept nogil:
+    """The sureness of a link that only word order suggests."""
+    return 0.625

@@ -87,7 +87,7 @@ cdef class Verbs:
         cdef const Node* nodes = self.outline.nodes
         cdef const Node* node = &nodes[verb.unit]
         cdef int32_t unit, negations = 0
-        cdef bint touching = True, in_clause = True
+        cdef bint touching = True
         for unit in range(verb.unit - 1, max(node.low, verb.unit - FARTHEST_ADVERB) - 1, -1):
             if nodes[unit].kind == LOOSE_AUXILIARY or nodes[unit].kind & VERBS and is_stranded(self.outline, unit):
                 if verb.kind != FINITE_VERB and verb.kind != INFINITIVE or nodes[unit].kind == LOOSE_AUXILIARY:
@@ -128,8 +128,8 @@ cdef class Verbs:
             if nodes[unit].kind & (ADVERB_CHUNK | OTHER_UNIT | COORDINATOR) or is_all_cue(self.outline, unit):
                 verb.cues |= cues_in(self.outline, unit) & wanted
                 continue
-            if nodes[unit].kind & (ADJECTIVE_CHUNK | NOUN_CHUNK):
-                verb.cues |= cues_of(self.outline, unit) & wanted & (NEGATES if nodes[unit].head == nodes[unit].start else -1)
+            if nodes[unit].kind & (ADJECTIVE_CHUNK | NOUN_CHUNK) and nodes[unit].start < nodes[unit].head:
+                verb.cues |= cues_of(self.outline, unit) & wanted
             if nodes[unit].kind & NOMINAL and is_future(self.outline, unit, &self.rows[node.first_verb]):
                 self.rows[node.first_verb].cues |= MODAL
             if nodes[unit].kind == PAUSE:
@@ -210,7 +210,9 @@ cdef inline int32_t kind_by_tag(int32_t tag) noexcept nogil:
         return INFINITIVE
     if not tag & VERB:
         return 0
-    return GERUND_VERB if tag & GERUND else PARTICIPLE_VERB if tag & PARTICIPLE else BARE_VERB if tag & BASE_VERB else FINITE_VERB
+    if tag & (GERUND | PARTICIPLE):
+        return GERUND_VERB if tag & GERUND else PARTICIPLE_VERB
+    return BARE_VERB if tag & BASE_VERB else FINITE_VERB
 
 
 cdef bint is_auxiliary(Outline outline, int32_t token, int32_t head) noexcept nogil:

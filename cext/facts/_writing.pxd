@@ -78,7 +78,9 @@ cdef class FactTable:
     cdef Cells* column(self, str key) except NULL
     cdef Slot slot(self, str name) except *
     cdef int start(self) except -1 nogil
-    cdef int add(self, const Statement* statement, const Phrase* subject, const Phrase* object, float confidence) except -1 nogil
+    cdef int add(
+        self, const Statement* statement, const Phrase* subject, const Phrase* object, float confidence
+    ) except -1 nogil
     cdef int write_phrase(self, const Slot* slot, const Phrase* phrase, bint bare) except -1 nogil
     cdef int write_predicate(self, const Statement* statement) except -1 nogil
     cdef int write_relation(self, const Statement* statement) except -1 nogil

@@ -62,7 +62,9 @@ cdef class FactTable:
         self.status.names, self.extra_role.names = self.statuses, self.roles
         return 0
 
-    cdef int add(self, const Statement* statement, const Phrase* subject, const Phrase* object, float confidence) except -1 nogil:
+    cdef int add(
+        self, const Statement* statement, const Phrase* subject, const Phrase* object, float confidence
+    ) except -1 nogil:
         """`subject` and `object` are as written: those of a passive that is turned change places here."""
         cdef Stance stance = statement.stance
         cdef const Extra* extra
@@ -104,7 +106,10 @@ cdef class FactTable:
         cdef int32_t start = phrase.start, entity = -1
         if start >= 0 and self.extents.nodes[phrase.unit].kind & NOMINAL:
             entity = self.extents.entity[phrase.head]
-            while bare and start < phrase.head and cues[start] & NEGATIVE_DETERMINER and self.extents.nodes[phrase.unit].role:
+            while (
+                bare and start < phrase.head and cues[start] & NEGATIVE_DETERMINER
+                and self.extents.nodes[phrase.unit].role
+            ):
                 start += 1
         push(slot.start, start)
         push(slot.end, phrase.end)

@@ -5,7 +5,16 @@ from mbsp.corpus.clauses import clause_links
 from mbsp.corpus.dependencies import Tree
 from mbsp.corpus.reading import read_corpus
 
-CLASSES = {"V": "VERB", "M": "AUX", "N": "NOUN", "P": "PRON", "J": "ADJ", "I": "ADP", "C": "CCONJ", ",": "PUNCT"}
+CLASSES = {
+    "V": "VERB",
+    "M": "AUX",
+    "N": "NOUN",
+    "P": "PRON",
+    "J": "ADJ",
+    "I": "ADP",
+    "C": "CCONJ",
+    ",": "PUNCT",
+}
 
 
 def links(sentence):
@@ -70,7 +79,9 @@ def test_links_are_learned_from_a_treebank_and_run_only_for_facts(tmp_path):
         return "".join(lines) + "\n"
 
     names, jobs, verbs = ["Anna", "Omar", "Lena"], ["baker", "pilot", "judge"], ["resigned", "arrived"]
-    (path := tmp_path / "jobs.conllu").write_text("".join(sentence(n, j, v) for n in names for j in jobs for v in verbs))
+    (path := tmp_path / "jobs.conllu").write_text(
+        "".join(sentence(n, j, v) for n in names for j in jobs for v in verbs)
+    )
     base = mbsp.load()
     mbsp.train(read_corpus(path), stages="links", base=base).save(tmp_path / "model.mbsp")
     model = mbsp.load(tmp_path / "model.mbsp")

@@ -29,7 +29,9 @@ def check(batch):
     sentences = np.searchsorted(bounds, facts["token"], "right")
     assert len(sentences) > 0
     assert np.all(np.diff(facts["token"]) >= 0)
-    spans = [(facts[f"{slot}_start"], facts[f"{slot}_end"], sentences) for slot in ("subject", "object", "source")]
+    spans = [
+        (facts[f"{slot}_start"], facts[f"{slot}_end"], sentences) for slot in ("subject", "object", "source")
+    ]
     for starts, ends, owners in [*spans, (extras["start"], extras["end"], sentences[extras["fact"]])]:
         inside = (bounds[owners - 1] <= starts) & (starts < ends) & (ends <= bounds[owners])
         assert np.all(inside | ((starts == -1) & (ends == -1)))
@@ -54,7 +56,9 @@ def test_random_links_with_cycles_do_no_harm(seed, effort):
             return np.clip(rows + rng.integers(-5, 6, len(rows)), 0, count - 1).astype(np.int32)
 
         for name in ("governor", "anchor", "antecedent", "modifies"):
-            batch.chunks.ints[name] = np.where(rng.random(count) < 0.6, nearby(np.arange(count)), np.int32(-1))
+            batch.chunks.ints[name] = np.where(
+                rng.random(count) < 0.6, nearby(np.arange(count)), np.int32(-1)
+            )
         batch.chunks.labels["link"] = Column.of(chance.choices(LINK_TYPES, k=count))
         batch.chunks.scores["link"] = rng.random(count, np.float32)
         verbs = np.sort(rng.integers(0, count, count)).astype(np.int32)

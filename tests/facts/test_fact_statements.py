@@ -58,7 +58,9 @@ def test_the_whole_record_of_a_reported_and_negated_passive():
 
 def test_a_governor_that_the_profile_does_not_list_leaves_its_clause_open():
     text = "The surgeons managed to save the leg."
-    forgetful = Pipeline(MODEL.stages, profile={**MODEL.profile, "facts": {**MODEL.profile["facts"], "governors": []}})
+    forgetful = Pipeline(
+        MODEL.stages, profile={**MODEL.profile, "facts": {**MODEL.profile["facts"], "governors": []}}
+    )
     assert statuses(MODEL, text, "surgeons", "save leg") == {"asserted"}
     assert statuses(forgetful, text, "surgeons", "save leg") == {"possible"}
 

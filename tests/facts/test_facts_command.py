@@ -70,7 +70,9 @@ def test_a_filter_keeps_what_choosing_from_all_facts_would(run, options, wanted)
     assert records(run("facts", "-f", "jsonl", *options, text=DEALS)) == expected
 
 
-@pytest.mark.parametrize("options", [["--predicate", "yodel"], ["--subject", "ban"], ["--min-confidence", "1"]])
+@pytest.mark.parametrize(
+    "options", [["--predicate", "yodel"], ["--subject", "ban"], ["--min-confidence", "1"]]
+)
 @pytest.mark.parametrize("more", [[], ["--count"]])
 def test_a_filter_may_leave_nothing(run, options, more):
     assert records(run("facts", "-f", "jsonl", *options, *more, text=DEALS)) == []
@@ -79,7 +81,11 @@ def test_a_filter_may_leave_nothing(run, options, more):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--status", "true"], "no status 'true'"), (["--subject", " | "], "empty"), (["--without", "chunker"], "chunks")],
+    [
+        (["--status", "true"], "no status 'true'"),
+        (["--subject", " | "], "empty"),
+        (["--without", "chunker"], "chunks"),
+    ],
 )
 def test_a_bad_option_gets_one_message(run, options, message):
     result = run("facts", *options, text=DEALS)
@@ -92,9 +98,20 @@ def test_counting_merges_equal_facts_and_lists_their_sentences(run):
     Path("in/a.jsonl").write_text(json.dumps({"id": 7, "text": DEALS}) + "\n")
     Path("in/b.txt").write_text("It rained. The bank may buy a farm. The bank bought the farm.")
     first, *others = records(run("facts", "in", "--count", "-f", "jsonl"))
-    assert (first["subject"], first["object"], first["status"], first["count"]) == ("The bank", "a farm", "possible", 3)
-    assert [(s["file"], s.get("id")) for s in first["sentences"]] == [("in/a.jsonl", 7)] * 2 + [("in/b.txt", None)]
-    assert first["sentences"][2] | {"file": ""} == {"file": "", "start": 11, "sentence": "The bank may buy a farm."}
+    assert (first["subject"], first["object"], first["status"], first["count"]) == (
+        "The bank",
+        "a farm",
+        "possible",
+        3,
+    )
+    assert [(s["file"], s.get("id")) for s in first["sentences"]] == [("in/a.jsonl", 7)] * 2 + [
+        ("in/b.txt", None)
+    ]
+    assert first["sentences"][2] | {"file": ""} == {
+        "file": "",
+        "start": 11,
+        "sentence": "The bank may buy a farm.",
+    }
     assert {record["count"] for record in others} == {1}
     rows = list(csv.DictReader(io.StringIO(run("facts", "in", "--count", "-f", "csv").stdout)))
     assert [row["count"] for row in rows] == ["3"] + ["1"] * len(others)
@@ -105,7 +122,10 @@ def test_a_graph_marks_what_is_not_asserted(run):
     assert run("facts", "-o", "deals.graphml", text=DEALS).exit_code == 0
     root = ElementTree.parse("deals.graphml").getroot()
     names = {node.get("id"): node[0].text for node in root.iterfind(".//{*}node")}
-    edges = {(names[e.get("source")], e[0].text, names[e.get("target")], e[3].text) for e in root.iterfind(".//{*}edge")}
+    edges = {
+        (names[e.get("source")], e[0].text, names[e.get("target")], e[3].text)
+        for e in root.iterfind(".//{*}edge")
+    }
     assert {("Microsoft", "buy", "Skype", "1"), ("Google", "NOT buy (reported)", "Twitter", "1")} <= edges
     assert ("The bank", "buy (possible)", "a farm", "2") in edges
     dot = run("facts", "-f", "dot", text=DEALS).stdout

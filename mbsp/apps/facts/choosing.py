@@ -135,7 +135,9 @@ def _pattern(before: str, terms: Iterable[str]) -> re.Pattern[str]:
 def _wildcard(term: str) -> str:
     """A part between two stars is taken where it first fits, so that the search never has to go back."""
     first, *later = (re.escape(part).replace("'", "['’]") for part in re.split(r"\*+", term))
-    return first + "".join(rf"(?>\w*?{part})" for part in later[:-1]) + "".join(rf"\w*{p}" for p in later[-1:])
+    return (
+        first + "".join(rf"(?>\w*?{part})" for part in later[:-1]) + "".join(rf"\w*{p}" for p in later[-1:])
+    )
 
 
 def _matches(column: Column, rows: Ints, before: str, terms: list[str]) -> Flags:

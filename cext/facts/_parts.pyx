@@ -1,0 +1,353 @@
+"""The parts of the fact that a verb states: its subjects, its relation, its objects and its extras."""
+
+cimport cython
+from libc.stdint cimport int32_t
+from mbsp.kernels.cascade._block cimport Block, number_at, refresh
+from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, OBJ, PRD, SBJ, WH_ADVERB, WH_PRONOUN
+from mbsp.kernels.cascade._units cimport (
+    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE, NOUN_CHUNK,
+    PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
+)
+from mbsp.kernels.facts._cues cimport (
+    AGENT, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, GOVERNED, HEARSAY, HEDGE, HELPING,
+    INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, RECIPROCAL,
+)
+from mbsp.kernels.facts._extents cimport (
+    AS_SUBJECT, DATE_ENTITY, WITH_CLAUSES, WITH_CONJUNCTS, Conjuncts, Extents, Phrase, merge, no_phrase,
+)
+from mbsp.kernels.facts._outline cimport (
+    ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK, Node,
+    Outline, clause_start, cues_of, is_a, is_existential, unconfirmed, unit_after,
+)
+from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs, is_stranded
+from mbsp.kernels.facts._writing cimport (
+    COMPLEMENT_ROLE, CONDITION_ROLE, MANNER_ROLE, MOST_EXTRAS, OTHER_ROLE, REASON_ROLE, RECIPIENT_ROLE, TIME_ROLE,
+    Extra, Statement,
+)
+
+FUNCTIONS = ["TMP", "LOC", "DIR", "MNR", "PRP", "EXT"]  # in the order of the roles of extras
+
+
+@cython.final
+cdef class Parts:
+    def __init__(self, Block block not None):
+        self.outline, self.verbs, self.extents = block.shared(Outline), block.shared(Verbs), block.shared(Extents)
+        self.functions = block.lookup(&block.relations.type, block.language.numbered(FUNCTIONS))
+
+    cdef int update(self) except -1 nogil:
+        """Call this once the verbs have been judged."""
+        self.nodes = self.outline.nodes
+        refresh(self.functions)
+        return self.extents.update()
+
+    cdef void begin(self, int32_t token, const Stance* stance) noexcept nogil:
+        cdef Statement* statement = &self.statement
+        cdef int32_t verb
+        statement.token, statement.stance, statement.source, statement.n_extras = token, stance[0], no_phrase(), 0
+        statement.has_verb = statement.passive = statement.turned = False
+        statement.particle = statement.complementizer = -1
+        statement.relation_start = statement.relation_end = statement.preposition_start = statement.preposition_end = 0
+        self.subjects.size = self.objects.size = 0
+        self.subjects.are_alternatives = self.objects.are_alternatives = False
+        if stance.reported and stance.source >= 0:
+            verb = self.nodes[stance.source].owner
+            statement.source = self.extents.whole(stance.source, stance.source if verb < 0 else verb, AS_SUBJECT)
+
+    cdef bint find(self, const Verb* verb) noexcept nogil:
+        """Find the parts of a verb's fact, if it has one."""
+        cdef Statement* statement = &self.statement
+        cdef const Node* node = &self.nodes[verb.unit]
+        cdef const Verb* later = verb + 1
+        cdef const Verb* last = &self.verbs.rows[node.last_verb]
+        while later <= last and later.conjoined:
+            later += 1
+        if later <= last and not self.says_more_than_its_clause(verb, later):
+            return False
+        self.begin(verb.token, &verb.stance)
+        statement.has_verb, statement.passive = True, verb.passive
+        self.find_subjects(verb)
+        self.find_relation(verb)
+        if later <= last:
+            self.objects.size, self.objects.phrases[0] = 1, self.extents.clause(verb.unit, verb.unit, node.high)
+            self.objects.phrases[0].start = later.first
+        else:
+            last = self.sharing_object(last)
+            self.find_objects(last)
+            self.find_extras(last)
+        if (
+            self.outline.cues.by_lemma[verb.token] & RECIPROCAL
+            and not (self.objects.size and self.nodes[self.objects.phrases[0].unit].role)
+        ):
+            merge(&self.subjects)
+        return self.is_complete(verb)
+
+    cdef bint is_complete(self, const Verb* verb) noexcept nogil:
+        """Whether the fact in hand has the parts that its clause seems to have."""
+        if verb.complement > verb.unit > self.nodes[verb.complement].opening:
+            return False  # "The town, he said, has fallen" has no stretch that is the object.
+        if verb.is_complement and (verb.kind == FINITE_VERB or self.subjects.size):
+            return True
+        if not self.subjects.size or self.extents.entity[verb.token] >= 0:
+            return False
+        cdef const Phrase* subject = &self.subjects.phrases[0]
+        if self.nodes[subject.unit].kind == WH_CHUNK and not verb.stance.open:
+            return False
+        if verb.understood >= 0 and self.outline.cues.by_tag[subject.head] & DETERMINER:
+            return False  # "that observed in cells" says nothing of "that".
+        if is_stranded(self.outline, verb.unit) and not verb.passive:
+            return self.objects.size > 0 and self.nodes[self.objects.phrases[0].unit].link != OPEN_LINK
+        if self.objects.size or self.statement.n_extras or is_existential(self.outline, verb.unit):
+            return True
+        cdef int32_t next = unit_after(self.nodes, verb.unit, PARTICLE | ADVERB_CHUNK | QUOTE)
+        return not is_a(self.nodes, next, NOMINAL | ADJECTIVE_CHUNK | BARE_PREPOSITION | INFINITIVE) and (
+            verb.unit > subject.unit and self.nodes[verb.unit].link != NOUN_LINK
+            and not is_a(self.nodes, next, FINITE_VERB)
+        )
+
+    cdef bint says_more_than_its_clause(self, const Verb* verb, const Verb* later) noexcept nogil:
+        """Thus "agreed to buy" does. Of "managed to buy" and "has to buy", the status says it all."""
+        if verb.is_complement:
+            return True
+        return later.around.open and not verb.stance.open and not self.outline.cues.by_lemma[verb.token] & LIGHT
+
+    cdef const Verb* sharing_object(self, const Verb* verb) noexcept nogil:
+        """For "designs" in "designs and sells bicycles", the verb that has the object; or else the same."""
+        cdef int32_t unit = verb.unit, next = unit_after(self.nodes, unit, COORDINATOR | PAUSE)
+        if (
+            self.outline.cues.by_lemma[verb.token] & (INTRANSITIVE | HELPING)
+            or verb.passive
+            or self.nodes[unit].object >= 0
+        ):
+            return verb
+        while next > unit + 1 and self.nodes[next].link == CONJ_LINK and self.nodes[next].kind & VERBS:
+            if self.nodes[next].object > next and self.nodes[next].head == self.nodes[next].start:
+                return &self.verbs.rows[self.nodes[next].last_verb]
+            unit, next = next, unit_after(self.nodes, next, COORDINATOR | PAUSE)
+        return verb
+
+    cdef void find_subjects(self, const Verb* verb) noexcept nogil:
+        cdef const Node* node = &self.nodes[verb.unit]
+        cdef int32_t unit
+        if verb.subject_of >= 0:
+            self.extents.add_arguments(&self.subjects, verb.subject_of, SBJ, verb.unit, WITH_CLAUSES | AS_SUBJECT)
+        elif verb.understood >= 0:
+            self.extents.add_conjuncts(&self.subjects, verb.understood, verb.unit, 0, 1)
+        if self.subjects.size or verb.kind != FINITE_VERB:
+            return
+        for unit in range(node.low, verb.unit):
+            if self.nodes[unit].link == SUBJ_LINK and self.nodes[unit].governor == verb.unit:
+                self.subjects.size = 1
+                self.subjects.phrases[0] = self.extents.clause(unit, clause_start(self.nodes, unit), verb.unit)
+                self.subjects.phrases[0].sureness = self.nodes[unit].sureness
+                return
+        for unit in range(max(node.previous_verb + 1, node.marker + 1, node.low), verb.unit):
+            if self.nodes[unit].kind == NOUN_CHUNK and self.is_unclaimed(unit, verb.unit):
+                self.extents.add_conjuncts(&self.subjects, unit, verb.unit, WITH_CLAUSES | AS_SUBJECT, unconfirmed())
+                return
+
+    cdef void find_relation(self, const Verb* verb) noexcept nogil:
+        """The verb as written, with any negation that touches it, and its particle."""
+        cdef Statement* statement = &self.statement
+        cdef const Node* node = &self.nodes[verb.unit]
+        cdef const int32_t* cues = self.outline.cues.by_word
+        cdef int32_t unit, start = verb.first if verb.conjoined else node.start, end = verb.token + 1
+        while start > self.nodes[node.low].start and cues[start - 1] & (NEGATES | HEDGE | HEARSAY | NEAR_MISS):
+            start -= 1
+        if verb.token == node.head:
+            while end < self.nodes[node.high - 1].end and cues[end] & verb.cues & (NEGATES | HEDGE | HEARSAY):
+                end += 1
+            for unit in range(verb.unit + 1, node.next_verb if node.next_verb >= 0 else node.high):
+                if self.is_particle(unit, verb.unit):
+                    statement.particle = self.nodes[unit].head
+                    break
+        statement.relation_start, statement.relation_end = start, end
+
+    cdef bint is_particle(self, int32_t unit, int32_t verb) noexcept nogil:
+        cdef const Node* node = &self.nodes[unit]
+        if node.link == PRT_LINK:
+            return node.governor == verb
+        return (
+            node.kind & (ADVERB_CHUNK | BARE_PREPOSITION) and node.end == node.start + 1
+            and cues_of(self.outline, unit) & LIKE_PARTICLE
+            and (unit - 1 == verb or unit - 1 == self.nodes[verb].object)
+            and not self.outline.classes.by_lemma[self.nodes[verb].head] & COPULA
+            and (
+                node.kind == ADVERB_CHUNK
+                or not is_a(self.nodes, unit_after(self.nodes, unit, QUOTE), ~(STOP | PAUSE | PNP))
+            )
+        )
+
+    cdef void find_objects(self, const Verb* verb) noexcept nogil:
+        """The agent of a passive, or else the first that there is of what can complete a verb."""
+        cdef const Node* node = &self.nodes[verb.unit]
+        cdef int how = WITH_CLAUSES if self.statement.stance.negated else 0
+        cdef int32_t unit = self.agent_of(verb.unit) if verb.passive else -1
+        if unit >= 0:
+            self.statement.turned = True
+            self.take_phrase(unit, verb.unit, how)
+            return
+        self.extents.add_arguments(&self.objects, verb.unit, OBJ, verb.unit, how)
+        if self.objects.size and verb.passive:
+            self.statement.stance.sureness *= unconfirmed()  # Few passives have an object.
+        if not self.objects.size:
+            self.extents.add_arguments(&self.objects, verb.unit, PRD, verb.unit, how)
+        if not self.objects.size and verb.complement >= 0:
+            self.take_clause(verb.complement, verb.unit)
+        if self.objects.size:
+            return
+        unit = unit_after(self.nodes, verb.unit, PARTICLE | ADVERB_CHUNK | QUOTE)
+        if (
+            is_a(self.nodes, unit, PNP) and not cues_of(self.outline, unit) & (ATTRIBUTION | NEGATES | OPENS | DENIES)
+            and (verb.passive or self.role_of(unit, verb.unit) != TIME_ROLE)
+        ):
+            self.take_phrase(unit, verb.unit, how)
+        elif self.is_unclaimed(unit, verb.unit):
+            self.extents.add_conjuncts(&self.objects, unit, verb.unit, how, unconfirmed())
+        elif (
+            is_a(self.nodes, unit, BARE_PREPOSITION)
+            and is_a(self.nodes, unit_after(self.nodes, unit, 0), ADJECTIVE_CHUNK)
+        ):
+            self.take_preposition(unit)  # classed as severe
+            self.extents.add_conjuncts(&self.objects, unit + 1, verb.unit, how, 1)
+        elif (
+            is_a(self.nodes, unit, BARE_PREPOSITION) and node.next_verb >= 0
+            and self.nodes[node.next_verb].marker == unit
+            and (cues_of(self.outline, unit) & (GOVERNED | DENIES | AGENT) == GOVERNED)
+        ):
+            self.take_clause(node.next_verb, verb.unit)  # voted against closing it
+        elif (
+            node.link == REL_LINK and node.has_own_subject and not verb.passive
+            and self.nodes[node.subject].kind != WH_CHUNK
+            and (
+                self.nodes[node.governor].kind & NOMINAL
+                and (node.marker < 0 or self.nodes[node.marker].kind == WH_CHUNK)
+            )
+        ):
+            # the firm she founded
+            self.extents.add_conjuncts(&self.objects, node.governor, verb.unit, 0, node.sureness)
+
+    cdef bint is_unclaimed(self, int32_t unit, int32_t verb) noexcept nogil:
+        """Whether a phrase has no part in any other clause, nor in this one so far."""
+        if not is_a(self.nodes, unit, NOUN_CHUNK | ADJECTIVE_CHUNK) or self.nodes[unit].link != NO_LINK:
+            return False
+        if self.nodes[unit].owner == verb:
+            return self.subjects.size and not is_within(self.nodes[unit].head, &self.subjects)
+        return self.nodes[unit].owner < 0 and self.nodes[unit].anchor < 0 and (
+            self.extents.entity_type(self.nodes[unit].head) != DATE_ENTITY
+        )
+
+    cdef int32_t agent_of(self, int32_t verb) noexcept nogil:
+        cdef const Node* node = &self.nodes[verb]
+        cdef int32_t unit
+        for unit in range(verb + 1, node.next_verb if node.next_verb >= 0 else node.high):
+            if self.nodes[unit].kind != PNP:
+                continue
+            if self.nodes[unit].adverbial_of == verb:
+                if number_at(self.outline.classes.relation_types, self.nodes[unit].function_row) == LGS:
+                    return unit
+            elif self.nodes[unit].anchor == verb and cues_of(self.outline, unit) & AGENT and (
+                not self.outline.cues.by_tag[self.nodes[unit].head] & NUMBER
+            ):
+                return unit
+        return -1
+
+    cdef void take_preposition(self, int32_t unit) noexcept nogil:
+        cdef const Node* node = &self.nodes[unit]
+        self.statement.preposition_start = node.start
+        self.statement.preposition_end = node.noun_start if node.kind == PNP else node.end
+
+    cdef void take_phrase(self, int32_t unit, int32_t verb, int how) noexcept nogil:
+        """Make a PNP's noun the object, and its preposition part of the relation."""
+        self.take_preposition(unit)
+        self.extents.add_conjuncts(&self.objects, unit, verb, how, 1)
+        if cues_of(self.outline, unit) & PAIRING:
+            merge(&self.objects)
+
+    cdef void take_clause(self, int32_t clause, int32_t verb) noexcept nogil:
+        cdef const Node* node = &self.nodes[clause]
+        cdef int32_t start = clause_start(self.nodes, clause)
+        if clause < verb and node.marker < 0:
+            while (
+                start > node.low and self.extents.parent[start - 1] != verb
+                and not self.nodes[start - 1].kind & (VERBS | STOP | QUOTE)
+            ):
+                start -= 1
+        elif start == node.marker and self.nodes[start].kind == BARE_PREPOSITION:
+            self.take_preposition(start)
+            start += 1
+        elif start == node.marker and cues_of(self.outline, start) & COMPLEMENTIZER and start != node.opening:
+            self.statement.complementizer = self.nodes[start].start
+            start += 1
+        self.objects.size = 1
+        self.objects.phrases[0] = self.extents.clause(
+            clause, start, self.nodes[verb].opening if clause < verb else node.high
+        )
+        self.objects.phrases[0].sureness = node.sureness
+
+    cdef void find_extras(self, const Verb* verb) noexcept nogil:
+        cdef const Node* node
+        cdef int32_t unit, role, covered = 0
+        cdef Phrase phrase
+        for unit in range(self.nodes[verb.unit].low, self.nodes[verb.unit].high):
+            node = &self.nodes[unit]
+            if node.start < covered or node.head == self.statement.particle or not self.depends_on(unit, verb.unit):
+                continue
+            role = self.role_of(unit, verb.unit)
+            if role < 0 or is_within(node.head, &self.subjects) or is_within(node.head, &self.objects):
+                continue
+            if node.kind & VERBS:
+                phrase = self.extents.clause(
+                    unit, clause_start(self.nodes, unit),
+                    self.nodes[verb.unit].opening if unit < verb.unit else node.high
+                )
+            else:
+                phrase = self.extents.whole(unit, verb.unit, WITH_CONJUNCTS)
+                phrase.start = min(phrase.start, node.start)
+            if self.statement.n_extras < MOST_EXTRAS and phrase.start >= covered:
+                self.statement.extras[self.statement.n_extras] = Extra(phrase.start, phrase.end, role)
+                self.statement.n_extras, covered = self.statement.n_extras + 1, phrase.end
+
+    cdef bint depends_on(self, int32_t unit, int32_t verb) noexcept nogil:
+        cdef const Node* node = &self.nodes[unit]
+        if verb == node.governor or verb == node.anchor or verb == node.adverbial_of or verb == node.owner:
+            return not self.extents.continues_name(unit)
+        if node.kind == PNP:
+            return unit > node.low and self.extents.follows_name(unit, verb)
+        return unit == verb + 1 and node.owner < 0 and self.extents.entity_type(node.head) == DATE_ENTITY
+
+    cdef int32_t role_of(self, int32_t unit, int32_t verb) noexcept nogil:
+        """What a unit tells of a verb that it depends on, or -1 if it is no extra."""
+        cdef const Node* node = &self.nodes[unit]
+        cdef int32_t role = number_at(self.functions, node.function_row) if node.adverbial_of == verb else OTHER_ROLE
+        if node.kind & VERBS:
+            if node.link == COMP_LINK or node.link == OPEN_LINK:
+                return COMPLEMENT_ROLE
+            if node.link != ADV_LINK:
+                return -1
+            if (
+                node.marker < 0 and node.kind == GERUND_VERB and unit > verb
+                and not is_a(self.nodes, node.opener, PAUSE)
+            ):
+                return MANNER_ROLE
+            if node.marker < 0:
+                return REASON_ROLE if node.kind == INFINITIVE else -1
+            if cues_of(self.outline, node.marker) & CONTRAST:
+                return -1
+            if cues_of(self.outline, node.marker) & CONDITION:
+                return CONDITION_ROLE
+            return self.role_of(node.marker, verb) if self.nodes[node.marker].adverbial_of == verb else OTHER_ROLE
+        if node.owner == verb:
+            return RECIPIENT_ROLE if node.role == IOBJ else COMPLEMENT_ROLE if node.role == PRD else -1
+        if cues_of(self.outline, unit) & (ATTRIBUTION | NEGATES | HEDGE | HEARSAY | NEUTRAL | OPENS):
+            return -1
+        if self.outline.classes.by_tag[node.head] & (WH_PRONOUN | WH_ADVERB):
+            return -1
+        if node.kind & NOMINAL:
+            return TIME_ROLE if self.extents.entity_type(node.head) == DATE_ENTITY else role
+        return (
+            role if node.kind == ADVERB_CHUNK and (role != OTHER_ROLE or unit > verb and not self.objects.size) else -1
+        )
+
+
+cdef inline bint is_within(int32_t token, const Conjuncts* found) noexcept nogil:
+    return found.size > 0 and found.phrases[0].start <= token < found.phrases[found.size - 1].end

@@ -1,0 +1,1 @@
+"""The parts of the fact that a verb states: its subjects, its relation, its objects and its extras."""
