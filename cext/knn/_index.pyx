@@ -159,7 +159,8 @@ cdef class SearchIndex:
         cdef Py_ssize_t size = len(table.counts), n_labels = self.n_labels
         cdef const int32_t* labels = <int32_t*>arena.borrow(table.labels, np.int32, (size,), "labels")
         cdef int64_t* totals = <int64_t*>arena.zeros(feature.size, sizeof(int64_t))
-        cdef int32_t value, i
+        cdef int32_t* profile_rows = <int32_t*>arena.zeros(feature.size, sizeof(int32_t))
+        cdef int32_t value, i, n_profiles = 1
         cdef bint valid = labels != NULL, own_codes = feature.size <= GROUPS
         feature.counts = <int32_t*>arena.borrow(table.counts, np.int32, (size,), "counts")
         feature.starts = arena.borrow_offsets(table.starts, feature.size, size, "class counts")
@@ -169,9 +170,12 @@ cdef class SearchIndex:
             for i in range(feature.starts[value], feature.starts[value + 1]):
                 valid &= 0 <= labels[i] < n_labels and feature.counts[i] > 0
                 totals[value] += feature.counts[i]
+            if totals[value] >= feature.threshold:
+                profile_rows[value], n_profiles = n_profiles, n_profiles + 1
         require(valid, "a value's class counts are out of range")
         feature.profile_width = PROFILE if n_labels <= PROFILE else 2 * PROFILE
-        fill_profiles(feature, <int16_t*>arena.zeros(feature.size, 2 * feature.profile_width),
+        feature.profile_rows = profile_rows
+        fill_profiles(feature, <int16_t*>arena.zeros(n_profiles, 2 * feature.profile_width),
                       <int16_t*>arena.zeros(2 * GROUPS, 2 * feature.profile_width))
         feature.own_codes = own_codes
         if feature.size <= TABLE_VALUES:

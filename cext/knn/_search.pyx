@@ -16,7 +16,7 @@ from mbsp.kernels.knn._metrics cimport (
 )
 from mbsp.kernels.knn._trees cimport Branch, child_near
 from mbsp.kernels.knn.base cimport (
-    BLOCK, COSINE, DOT_PRODUCT, ONE, PROFILE, Base, Feature, cell, epsilon, first_row_from, prefetch, row_key,
+    BLOCK, COSINE, DOT_PRODUCT, ONE, PROFILE, Base, Feature, cell, profile_of, epsilon, first_row_from, prefetch, row_key,
     sort_key,
 )
 from mbsp.kernels.text.buffers cimport reserve
@@ -67,7 +67,7 @@ cdef inline int16_t excess(const int16_t* a, const int16_t* b) noexcept nogil:
 
 cdef inline double rough_mvdm(const Feature* feature, const Probe* probe, int32_t value) noexcept nogil:
     """MVDM from the profiles: free of branches, and too high by at most their rounding."""
-    cdef const int16_t* profile = feature.profiles + <Py_ssize_t>value * feature.profile_width
+    cdef const int16_t* profile = profile_of(feature, value)
     cdef int total = excess(probe.profile, profile)
     if feature.profile_width > PROFILE:
         total += excess(probe.profile + PROFILE, profile + PROFILE)
@@ -195,7 +195,7 @@ cdef inline void fetch_profiles(const Search* search, int32_t row) noexcept nogi
     for level in range(search.first_level, search.base.n_levels):
         if search.probes[level].method == BY_SHARES:
             feature = &search.base.features[level]
-            profile = feature.profiles + <Py_ssize_t>cell(search.base, row, level) * feature.profile_width
+            profile = profile_of(feature, cell(search.base, row, level))
             prefetch(profile)
             prefetch(profile + feature.profile_width - 1)
 

@@ -54,7 +54,8 @@ cdef struct Feature:
     const double* table  # (size, size) value distances, if there are few values
     const uint16_t* table_bounds  # (size, GROUPS) the least of those per code, rounded down
     bint own_codes  # whether each value is its own code
-    const int16_t* profiles  # (size, profile_width) class shares, rounded down
+    const int16_t* profiles  # rows of `profile_width` class shares, rounded down
+    const int32_t* profile_rows  # each value's; rare values share the first, which is all zeros
     int32_t profile_width  # PROFILE or twice that; further labels share a place
     int32_t rounding  # the most that a profile has lost
     const int16_t* boxes  # (profile_width, 2, GROUPS) least and greatest share among a code's values
@@ -116,6 +117,10 @@ cdef inline int32_t first_row_from(const Base* base, int32_t low, int32_t high, 
         low += half * (row_key(base, low + half - 1, level) < key)
         length -= half
     return low + (row_key(base, low, level) < key)
+
+
+cdef inline const int16_t* profile_of(const Feature* feature, int32_t value) noexcept nogil:
+    return feature.profiles + <Py_ssize_t>feature.profile_rows[value] * feature.profile_width
 
 
 cdef inline bint compares_classes(Metric metric) noexcept nogil:
