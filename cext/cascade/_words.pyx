@@ -10,8 +10,8 @@ from mbsp.kernels.text._splitter cimport Part, free_split
 
 cdef enum:
     # A block remembers so many names from earlier texts, with all that it has looked up about them.
-    MOST_NAMES = 30_000
-    MOST_CHARACTERS = 300_000
+    MOST_NAMES = 12_000
+    MOST_CHARACTERS = 120_000
     STRAIGHT_QUOTE = 0x7FFFFFFF  # in the place of a form, which depends on the surroundings
 
 

@@ -19,7 +19,7 @@ from mbsp.errors import InputError, SettingsError
 
 FilePath = str | os.PathLike[str]
 
-READ_SIZE = 1 << 17
+READ_SIZE = 1 << 16
 HEAD_SIZE = 4096
 NO_ROOM = (errno.EFBIG, errno.ENOSPC, errno.EDQUOT)
 _STREAMS = {"/dev/stdout": "/dev/fd/1", "/dev/stderr": "/dev/fd/2"}
