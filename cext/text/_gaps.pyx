@@ -116,7 +116,7 @@ cdef inline int piece_end(const Reader* reader, int start, int32_t* shape) noexc
         shape[0] = PICTURE
         return picture_end(text, start)
     if kind < DIGIT:
-        shape[0] = kind
+        shape[0] = PUNCTUATION if is_among(text, start, b"'\"") else kind  # curly or not
         return run_end(text, start + 1, MARK)
     if kind == DIGIT:
         shape[0], end = NUMBER, run_end(text, run_end(text, start, DIGIT), MARK)
@@ -182,7 +182,7 @@ cdef bint next_piece(Reader* reader) noexcept nogil:
     reader.has_verb |= piece.values[LOWER_USAGE] == VERB_USAGE
     if piece.values[FORM] == ord('"'):
         reader.in_quote = not reader.in_quote
-    elif piece.values[FORM] != ord("'"):
+    else:
         reader.brackets = max(reader.brackets + (shape == OPENER) - (shape == CLOSER), 0)
     return True
 
@@ -275,7 +275,7 @@ cdef inline bint cannot_end_sentence(Reader* reader) noexcept nogil:
     """Before a closing quote or bracket that touches it, or at the stop of an item's number."""
     cdef const Piece* piece = piece_at(reader, 0)
     if piece.gap == GLUED:
-        return piece_at(reader, 1).values[SHAPE] == CLOSER
+        return reader.text.kind[piece.end] == CLOSER
     return (
         piece.gap == SPACED and reader.first_shape == NUMBER and reader.focus == reader.sentence_first + 1
         and piece_at(reader, -1).gap == GLUED and piece_at(reader, -1).values[LENGTH] <= 2

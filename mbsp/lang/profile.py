@@ -10,6 +10,11 @@ from typing import Any
 Profile = Mapping[str, Mapping[str, Any]]
 
 
+def is_english(profile: Profile) -> bool:
+    """False for a profile that was derived from a treebank, in which the rules for English find nothing."""
+    return "forms" not in profile.get("grammar", {})
+
+
 @cache
 def english_profile() -> Profile:
     """One section for each TOML file in the folder `english`."""

@@ -29,7 +29,7 @@ class Edit(NamedTuple):
 
 
 def edit_of(word: str, lemma: str) -> Edit:
-    """A prefix or a change inside counts if it saves letters, as in nejlepší, uitgegeven and Häuser."""
+    """A prefix or a change inside counts if it saves letters, as in nejlepší, opgebeld and Häuser."""
     shared = len(commonprefix([word, lemma]))
     most, best = shared + 1, Edit(len(word) - shared, "", "", lemma[shared:])
     for stop in range(shared + 1, min(shared + LONGEST_REPLACED, len(word)) + 1):

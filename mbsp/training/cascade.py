@@ -20,7 +20,7 @@ from mbsp.stages.pairs import PairStage
 from mbsp.stages.names import NameKeeper
 from mbsp.stages.triples import TripleFinder
 from mbsp.training.settings import StageSettings
-from mbsp.training.treebank.language import is_english, profile_of
+from mbsp.training.treebank.language import has_penn_english, profile_of
 from mbsp.training.treebank.layers import with_layers
 
 # With fewer sentences, held-out predictions are too poor for a later stage to learn anything from.
@@ -56,7 +56,7 @@ def train(
     _check_corpus(gold, given_tags)
     is_treebank, sources = "pos" in gold.annotated, _sources(gold)
     gold = with_layers(gold, keep_tags=bool(reading.get("tag_column")))
-    if is_treebank and not is_english(gold):
+    if is_treebank and not has_penn_english(gold):
         settings = settings.for_treebank()
 
     before, kept, after = _around_cascade(base.stages if base else ())

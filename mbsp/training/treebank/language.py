@@ -22,7 +22,7 @@ ENOUGH_AGREEMENT = 0.97  # of sentences, to keep the rules for English
 
 def profile_of(corpus: Corpus, settings: StageSettings, progress: Callable[[str], None]) -> Profile:
     """English with Penn tags keeps the English profile, which knows more than a treebank can show."""
-    english = is_english(corpus)
+    english = has_penn_english(corpus)
     profile: dict[str, Any] = dict(english_profile()) if english else derived_profile(corpus)
     if sum(map(len, corpus.tokens)) < FEWEST_TOKENS or (english and _is_split_by_rules(corpus)):
         return profile | {"tokens": english_profile()["tokens"]}
@@ -37,7 +37,7 @@ def profile_of(corpus: Corpus, settings: StageSettings, progress: Callable[[str]
     return profile | {"tokenizer": tokenizer | {"multiwords": multiwords}}
 
 
-def is_english(corpus: Corpus) -> bool:
+def has_penn_english(corpus: Corpus) -> bool:
     """Whether it has Penn tags, and the commonest words of English."""
     if "tag" not in corpus.labels:
         return False
