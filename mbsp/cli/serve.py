@@ -9,8 +9,6 @@ from mbsp.errors import SettingsError
 from mbsp.pipeline import load
 from mbsp.support.extras import require
 
-MOST_CONNECTIONS = 512
-
 
 @click.command()
 @click.option("--host", metavar="ADDRESS", default="127.0.0.1", show_default=True, help="Where to listen.")
@@ -36,13 +34,14 @@ def command(
     max_body: float | None,
     hosts: tuple[str, ...],
 ) -> None:
-    """Serve a JSON API, and a page that draws and explains parses.
+    """Serve a JSON API, and a page that shows the facts of a text and explains them.
 
     There are no passwords, so anyone who can reach the address can use it.
     """
     require("fastapi", "server")
     uvicorn = require("uvicorn", "server")
     from mbsp.server.app import MAX_BYTES, create_app
+    from mbsp.server.connection import MOST_CONNECTIONS, Connection
     from mbsp.server.guard import is_loopback
 
     with _listen(host, port) as listener:
@@ -55,7 +54,12 @@ def command(
             max_bytes=MAX_BYTES if max_body is None else round(max_body * 1e6),
         )
         config = uvicorn.Config(
-            app, log_level="warning", access_log=False, ws="none", limit_concurrency=MOST_CONNECTIONS
+            app,
+            http=Connection,
+            ws="none",
+            log_level="warning",
+            access_log=False,
+            limit_concurrency=MOST_CONNECTIONS + 2,  # It refuses at this number, counting the newcomer.
         )
         click.echo(f"Serving on http://{f'[{address}]' if ':' in address else address}:{port}/", err=True)
         uvicorn.Server(config).run([listener])
@@ -65,6 +69,7 @@ def _listen(host: str, port: int) -> socket.socket:
     if not host:
         raise SettingsError("--host is empty. For every address of this machine, give 0.0.0.0.")
     try:
+        # On Windows this leaves out SO_REUSEADDR, which there would let two servers share a port.
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )

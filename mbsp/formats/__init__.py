@@ -58,7 +58,7 @@ FORMATS = {
         header=lambda: '<?xml version="1.0" encoding="UTF-8"?>\n<text>\n',
         footer="</text>\n",
     ),
-    "html": Format(layout=html.html, media_type="text/html", header=html.header, footer=html.FOOTER),
+    "html": Format(html.writer, media_type="text/html", header=html.header, footer=html.FOOTER),
 }
 
 

@@ -1,43 +1,44 @@
 """The routes. A request holds text and options, and never names a file or a model."""
 
-import asyncio
 import json
-from collections.abc import AsyncIterator, Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
+from functools import partial
 from importlib import metadata, resources
+from pathlib import PurePath
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import StreamingResponse
 
-from mbsp.correct.explaining import explain
-from mbsp.errors import InputError, MbspError, SettingsError
+from mbsp.errors import MbspError, SettingsError
 from mbsp.extract import find_spans, is_extractor
 from mbsp.formats import FORMATS, html
-from mbsp.pipeline import BATCH_CHARACTERS, Pipeline
+from mbsp.pipeline import Pipeline
 from mbsp.server import schemas
+from mbsp.server.answers import Answers
 from mbsp.server.guard import Guard
-from mbsp.server.parsing import SharedParser
+from mbsp.server.workers import Answer, Workers
 from mbsp.support.parallel import thread_count
+from mbsp.tags import LABELS
 
 MAX_BYTES = 2_000_000
+SHORT_TEXT = 25_000  # characters; a longer one waits its turn among the other long ones
 
-_PAGE_FILES = {
-    "/": ("page.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/docs": ("docs.html", "text/html"),
-    "/docs.js": ("docs.js", "text/javascript"),
-    "/common.js": ("common.js", "text/javascript"),
-    "/page.css": ("page.css", "text/css"),
+_JSON = "application/json"
+_MEDIA_TYPES = {"json": _JSON, "csv": "text/csv"} | {name: FORMATS[name].media_type for name in FORMATS}
+_FILE_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
+_PAGES = {"page.html": "/", "docs.html": "/docs"}
+_FILE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:",
+    "Cache-Control": "no-cache",
 }
-_POLICY = {"Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:"}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     413: {"model": schemas.Problem, "description": "The body is too large."},
     415: {"model": schemas.Problem, "description": "The body is not sent as JSON."},
     422: {"model": schemas.Problem, "description": "A field is missing, unknown or wrong."},
+    503: {"model": schemas.Problem, "description": "Too many large requests are waiting."},
 }
-_OTHER_FORMATS: dict[str, Any] = {"content": {format.media_type: {} for format in FORMATS.values()}}
+_ANY_FORMAT = _PROBLEMS | {200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}}
 
 
 def create_app(
@@ -56,43 +57,43 @@ def create_app(
     app.add_middleware(Guard, hosts=hosts, max_bytes=max_bytes)
     app.add_exception_handler(MbspError, _refused)
     app.add_exception_handler(RequestValidationError, _refused)
-    pool = ThreadPoolExecutor(thread_count(threads))
-    parser = SharedParser(pipeline, pool)
+    answers = Answers(pipeline)
+    # Short texts; short texts with more to do than parse them; and long texts.
+    quick, careful, bulk = (Workers(thread_count(threads)) for _ in range(3))
 
-    async def answer(compute: Callable[[], object]) -> Response:
-        return _json(await asyncio.wrap_future(pool.submit(lambda: json.dumps(compute()))))
+    async def respond(answer: Answer, length: int, format: str = "json", *, plain: bool = False) -> Response:
+        if length > SHORT_TEXT:
+            return await bulk.in_parts(answer, _MEDIA_TYPES[format])
+        return await (quick if plain else careful).whole(answer, _MEDIA_TYPES[format])
 
-    @app.post("/parse", response_model=schemas.Parse, responses=_PROBLEMS | {200: _OTHER_FORMATS})
+    @app.post("/parse", response_model=schemas.Parse, responses=_ANY_FORMAT)
     async def parse(request: schemas.ParseRequest) -> Response:
         """The tokens, chunks, relations, entities and triples of a text."""
-        name = "jsonl" if request.format == "json" else request.format
-        if len(request.text) > BATCH_CHARACTERS:
-            parts = parser.stream(request.text, request.tokenized, name)
-            if request.format == "json":
-                return StreamingResponse(_as_object_in_parts(parts), media_type="application/json")
-            return StreamingResponse(parts, media_type=FORMATS[name].media_type)
-        (output,) = await asyncio.wrap_future(parser.submit([request.text], request.tokenized, name))
-        if request.format == "json":
-            return _json(_as_object(output))
-        return Response(output, media_type=FORMATS[name].media_type)
+        answer = partial(answers.parse, request)
+        return await respond(answer, len(request.text), request.format, plain=not request.lessons)
 
     @app.post("/parse-many", response_model=schemas.Parses, responses=_PROBLEMS)
     async def parse_many(request: schemas.ParseManyRequest) -> Response:
         """The same for many texts, much faster than with a request for each."""
-        outputs = await asyncio.wrap_future(parser.submit(request.texts, request.tokenized, "jsonl"))
-        return _json(f'{{"documents":[{",".join(map(_as_object, outputs))}]}}')
+        length = sum(map(len, request.texts)) + len(request.texts)
+        return await respond(partial(answers.parse_many, request), length, plain=not request.lessons)
 
-    @app.post("/explain", name="explain", response_model=schemas.Explanation, responses=_PROBLEMS)
-    async def explain_text(request: schemas.ExplainRequest) -> Response:
-        """The stored instances behind the decisions about one word, or about a short text."""
-        if request.at is None and len(request.text) > schemas.MOST_EXPLAINED:
-            raise InputError(f'a text of over {schemas.MOST_EXPLAINED:,} characters needs "at": one word.')
+    @app.post("/facts", response_model=schemas.Facts, responses=_ANY_FORMAT)
+    async def facts(request: schemas.FactsRequest) -> Response:
+        """What a text says, and whether it asserts, denies or reports it, or leaves it open."""
+        return await respond(partial(answers.facts, request), len(request.text), request.format)
 
-        def decisions() -> object:
-            found = explain(request.text, model=pipeline, at=request.at, tokenized=request.tokenized)
-            return {"decisions": [decision.to_dict() for decision in found]}
+    @app.post("/search", response_model=schemas.Matches, responses=_ANY_FORMAT)
+    async def search(request: schemas.SearchRequest) -> Response:
+        """The matches of a pattern of words, tags, chunks and entities."""
+        return await respond(partial(answers.search, request), len(request.text), request.format)
 
-        return await answer(decisions)
+    @app.post("/explain", response_model=schemas.Explanation, responses=_PROBLEMS)
+    async def explain(request: schemas.ExplainRequest) -> Response:
+        """The reasons for the decisions about one word, or about a short text."""
+        if request.at is None:
+            return await bulk.in_parts(partial(answers.explain, request), _JSON)
+        return await respond(partial(answers.explain, request), len(request.text))
 
     no_extractor = {"model": schemas.Problem, "description": "The server has no extractor."}
 
@@ -101,9 +102,12 @@ def create_app(
         """The spans that the server's extractor finds."""
         if extractor is None:
             raise HTTPException(404, "this server has no extractor. Start it with --extractor MODEL.")
-        return await answer(
-            lambda: {"spans": [span._asdict() for span in find_spans(extractor, request.text)]}
-        )
+        return await respond(partial(_spans, extractor, request.text, threads), len(request.text))
+
+    @app.get("/labels")
+    async def labels() -> schemas.Labels:
+        """The tags and the types of entities that the model gives."""
+        return schemas.Labels(tag=_labels(pipeline, "tag"), entity=_labels(pipeline, "entity"))
 
     @app.get("/status")
     async def status() -> schemas.Status:
@@ -112,35 +116,32 @@ def create_app(
             version=app.version, stages=list(pipeline.names), extracts=extractor is not None
         )
 
-    for path, (name, media_type) in _PAGE_FILES.items():
-        _add_file(app, path, resources.files("mbsp.server").joinpath(name).read_text("utf-8"), media_type)
-    _add_file(app, "/drawing.css", html.style(), "text/css")
+    for file in resources.files("mbsp.server.page").iterdir():
+        if PurePath(file.name).suffix in _FILE_TYPES:
+            _add_file(app, file.name, file.read_text("utf-8"))
+    _add_file(app, "drawing.css", html.style())
     return app
 
 
-def _add_file(app: FastAPI, path: str, content: str, media_type: str) -> None:
+def _spans(extractor: Pipeline, text: str, threads: int | None) -> list[bytes]:
+    spans = find_spans(extractor, text, threads=threads)
+    return [json.dumps({"spans": [span._asdict() for span in spans]}).encode()]
+
+
+def _labels(pipeline: Pipeline, kind: str) -> dict[str, str]:
+    stages = (stage for stage in pipeline.active if kind in stage.provides)
+    labels = {label for stage in stages for label in getattr(stage, "labels", ())}
+    names = {label[2:] for label in labels} if kind == "entity" else labels  # without B- or I-
+    return {
+        name: LABELS[kind][name].description if name in LABELS[kind] else "" for name in sorted(names) if name
+    }
+
+
+def _add_file(app: FastAPI, name: str, content: str) -> None:
     async def send(request: Request) -> Response:
-        return Response(content, headers=_POLICY, media_type=media_type)
+        return Response(content, headers=_FILE_HEADERS, media_type=_FILE_TYPES[PurePath(name).suffix])
 
-    app.add_route(path, send, include_in_schema=False)
-
-
-def _as_object(lines: str) -> str:
-    return '{"sentences":[' + lines[:-1].replace("\n", ",") + "]}"
-
-
-async def _as_object_in_parts(parts: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    yield b'{"sentences":['
-    separator = b""
-    async for lines in parts:
-        if lines:
-            yield separator + lines[:-1].replace(b"\n", b",")
-            separator = b","
-    yield b"]}"
-
-
-def _json(text: str, status: int = 200) -> Response:
-    return Response(text, status, media_type="application/json")
+    app.add_route(_PAGES.get(name, f"/{name}"), send, include_in_schema=False)
 
 
 async def _refused(request: Request, error: Exception) -> Response:
@@ -152,4 +153,4 @@ async def _refused(request: Request, error: Exception) -> Response:
         message = f"{place or 'the body'}: {first['msg']}."
         if first["type"] == "json_invalid":
             message = f"the body is not valid JSON ({first['ctx']['error']}: character {place})."
-    return _json(json.dumps({"detail": message}), 422)
+    return Response(json.dumps({"detail": message}), 422, media_type=_JSON)

@@ -1,9 +1,12 @@
-"""Refuse a request for another host, or with a body that is too large, before any work is done."""
+"""Refuse a request for another host, or with a body that is too large, before any work is done.
+
+Only a few large requests are let in at a time, which bounds the memory. The others wait, unread.
+"""
 
 import asyncio
 import ipaddress
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -12,9 +15,13 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LINGER_SECONDS = 5
+LARGE_BYTES = 16_000
+LARGE_AT_ONCE = 8
+MOST_WAITING = 128  # large requests, which must leave connections for the small ones
 
 
 def is_loopback(host: str) -> bool:
+    """Whether a name or address stands for this machine alone."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -22,24 +29,30 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
+    """ASGI middleware."""
+
     def __init__(self, app: ASGIApp, hosts: Collection[str] | None, max_bytes: int) -> None:
         """`hosts` are the names allowed besides loopback's; None allows any."""
         self._app, self._max_bytes = app, max_bytes
         self._hosts = None if hosts is None else set(map(_host_name, hosts)) - {""}
         self._too_large = f"a request may have {max_bytes:,} bytes at most. Send the text in parts."
+        self._places, self._waiting = asyncio.Semaphore(LARGE_AT_ONCE), 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        received, has_more = 0, scope["method"] == "POST"
+        received, has_more, held = 0, scope["method"] == "POST", AsyncExitStack()
 
         async def counted() -> Message:
             """A chunked body does not state its length."""
             nonlocal received, has_more
             message = await receive()
-            received, has_more = received + len(message.get("body", b"")), message.get("more_body", False)
+            before, has_more = received, message.get("more_body", False)
+            received += len(message.get("body", b""))
             if received > self._max_bytes:
                 raise HTTPException(413, self._too_large)
+            if before <= LARGE_BYTES < received:
+                await self._take_place(held)
             return message
 
         async def lingering(message: Message) -> None:
@@ -53,7 +66,17 @@ class Guard:
         if refusal := self._refusal(scope["method"], Headers(scope=scope)):
             status, cause = refusal
             return await JSONResponse({"detail": cause}, status)(scope, receive, lingering)
-        return await self._app(scope, counted, lingering)
+        async with held:
+            return await self._app(scope, counted, lingering)
+
+    async def _take_place(self, held: AsyncExitStack) -> None:
+        if self._waiting >= MOST_WAITING:
+            raise HTTPException(503, "too many large requests are waiting. Try again.", {"Retry-After": "5"})
+        self._waiting += 1
+        try:
+            await held.enter_async_context(self._places)
+        finally:
+            self._waiting -= 1
 
     def _refusal(self, method: str, headers: Headers) -> tuple[int, str] | None:
         # A web page could otherwise reach this server by pointing its own name at loopback.

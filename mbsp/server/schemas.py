@@ -2,36 +2,63 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from mbsp.formats import FORMATS
 
 MOST_TEXTS = 10_000
 MOST_EXPLAINED = 2_000  # characters, unless one word is asked about
+MOST_LESSONS = 200
+MOST_LESSON_WORDS = 10_000
+LONGEST_PATTERN = 500  # characters, also of a filter
+MOST_FIELDS = 100
 
 FormatName: Any = Literal[("json", *FORMATS)]
+ListFormat = Literal["json", "jsonl", "csv", "table"]
 _EXAMPLE = "The woman will give Mary a book."
 
 
 class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, body: Any) -> Any:
+        """Each unknown field would get an error of its own."""
+        if isinstance(body, dict) and len(body) > MOST_FIELDS:
+            raise ValueError("it has too many fields")
+        return body
+
 
 class TextRequest(_Request):
+    """One text."""
+
     text: str = Field(description="The text itself. Offsets count its code points.", examples=[_EXAMPLE])
 
 
-class _Tokenized(_Request):
+class Parsed(_Request):
+    """How a request's text is to be parsed."""
+
     tokenized: bool = Field(
         False, description="The text has one sentence a line, with spaces between tokens."
     )
+    lessons: list[dict[str, Any]] = Field(
+        [],
+        max_length=MOST_LESSONS,
+        fail_fast=True,
+        description=f"Up to {MOST_LESSONS} lines of a lessons file, which apply to this request alone.",
+    )
 
 
-class ParseRequest(_Tokenized, TextRequest):
+class ParseRequest(Parsed, TextRequest):
+    """A text to parse."""
+
     format: FormatName = Field("json", description="Any but json gives what `mbsp parse --format` writes.")
 
 
-class ParseManyRequest(_Tokenized):
+class ParseManyRequest(Parsed):
+    """Texts to parse, each by itself."""
+
     texts: list[str] = Field(
         max_length=MOST_TEXTS,
         fail_fast=True,
@@ -40,7 +67,35 @@ class ParseManyRequest(_Tokenized):
     )
 
 
-class ExplainRequest(_Tokenized, TextRequest):
+def _filter(description: str) -> Any:
+    return Field(None, max_length=LONGEST_PATTERN, description=description)
+
+
+class FactsRequest(Parsed, TextRequest):
+    """A text, and what its facts must have to be listed."""
+
+    subject: str | None = _filter("Only facts whose subject has this type or word, such as ORG or bank.")
+    predicate: str | None = _filter("Only facts with this verb, such as buy|acquire.")
+    object: str | None = _filter("Only facts whose object has this type or word.")
+    status: str | None = _filter("Only facts that are asserted, negated, possible or reported.")
+    min_confidence: float = Field(0, ge=0, le=1, description="From 0 to 1.")
+    format: ListFormat = Field("json", description="Any but json gives what `mbsp facts --format` writes.")
+
+
+class SearchRequest(Parsed, TextRequest):
+    """A text, and a pattern to find in it."""
+
+    pattern: str = Field(
+        max_length=LONGEST_PATTERN,
+        description="As for `mbsp search`, but without word lists.",
+        examples=["VP/give {NP} {NP}"],
+    )
+    format: ListFormat = Field("json", description="Any but json gives what `mbsp search --format` writes.")
+
+
+class ExplainRequest(Parsed, TextRequest):
+    """A text, and the word to explain."""
+
     at: int | None = Field(
         None,
         ge=0,
@@ -63,11 +118,29 @@ class Sentence(BaseModel):
 
 
 class Parse(BaseModel):
+    """The sentences of a text."""
+
     sentences: list[Sentence]
 
 
 class Parses(BaseModel):
+    """The parses of many texts."""
+
     documents: list[Parse] = Field(description="One for each text, in order.")
+
+
+class Facts(BaseModel):
+    """The facts of a text."""
+
+    facts: list[dict[str, Any]] = Field(
+        description="subject, predicate, object, extras, status, negated, source, confidence, sentence, ..."
+    )
+
+
+class Matches(BaseModel):
+    """The matches in a text."""
+
+    matches: list[dict[str, Any]] = Field(description="start, end, text, groups, sentence")
 
 
 class Decision(BaseModel):
@@ -86,10 +159,14 @@ class Decision(BaseModel):
 
 
 class Explanation(BaseModel):
+    """The decisions about a word or a text."""
+
     decisions: list[Decision]
 
 
 class FoundField(BaseModel):
+    """One span that an extractor found."""
+
     label: str
     start: int
     end: int
@@ -98,14 +175,27 @@ class FoundField(BaseModel):
 
 
 class Extraction(BaseModel):
+    """The spans of a text."""
+
     spans: list[FoundField]
 
 
 class Status(BaseModel):
+    """What a server runs."""
+
     version: str
     stages: list[str]
     extracts: bool = Field(description="Whether the server was started with --extractor.")
 
 
+class Labels(BaseModel):
+    """The model's labels, each with its plain name, which is empty if there is none."""
+
+    tag: dict[str, str] = Field(description="The part-of-speech tags, with their plain names.")
+    entity: dict[str, str] = Field(description="The types of entities, with their plain names.")
+
+
 class Problem(BaseModel):
+    """Why a request was refused."""
+
     detail: str = Field(description="The cause, and what to do.")
