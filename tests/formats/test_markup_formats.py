@@ -1,13 +1,11 @@
 import json
 import random
-from html.parser import HTMLParser
 from itertools import permutations
 from xml.etree import ElementTree
 
-import numpy as np
 from toy_stages import TOY
 
-from mbsp.formats.html import levels
+from mbsp.tags import LABELS
 
 WORDS = [
     *"<script> </word> &amp; ]]> \" ' é 😀".split(),
@@ -47,48 +45,73 @@ def test_characters_that_xml_forbids_are_spelled_out():
     assert [word.text for word in root.iter("word")] == [r"\u0000", r"\ud800", r"\uffff"]
 
 
-class Drawing(HTMLParser):
-    def __init__(self, page):
-        super().__init__()
-        self.elements = []
-        self.feed(page)
+def drawing_in(page):
+    """The drawing is well-formed, so a strict parser can read it."""
+    return ElementTree.fromstring(page[page.index('<div class="mbsp">') : page.rindex("</div>") + 6])
 
-    def handle_starttag(self, name, attributes):
-        self.elements.append(dict(attributes, name=name))
 
-    def of_class(self, name):
-        return [element for element in self.elements if element.get("class") == name]
+def of_class(element, name):
+    return [found for found in element.iter() if name in found.get("class", "").split()]
 
 
 def test_html_draws_everything_and_keeps_text_as_text():
     doc = random_doc()
-    drawing = Drawing(doc.format("html"))
-    assert {element["name"] for element in drawing.elements[6:]} == {"div", "span", "small"}
-    assert [word["title"] for word in drawing.of_class("word")] == [token.lemma for token in doc]
-    assert [chunk["data-type"] for chunk in drawing.of_class("chunk")] == [chunk.type for chunk in doc.chunks]
-    assert len(drawing.of_class("entity")) == len(doc.entities)
-    assert [arc["data-to"] == "right" for arc in drawing.of_class("arc")] == [
-        relation.argument.start > relation.verb.start for relation in doc.relations
+    drawing = drawing_in(doc.format("html"))
+    assert {element.tag for element in drawing.iter()} == {"div", "span", "abbr"}
+    assert [(word.text, word.get("title"), word[0].text) for word in of_class(drawing, "word")] == [
+        (f"{token.text} ", token.lemma, token.tag) for token in doc
     ]
+    assert [(chunk.get("data-type"), len(chunk)) for chunk in of_class(drawing, "chunk")] == [
+        (chunk.type, len(chunk)) for chunk in doc.chunks
+    ]
+    assert [entity[0].text for entity in of_class(drawing, "entity")] == [e.type for e in doc.entities]
+    assert len(of_class(drawing, "entity-rest")) == sum(len(entity) - 1 for entity in doc.entities)
+
+
+def test_labels_have_their_plain_names():
+    drawing = drawing_in(random_doc().format("html"))
+    for name, kind in {"word": "tag", "phrase": "chunk", "entity": "entity", "relation": "relation"}.items():
+        labels = [label for element in of_class(drawing, name) for label in element]
+        assert labels
+        for label in labels:
+            known = LABELS[kind].get(label.text)
+            assert label.get("title") == (known and known.description)
 
 
 def test_a_notebook_gets_the_same_drawing_of_the_first_sentences():
     doc = random_doc()
-    assert (
-        Drawing(doc.sentences[3]._repr_html_()).elements[1:]
-        == Drawing(doc.sentences[3].format("html")).elements[6:]
-    )
-    assert len(Drawing(doc._repr_html_()).of_class("sentence")) == 50
+    sentence = doc.sentences[3]
+    assert sentence._repr_html_().partition("</style>\n")[2] in sentence.format("html")
+    assert len(of_class(drawing_in(doc._repr_html_()), "sentence")) == 50
     assert f"and {len(doc.sentences) - 50} more" in doc._repr_html_()
-    assert not Drawing(TOY("")._repr_html_()).of_class("sentence")
+    assert not of_class(drawing_in(TOY("")._repr_html_()), "sentence")
 
 
-def test_an_arc_passes_above_the_shorter_ones_that_it_overlaps():
-    rng = random.Random(0)
-    for _ in range(50):
-        arcs = [sorted(rng.sample(range(12), 2)) for _ in range(rng.randrange(1, 8))]
-        heights = levels(*np.array(arcs, dtype=np.int32).T)
-        assert set(heights) == set(range(1, max(heights) + 1))
-        for ((a, b), first), ((c, d), second) in permutations(zip(arcs, heights, strict=True), 2):
-            if a < d and c < b:
-                assert first > second if b - a > d - c else first != second
+def arcs_in(sentence):
+    """Each arc's verb, argument and level, found by following its pieces from cell to cell."""
+    arcs, under_way = [], {}
+    for place, cell in enumerate(of_class(sentence, "cell")):
+        pieces = [(set(arc.get("class").split()), int(arc.get("style")[8:])) for arc in of_class(cell, "arc")]
+        assert sorted(level for kinds, level in pieces if "opens" not in kinds) == sorted(under_way)
+        for kinds, level in sorted(pieces, key=lambda piece: "opens" in piece[0]):
+            if "closes" in kinds:
+                left = under_way.pop(level)
+                arcs.append((place, left, level) if "verb" in kinds else (left, place, level))
+            elif "opens" in kinds:
+                assert under_way.setdefault(level, place) == place
+    assert not under_way
+    return arcs
+
+
+def test_an_arc_joins_its_words_above_the_shorter_ones_that_it_overlaps():
+    doc, highest = random_doc(), 0
+    drawn = of_class(drawing_in(doc.format("html")), "sentence")
+    for sentence, line in zip(drawn, map(json.loads, doc.format("jsonl").splitlines()), strict=True):
+        arcs, heads = arcs_in(sentence), [chunk["head"] for chunk in line["chunks"]]
+        expected = [(heads[relation["verb"]], heads[relation["argument"]]) for relation in line["relations"]]
+        assert sorted(arc[:2] for arc in arcs) == sorted(expected)
+        for (*one, first), (*other, second) in permutations(arcs, 2):
+            (a, b), (c, d), highest = sorted(one), sorted(other), max(highest, first)
+            if a < d and c < b and b - a > d - c:
+                assert first > second
+    assert highest > 1

@@ -1,60 +1,25 @@
 import json
-import re
-import shutil
-import signal
+import os
 import socket
-import subprocess
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
-from types import SimpleNamespace
+from pathlib import Path
 
-import httpx
 import pytest
 from click.testing import CliRunner
-from toy_stages import TOY
+from starlette.testclient import TestClient
 
 import mbsp
 from mbsp.cli import main
+from mbsp.cli.serve import _listen
 from mbsp.formats import FORMATS
-from mbsp.server.parsing import SharedParser
+from mbsp.io.lessons import lessons_of
+from mbsp.server.app import create_app
 
 TEXT = "😀 The woman will give Mary a book. It costs $5."
-TALKS = [
-    (f"The talk by {name} is in room {n}.", name) for n, name in enumerate("Ann Bob Cy Di Ed Flo".split() * 3)
-]
-
-
-@pytest.fixture(scope="module")
-def extractor(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("extractor")
-    spans = (
-        {"text": text, "spans": [{"label": "who", "start": 12, "end": 12 + len(name)}]}
-        for text, name in TALKS
-    )
-    (folder / "talks.jsonl").write_text("\n".join(json.dumps({"id": n} | doc) for n, doc in enumerate(spans)))
-    result = CliRunner().invoke(
-        main, ["extract", "train", f"{folder}/talks.jsonl", "-o", f"{folder}/who.mbsp"]
-    )
-    assert result.exit_code == 0, result.output
-    return folder / "who.mbsp"
-
-
-@pytest.fixture(scope="module")
-def client(extractor):
-    options = ["--port", "0", "--max-body", "0.5", "--allow-host", "Proxy.test", "--extractor", extractor]
-    with subprocess.Popen(
-        [sys.executable, "-m", "mbsp", "serve", *options], stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            address = re.fullmatch(r"Serving on (http://127\.0\.0\.1:\d+/)\n", server.stderr.readline())[1]
-            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-                yield client
-            server.send_signal(signal.SIGINT)
-            assert (server.wait(30), server.stderr.read()) == (130, "mbsp: interrupted.\n")
-        finally:
-            server.kill()
+LESSON = {"words": ["We", "sell", "Blorvex", "."], "entity": ["", "", "B-GADGET", ""]}
 
 
 def post(client, path, **body):
@@ -91,15 +56,75 @@ def test_concurrent_requests_get_their_own_answers(client):
     assert answers == [as_json(**body) for body in bodies]
 
 
-def test_waiting_texts_are_parsed_together_unless_their_request_is_gone():
-    calls = []
-    parser = SharedParser(TOY, SimpleNamespace(submit=lambda call: calls.append(call) or Future()))
-    first, gone, second = (parser.submit([text], False, "conllu") for text in ("Al ate. Bo.", "Di", "Cy"))
-    gone.cancel()
-    calls[0]()
-    assert first.result(0) + second.result(0) == [
-        TOY(text).format("conllu") for text in ("Al ate. Bo.", "Cy")
+def test_a_long_text_gets_what_the_commands_write(client, run):
+    gap = "\n\n" + " " * 140_000
+    text = f"Mary Quorl founded Zentrax Corp. in Ghent.{gap}Quorl sold Zentrax.{gap}She did not buy Globex."
+    Path("a.txt").write_text(text)
+    for command, format in [("parse", "conllu"), ("parse", "html"), ("facts", "jsonl"), ("facts", "csv")]:
+        written = run(command, "a.txt", "-f", format).stdout_bytes
+        assert post(client, f"/{command}", text=text, format=format).content == written
+
+
+def test_many_texts_long_and_short_stay_apart(client):
+    texts = [
+        "Mary Quorl left.",
+        "Quorl grew.",
+        " " * 150_000 + "Cats sleep.",
+        "",
+        *["A b.\nC" + " " * 999] * 160,
     ]
+    for tokenized in (False, True):
+        expected = [as_json(text, tokenized=tokenized) for text in texts]
+        assert post(client, "/parse-many", texts=texts, tokenized=tokenized).json()["documents"] == expected
+    assert post(client, "/parse-many", texts=[]).json() == {"documents": []}
+
+
+def test_facts(client, run):
+    text = "Mary bought a book. She did not read it."
+    facts = post(client, "/facts", text=text).json()["facts"]
+    assert facts == list(map(json.loads, run("facts", "-f", "jsonl", text=text).stdout.splitlines()))
+    assert [(fact["predicate"], fact["status"]) for fact in facts] == [
+        ("buy", "asserted"),
+        ("read", "negated"),
+    ]
+    assert post(client, "/facts", text=text, status="negated").json()["facts"] == facts[1:]
+    assert post(client, "/facts", text=text, predicate="buy", object="book").json()["facts"] == facts[:1]
+    assert post(client, "/facts", text="").json() == {"facts": []}
+
+
+def test_search(client):
+    (match,) = post(client, "/search", text=TEXT, pattern="give {who:NP}").json()["matches"]
+    assert (TEXT[match["start"] : match["end"]], match["groups"][0]["text"]) == ("give Mary", "Mary")
+
+
+def types_in(response):
+    return [entity["type"] for sentence in response.json()["sentences"] for entity in sentence["entities"]]
+
+
+def test_lessons_apply_to_their_request_alone(client):
+    text = "We sell Blorvex."
+    assert types_in(post(client, "/parse", text=text, lessons=[LESSON])) == ["GADGET"]
+    assert post(client, "/facts", text=text, lessons=[LESSON], object="GADGET").json()["facts"]
+    assert post(client, "/search", text=text, lessons=[LESSON], pattern="GADGET").json()["matches"]
+    assert post(client, "/parse", text=text).json() == as_json(text)
+
+
+def test_a_request_adds_to_the_lessons_of_the_server():
+    other = {"words": ["I", "met", "Zimp", "."], "entity": ["", "", "B-PET", ""]}
+    app = create_app(mbsp.load().taught(lessons_of([LESSON])))
+    with TestClient(app, "http://localhost") as client:
+        response = post(client, "/parse", text="We sell Blorvex. I met Zimp.", lessons=[other])
+    assert types_in(response) == ["GADGET", "PET"]
+
+
+def test_the_tokenizer_is_the_models_own():
+    pipeline = mbsp.Pipeline([], profile={})
+    with TestClient(create_app(pipeline), "http://localhost") as client:
+        for text in ("Dr. Li can't go.", "Dr. Li can't go." + " " * 140_000):
+            expected = pipeline(text).format("conll")
+            assert expected != mbsp.Pipeline([])(text).format("conll")
+            assert post(client, "/parse", text=text, format="conll").text == expected
+        assert post(client, "/facts", text="Hi").status_code == 422
 
 
 def test_explain(client):
@@ -132,8 +157,17 @@ def test_extract(client):
         ("/explain", json.dumps({"text": "a " * 2000}), 422, 'needs "at"'),
         ("/parse", json.dumps({"text": "a" * 500_000}), 413, "500,000 bytes"),
         ("/parse", (b" " * 50_000 for _ in range(20)), 413, "500,000 bytes"),
+        ("/parse", json.dumps(dict.fromkeys(map(str, range(999)))), 422, "too many fields"),
+        ("/parse", '{"text": "a", "lessons": "my.jsonl"}', 422, "lessons: Input should be a valid list"),
+        ("/parse", '{"text": "a", "lessons": [{"words": []}]}', 422, "lesson 1"),
+        ("/parse", json.dumps({"text": "a" * 99_000, "lessons": [{}]}), 422, "lesson 1"),
+        ("/parse", json.dumps({"text": "a", "lessons": [LESSON] * 201}), 422, "at most 200"),
+        ("/parse", json.dumps({"text": "a", "lessons": [{"words": ["a"] * 999}] * 11}), 422, "10,000 words"),
+        ("/facts", '{"text": "a", "status": "true"}', 422, "there is no status"),
+        ("/search", '{"text": "a", "pattern": "{NP"}', 422, "in the pattern"),
+        ("/search", '{"text": "a", "pattern": "@README.md"}', 422, "README.md"),
     ],
-    ids=range(11),
+    ids=range(20),
 )
 def test_a_bad_request_gets_one_message(client, path, body, status, message):
     response = client.post(path, content=body, headers={"Content-Type": "application/json"})
@@ -171,40 +205,9 @@ def test_what_cannot_be_served_gives_one_message(client, monkeypatch):
     assert 'pip install ".[server]"' in message()
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
-def test_the_page(client):
-    from playwright.sync_api import expect, sync_playwright
-
-    flags = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update".split()
-    problems, requests = [], []
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(str(client.base_url))
-        page.get_by_label("Text to parse").fill("😀\n\n<b>bold</b>\n\nThe dog chased Mary.")
-        expect(page.locator(".sentence")).to_have_count(3)
-        assert not page.locator("#drawing b").count()
-
-        sentence = page.locator(".sentence").last
-        expect(sentence.locator(".chunk")).to_have_text(["NP", "VP", "NP"])
-        expect(sentence.locator(".entity")).to_have_text(["PERSON"])
-        arc, dog, verb = (
-            sentence.locator(kind, has_text=text).bounding_box()
-            for kind, text in [(".arc", "SBJ"), (".word", "dog"), (".word", "chased")]
-        )
-        assert arc["x"] == pytest.approx(dog["x"] + dog["width"] / 2, abs=5)
-        assert arc["x"] + arc["width"] == pytest.approx(verb["x"] + verb["width"] / 2, abs=5)
-
-        sentence.locator(".word", has_text="dog").click()
-        expect(page.locator("#why summary", has_text="tagger")).to_contain_text("dog NN")
-        expect(page.locator("#why .neighbor").first).to_contain_text("distance")
-
-        page.get_by_role("link", name="API").click()
-        route = page.locator("section", has_text="POST /parse-many")
-        route.get_by_role("button").click()
-        expect(route.locator("pre")).to_contain_text('200 {"documents"')
-    assert not problems
-    assert all(url.startswith(str(client.base_url)) for url in requests)
+def test_on_windows_two_servers_cannot_share_a_port(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "name", "nt")
+        listener = _listen("127.0.0.1", 0)
+    with listener:
+        assert not listener.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)

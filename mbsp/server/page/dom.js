@@ -13,13 +13,6 @@ export function button(className, onclick, ...children) {
   return Object.assign(element("button", className, ...children), { type: "button", onclick });
 }
 
-// A label whose plain name appears on hover, focus or tap.
-export function term(className, label, plainName) {
-  const made = element("abbr", className, label);
-  if (plainName) made.dataset.name = plainName;
-  return made;
-}
-
 export const note = (text) => element("p", "note", text);
 export const problem = (text) => Object.assign(element("p", "problem", text), { role: "alert" });
 export const counted = (count, one, many) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;

@@ -4,22 +4,17 @@ import { byId, note } from "./dom.js";
 const drawing = byId("drawing");
 let words = []; // each with its `element`, its `token`, its `sentence` and its `place` in that
 
-function describe(word) {
-  const cell = word.parentElement;
-  let first = cell; // of the name that the word may be in
-  while (first?.querySelector(".entity-rest")) first = cellBefore(first);
-  const labels = [
-    word.querySelector("abbr"),
-    cell.closest(".chunk")?.querySelector(".phrase abbr"),
-    first?.querySelector(".entity abbr"),
-    ...cell.querySelectorAll(".relation abbr"),
-  ];
-  return labels.flatMap((label) => (label?.dataset.name ? `${label.textContent}: ${label.dataset.name}` : [])).join("\n");
-}
-
-function cellBefore(cell) {
-  const cells = [...cell.closest(".sentence").querySelectorAll(".cell")];
-  return cells[cells.indexOf(cell) - 1];
+// A word's tooltip names all its labels, since those cannot have the focus themselves.
+function describe(elements) {
+  let entity = null; // the label of the name that the word is in
+  for (const word of elements) {
+    const cell = word.parentElement;
+    if (!cell.querySelector(".entity-rest")) entity = cell.querySelector(".entity abbr");
+    const phrase = cell.closest(".chunk")?.querySelector(".phrase abbr");
+    const labels = [word.querySelector("abbr"), phrase, entity, ...cell.querySelectorAll(".relation abbr")];
+    const lines = labels.filter((label) => label?.dataset.name).map((label) => `${label.textContent}: ${label.dataset.name}`);
+    if (lines.length) word.dataset.name = lines.join("\n");
+  }
 }
 
 // `page` is the server's HTML for the same sentences.
@@ -33,9 +28,8 @@ export function draw(page, sentences) {
   words = sentences.flatMap((sentence) => sentence.tokens.map((token, place) => ({ token, sentence, place })));
   words.forEach((word, number) => {
     word.element = Object.assign(elements[number], { tabIndex: 0, role: "link" });
-    const description = describe(word.element);
-    if (description) word.element.dataset.name = description;
   });
+  describe(elements);
   drawing.replaceChildren(words.length ? drawn : note("There are no words yet."));
 }
 

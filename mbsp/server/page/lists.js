@@ -1,5 +1,5 @@
 // What was found, as lists whose rows light up their words.
-import { button, byId, element, note, term } from "./dom.js";
+import { button, byId, element, note } from "./dom.js";
 import { light, reveal, wordAt } from "./drawing.js";
 
 const ROWS_AT_ONCE = 100;
@@ -49,7 +49,7 @@ function showFact(fact, explain) {
   const found = row(
     () => spans,
     () => reveal(spans),
-    term(`status ${fact.status}`, fact.status, STATUSES[fact.status]),
+    element("span", `status ${fact.status}`, fact.status),
     element(
       "span",
       "",
