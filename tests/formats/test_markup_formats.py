@@ -62,10 +62,10 @@ def test_html_draws_everything_and_keeps_text_as_text():
         (f"{token.text} ", token.lemma, token.tag) for token in doc
     ]
     assert [(chunk.get("data-type"), len(chunk)) for chunk in of_class(drawing, "chunk")] == [
-        (chunk.type, len(chunk)) for chunk in doc.chunks
+        (chunk.type, len(chunk.tokens)) for chunk in doc.chunks
     ]
     assert [entity[0].text for entity in of_class(drawing, "entity")] == [e.type for e in doc.entities]
-    assert len(of_class(drawing, "entity-rest")) == sum(len(entity) - 1 for entity in doc.entities)
+    assert len(of_class(drawing, "entity-rest")) == sum(len(entity.tokens) - 1 for entity in doc.entities)
 
 
 def test_labels_have_their_plain_names():
