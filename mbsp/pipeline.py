@@ -402,7 +402,7 @@ def _check_order(stages: Sequence[Stage]) -> None:
         available.update(stage.provides)
 
 
-def text_groups(texts: Iterable[str]) -> Iterator[list[str]]:
+def text_groups(texts: Iterable[str], characters: int = BATCH_CHARACTERS) -> Iterator[list[str]]:
     """The texts in lists that make a batch of a good size. A missing value becomes an empty text."""
     group: list[str] = []
     size = 0
@@ -411,12 +411,12 @@ def text_groups(texts: Iterable[str]) -> Iterator[list[str]]:
             if not _is_missing(text):
                 raise TypeError(f"text {number} is a {type(text).__name__}, not a str")
             text = ""
-        if group and len(text) >= BATCH_CHARACTERS:  # A long text goes alone, and is parsed in parts.
+        if group and len(text) >= characters:  # A long text goes alone, and is parsed in parts.
             yield group
             group, size = [], 0
         group.append(text)
         size += len(text) + 10  # so that even empty texts fill a group
-        if size >= BATCH_CHARACTERS:
+        if size >= characters:
             yield group
             group, size = [], 0
     if group:

@@ -14,6 +14,7 @@ from mbsp.apps.facts.choosing import Choice, Chooser
 from mbsp.apps.search import Pattern
 from mbsp.apps.search import listing as match_listing
 from mbsp.correct.explaining import decisions
+from mbsp.data.corpus import Example
 from mbsp.errors import InputError
 from mbsp.formats import FORMATS
 from mbsp.io.documents import Reading
@@ -26,6 +27,7 @@ from mbsp.server import schemas
 from mbsp.tokenizer import tokenize_many
 
 KEPT = 4  # sets of lessons, filters and patterns, each of which has a compiled cascade of its own
+CHARACTERS_AT_ONCE = 30_000  # of many texts
 DECISIONS_AT_ONCE = 10
 
 Parts = Iterable[bytes]
@@ -81,12 +83,25 @@ class Answers:
 
     def _teach(self, records: str) -> Pipeline:
         lessons = lessons_of(json.loads(records))
-        if sum(len(lesson.words) for lesson in lessons) > schemas.MOST_LESSON_WORDS:
+        _check_size(lessons)
+        return self._pipeline.taught(lessons, "your corrections")
+
+
+def _check_size(lessons: list[Example]) -> None:
+    """Each new label makes every token of a text take more memory."""
+    links = [link for lesson in lessons for layer in lesson.links.values() for link in layer]
+    layers = (lesson.labels.get(name, ()) for lesson in lessons for name in ("tag", "chunk", "entity"))
+    labels = {*chain.from_iterable(layers), *(kind for _, _, kind in links)}
+    for count, most, what in (
+        (sum(len(lesson.words) for lesson in lessons), schemas.MOST_LESSON_WORDS, "words"),
+        (len(links), schemas.MOST_LESSON_WORDS, "links"),
+        (len(labels), schemas.MOST_LESSON_LABELS, "different labels"),
+    ):
+        if count > most:
             raise InputError(
-                f"the lessons of a request may have {schemas.MOST_LESSON_WORDS:,} words in all. "
+                f"the lessons of a request may have {most:,} {what} in all. "
                 "For more, start the server with --lessons FILE."
             )
-        return self._pipeline.taught(lessons, "your corrections")
 
 
 def _lines(format: str) -> str:
@@ -111,7 +126,7 @@ def _parsed(pipeline: Pipeline, text: str, tokenized: bool, format: str) -> Part
 
 
 def _documents(pipeline: Pipeline, texts: list[str], tokenized: bool) -> Iterator[bytes]:
-    for number, group in enumerate(text_groups(texts)):
+    for number, group in enumerate(text_groups(texts, CHARACTERS_AT_ONCE)):
         if number:
             yield b","
         if len(group) == 1:

@@ -9,6 +9,7 @@ from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 
 from mbsp.errors import MbspError, SettingsError
 from mbsp.extract import find_spans, is_extractor
@@ -36,7 +37,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
     413: {"model": schemas.Problem, "description": "The body is too large."},
     415: {"model": schemas.Problem, "description": "The body is not sent as JSON."},
     422: {"model": schemas.Problem, "description": "A field is missing, unknown or wrong."},
-    503: {"model": schemas.Problem, "description": "Too many large requests are waiting."},
+    503: {"model": schemas.Problem, "description": "The server is too busy, or out of memory."},
 }
 _ANY_FORMAT = _PROBLEMS | {200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}}
 
@@ -57,6 +58,7 @@ def create_app(
     app.add_middleware(Guard, hosts=hosts, max_bytes=max_bytes)
     app.add_exception_handler(MbspError, _refused)
     app.add_exception_handler(RequestValidationError, _refused)
+    app.add_exception_handler(MemoryError, _out_of_memory)
     answers = Answers(pipeline)
     # Short texts; short texts with more to do than parse them; and long texts.
     quick, careful, bulk = (Workers(thread_count(threads)) for _ in range(3))
@@ -144,6 +146,10 @@ def _add_file(app: FastAPI, name: str, content: str) -> None:
     app.add_route(_PAGES.get(name, f"/{name}"), send, include_in_schema=False)
 
 
+async def _out_of_memory(request: Request, error: Exception) -> Response:
+    return JSONResponse({"detail": "the server is out of memory. Send the text in parts."}, 503)
+
+
 async def _refused(request: Request, error: Exception) -> Response:
     """One message, which does not repeat the text."""
     message = str(error) if isinstance(error, MbspError) else ""
@@ -153,4 +159,4 @@ async def _refused(request: Request, error: Exception) -> Response:
         message = f"{place or 'the body'}: {first['msg']}."
         if first["type"] == "json_invalid":
             message = f"the body is not valid JSON ({first['ctx']['error']}: character {place})."
-    return Response(json.dumps({"detail": message}), 422, media_type=_JSON)
+    return Response(json.dumps({"detail": message}), 422, media_type=_JSON)  # It escapes lone surrogates.

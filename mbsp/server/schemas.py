@@ -10,6 +10,7 @@ MOST_TEXTS = 10_000
 MOST_EXPLAINED = 2_000  # characters, unless one word is asked about
 MOST_LESSONS = 200
 MOST_LESSON_WORDS = 10_000
+MOST_LESSON_LABELS = 200
 LONGEST_PATTERN = 500  # characters, also of a filter
 MOST_FIELDS = 100
 

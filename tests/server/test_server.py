@@ -19,6 +19,7 @@ from mbsp.io.lessons import lessons_of
 from mbsp.server.app import create_app
 
 TEXT = "😀 The woman will give Mary a book. It costs $5."
+NUMBERS = list(map(str, range(999)))
 LESSON = {"words": ["We", "sell", "Blorvex", "."], "entity": ["", "", "B-GADGET", ""]}
 
 
@@ -157,17 +158,18 @@ def test_extract(client):
         ("/explain", json.dumps({"text": "a " * 2000}), 422, 'needs "at"'),
         ("/parse", json.dumps({"text": "a" * 500_000}), 413, "500,000 bytes"),
         ("/parse", (b" " * 50_000 for _ in range(20)), 413, "500,000 bytes"),
-        ("/parse", json.dumps(dict.fromkeys(map(str, range(999)))), 422, "too many fields"),
+        ("/parse", json.dumps(dict.fromkeys(NUMBERS)), 422, "too many fields"),
         ("/parse", '{"text": "a", "lessons": "my.jsonl"}', 422, "lessons: Input should be a valid list"),
         ("/parse", '{"text": "a", "lessons": [{"words": []}]}', 422, "lesson 1"),
         ("/parse", json.dumps({"text": "a" * 99_000, "lessons": [{}]}), 422, "lesson 1"),
         ("/parse", json.dumps({"text": "a", "lessons": [LESSON] * 201}), 422, "at most 200"),
         ("/parse", json.dumps({"text": "a", "lessons": [{"words": ["a"] * 999}] * 11}), 422, "10,000 words"),
+        ("/parse", json.dumps({"text": "a", "lessons": [{"words": NUMBERS, "tag": NUMBERS}]}), 422, "labels"),
         ("/facts", '{"text": "a", "status": "true"}', 422, "there is no status"),
         ("/search", '{"text": "a", "pattern": "{NP"}', 422, "in the pattern"),
         ("/search", '{"text": "a", "pattern": "@README.md"}', 422, "README.md"),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_a_bad_request_gets_one_message(client, path, body, status, message):
     response = client.post(path, content=body, headers={"Content-Type": "application/json"})

@@ -116,6 +116,13 @@ def test_a_stream_without_blank_lines_is_not_held_back():
     assert len(list(blocks)) == 9
 
 
+def test_a_stream_without_white_space_comes_in_parts():
+    text = "a," * 70_000
+    pieces = list(tokenize_stream([text]))
+    assert max(len(batch) for _, batch in pieces) < 60_000
+    assert [found for offset, batch in pieces for found in spans(batch, offset)] == spans(tokenize(text))
+
+
 def test_many_texts_split_as_each_does_alone():
     rng = random.Random(1)
     texts = [noise(rng, rng.randrange(12)) for _ in range(2000)]
