@@ -245,7 +245,7 @@ class Pipeline:
     ) -> formats.Rendered:
         """Parse a short text or a batch of tokens straight to an output format, without header or footer."""
         writer = formats.format_named(format).writer
-        if writer and self._whole:
+        if self._whole:
             return formats.Rendered(*self._whole.render(source, writer, origin))
         batch = source if isinstance(source, Batch) else tokenize(source, splitter=self.splitter)
         return formats.render(self.run(batch), format, origin)

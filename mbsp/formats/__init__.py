@@ -13,7 +13,6 @@ from mbsp.formats.classic import slash, table
 from mbsp.formats.fields import IN_JSON, MARKUP, Origin, Passage, escapes
 from mbsp.formats.records import MEMBERS
 from mbsp.kernels.cascade._block import Block
-from mbsp.kernels.io import _render
 from mbsp.kernels.io._columns import BracketWriter, ConllWriter
 from mbsp.kernels.io._conllu import ConlluWriter
 from mbsp.kernels.io._records import JsonWriter, XmlWriter
@@ -29,10 +28,9 @@ _IN_BRACKETS = escapes(named={"[": "\\[", "]": "\\]", "\\": "\\\\"})
 
 
 class Format(NamedTuple):
-    """A format has a `writer`, which runs within the compiled cascade, or else a `layout` of arrays."""
+    """An output format. Its `writer` runs within the compiled cascade."""
 
-    writer: Callable[[Block], Writer] | None = None
-    layout: Callable[[Batch, Origin], list[_render.Section]] | None = None
+    writer: Callable[[Block], Writer]
     media_type: str = "text/plain"
     header: Callable[[], str] = str  # what stands before and after all the sentences of an output
     footer: str = ""
@@ -78,7 +76,4 @@ def format_named(name: str) -> Format:
 
 def render(batch: Batch, name: str, origin: Origin | None = None) -> Rendered:
     """The batch's sentences in one of `FORMATS`, without its header and footer."""
-    format = format_named(name)
-    if format.layout:
-        return Rendered(*_render.render(format.layout(batch, origin or Origin()) if len(batch) else []))
-    return Rendered(*empty_run(batch).render(batch, format.writer, origin))
+    return Rendered(*empty_run(batch).render(batch, format_named(name).writer, origin))

@@ -61,15 +61,6 @@ class Origin:
         names = Strings.of(["" if value is None else spell(value) for value in values])
         return Column(spread(each_row(len(values)), self.bounds), names)
 
-    def titles(self, name: Literal["file", "id"]) -> Column | None:
-        """Like `column`, but only at the first sentence of each text."""
-        if (column := self.column(name)) is None:
-            return None
-        continued = np.array([passage.continued for passage in self.passages])[column.codes]
-        return Column(
-            np.where(continued | (places(self.bounds) > 0), np.int32(-1), column.codes), column.names
-        )
-
 
 def escapes(also: str = "", named: dict[str, str] | None = None) -> Escapes:
     """Write control characters and those in `also` as character references, such as `&#9;`."""
@@ -92,10 +83,6 @@ def pick(column: Column, rows: Ints) -> Column:
 
 def lengths(column: Column) -> Ints:
     return np.append(np.diff(column.names.offsets), np.int32(0))[column.codes]
-
-
-def is_among(column: Column, *names: str) -> NDArray[np.bool_]:
-    return np.isin(column.names.hashes, Strings.of(names).hashes)[column.codes]
 
 
 def joined(bounds: Ints, fields: list[_render.Field], separator: str = "") -> Column:
