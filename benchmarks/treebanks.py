@@ -40,6 +40,7 @@ def mbsp_row(train: Path, test: Path, text: str) -> Row:
     training = timed(lambda: mbsp.train(train))
     model = training.result
     tagger = model.without(*(name for name in model.names if name not in LIKE_UDPIPE))
+    tagger.parse("A").format("conllu")  # The first call compiles the model.
     running = timed(lambda: tagger.parse(text, threads=1).format("conllu"))
     words = len(Corpus.of(mbsp.read_corpus(test)).words)
     scores = udeval_scores(read(test), model.parse(text, threads=1).format("conllu"))

@@ -30,7 +30,7 @@ cdef enum:
     RING = 8  # holds a window
     MOST_TOKENS = 800  # of a sentence; those of statutes do get this long
     WIDEST_HEADING = 60  # characters
-    HEADING_LIFT = 5  # nats
+    LIFT = 5  # nats, for the end of a sentence where layout or punctuation suggests one
     RULED_OUT = -1000
     NOTHING = 0  # the value of what lies outside the sentence, or is not listed
 
@@ -77,6 +77,7 @@ cdef struct Reader:
     int32_t sentence_start, token_start, n_tokens
     bint on_own_line  # whether the sentence began a line and is still on it
     bint has_verb, in_quote
+    bint end_is_due  # whether only a closing quote or bracket has kept the sentence from ending
     int32_t brackets, first_shape, token_value
 
 
@@ -304,14 +305,17 @@ cdef class GapSplitter(Splitter):
         cdef float scores[N_DECISIONS]
         cdef float margin
         if piece.gap == NEW_PARAGRAPH:
+            reader.end_is_due = False
             return NEXT_SENTENCE
         self.decider.score(feature_value, reader, scores)
         if piece.gap == NEW_LINE or (piece.gap == SPACED and not self.spaced_tokens):
             scores[SAME_TOKEN] = RULED_OUT
+        if reader.end_is_due or ends_heading(reader):
+            scores[NEXT_SENTENCE] += LIFT * (1 + reader.end_is_due)
+        reader.end_is_due = False
         if cannot_end_sentence(reader):
+            reader.end_is_due = piece.gap == GLUED and best_of(scores, N_DECISIONS, &margin) == NEXT_SENTENCE
             scores[NEXT_SENTENCE] = RULED_OUT
-        elif ends_heading(reader):
-            scores[NEXT_SENTENCE] += HEADING_LIFT
         cdef int decision = best_of(scores, N_DECISIONS, &margin)
         return NEXT_SENTENCE if decision == NEXT_TOKEN and reader.n_tokens + 1 >= MOST_TOKENS else decision
 
