@@ -1,6 +1,11 @@
 """Universal part-of-speech tags, as UD's English guidelines have them, from Penn tags and a tree."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mbsp.corpus.dependencies import AUXILIARIES, Tree
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Strings
 
 PENN_TAGS = {
     "ADJ": "JJ JJR JJS AFX", "ADP": "IN RP", "ADV": "RB RBR RBS WRB", "AUX": "MD", "CCONJ": "CC",
@@ -46,3 +51,32 @@ def _universal_tag(tree: Tree, index: int) -> str:
     if tag == "NFP" and lemma[0] in ":;=" and len(set(lemma)) > 1:  # a smiley
         return "SYM"
     return plain
+
+
+def follow_guidelines(corpus: Corpus) -> None:
+    """Correct `pos` where UD and the Penn Treebank disagree in ways that only a whole corpus shows.
+
+    An adjective stays one inside a name, as in "National Park", where its Penn tag is NNP.
+    """
+    words, tags, given = corpus.words.renamed(str.lower), corpus.labels["tag"], corpus.labels["pos"]
+
+    def is_among(column: Column, *values: str) -> NDArray[np.bool_]:
+        return column.map(values.__contains__)
+
+    proper, adjective = is_among(tags, "NNP"), is_among(tags, "JJ")
+    as_adjective, as_other = (
+        np.bincount(words.codes, marks, len(words.names)) for marks in (adjective, ~adjective & ~proper)
+    )
+    is_adjective = (as_adjective > np.maximum(2 * as_other, 2))[words.codes] | is_among(words, "united")
+    at_least = is_among(words, "at") & np.roll(is_among(words, "least", "most"), -1)
+    corrections = {
+        "ADJ": proper & is_adjective & np.roll(is_among(tags, "NNP", "NNPS", "NN", "NNS"), -1)
+        | np.roll(at_least, 1),
+        "ADP": at_least,
+        "ADV": is_among(words, "so") & ~np.roll(is_among(words, "that"), -1),
+        "NOUN": is_among(words, "thanks") & is_among(tags, "UH"),
+    }
+    codes = given.codes.copy()
+    for number, marks in enumerate(corrections.values(), len(given.names)):
+        codes[marks & given.map(bool)] = number
+    corpus.labels["pos"] = Column(codes, given.names + Strings.of(corrections)).renamed(str)
