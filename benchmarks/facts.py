@@ -73,7 +73,7 @@ def status_row(model: mbsp.Pipeline, items: list[dict[str, Any]]) -> list[str]:
 
 
 def agrees(fact: Fact, verb: Token, example: Example, first: int) -> bool:
-    """Whether the treebank ties a fact's subject and object to its verb, or to one that lends it a subject."""
+    """Whether the treebank ties a fact's subject and object to its verb, or to a verb above that."""
     dependents, governors = defaultdict[int, set[int]](set), {}
     for layer in ("relation", "attachment", "link"):
         for head, dependent, kind in example.links[layer]:

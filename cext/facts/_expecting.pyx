@@ -7,8 +7,8 @@ from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._classes cimport OBJ, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE,
-    NOUN_CHUNK, OTHER_UNIT, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, QUOTE, STOP, SUBORDINATOR, VERBS, WH_ADVERB_CHUNK,
-    WH_CHUNK,
+    LOOSE_AUXILIARY, NOUN_CHUNK, OTHER_UNIT, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, QUOTE, STOP, SUBORDINATOR, VERBS,
+    WH_ADVERB_CHUNK, WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
     AS_ADJECTIVE, AS_NOUN, AS_VERB, BARE_CLAUSE, COMPLEMENTIZER, CONDITION, DENIES, FROM_CLAUSE, GOVERNED, HOLDS,
@@ -128,6 +128,9 @@ cdef void amend_link(Outline outline, int32_t verb) noexcept nogil:
             return
     if cues & DENIES and node.link != ADV_LINK or cues & OPENS and node.opener == node.governor:
         link(nodes, verb, node.previous_verb, ADV_LINK)  # rather than sign, in order to sign
+    if is_a(nodes, node.opener, LOOSE_AUXILIARY) and node.link == COMP_LINK and node.governor > verb:
+        # Had he known
+        node.link = COMP_LINK if kinds_between(nodes, verb, node.governor) & (QUOTE | STOP) else ADV_LINK
     if node.link == NO_LINK or node.link == CONJ_LINK:
         return
     cdef const Node* above = &nodes[node.governor]

@@ -11,6 +11,7 @@ cdef enum:
     WITH_CLAUSES = 1 << 0  # over restrictive clauses
     WITH_CONJUNCTS = 1 << 1
     AS_SUBJECT = 1 << 2  # over whatever follows it closely
+    AFTER_VERB = 1 << 3  # Arguments before the verb do not count.
 
 
 cdef struct Phrase:
@@ -38,6 +39,7 @@ cdef class Extents:
     cdef Lookup* entity_types
 
     cdef int update(self) except -1 nogil
+    cdef void join_across_comma(self, int32_t unit) noexcept nogil
     cdef bint continues_name(self, int32_t unit) noexcept nogil
     cdef bint follows_name(self, int32_t unit, int32_t verb) noexcept nogil
     cdef bint is_next_conjunct(self, int32_t unit, int32_t previous) noexcept nogil

@@ -45,11 +45,8 @@ cdef class Extents:
             for token in range(self.block.entities.start.values[row], self.block.entities.end.values[row]):
                 self.entity[token] = row
         for unit in range(n):
-            token = self.nodes[unit].start
-            if self.outline.cues.by_word[token] & NAME_SUFFIX and unit > self.nodes[unit].low + 1 and (
-                self.nodes[unit - 1].kind == PAUSE and self.entity[token - 2] >= 0
-            ):
-                self.entity[token] = self.entity[token - 1] = self.entity[token - 2]
+            if unit > self.nodes[unit].low + 1 and self.nodes[unit - 1].kind == PAUSE:
+                self.join_across_comma(unit)
         for unit in range(n):
             self.parent[unit], self.reach[unit] = parent_of(self.nodes, unit), unit
             if self.continues_name(unit) and self.parent[unit] < unit:
@@ -59,6 +56,18 @@ cdef class Extents:
             if 0 <= parent < unit:
                 self.reach[parent] = max(self.reach[parent], self.reach[unit])
         return 0
+
+    cdef void join_across_comma(self, int32_t unit) noexcept nogil:
+        """Make one entity of "Acme, Inc." and of "Tuesday, 4 June", where they were taken for two."""
+        cdef const Node* node = &self.nodes[unit]
+        cdef int32_t token, earlier = self.entity[node.start - 2], end = node.start
+        if self.outline.cues.by_word[node.start] & NAME_SUFFIX:
+            end += 1
+        elif self.entity_type(node.start - 2) == DATE_ENTITY and node.kind == NOUN_CHUNK and node.owner < 0:
+            if self.entity_type(node.start) == self.entity_type(node.head) == DATE_ENTITY and node.link != CONJ_LINK:
+                end = node.end
+        for token in range(node.start - 1, end if earlier >= 0 and end > node.start else 0):
+            self.entity[token] = earlier
 
     cdef int entity_type(self, int32_t token) noexcept nogil:
         return number_at(self.entity_types, self.entity[token]) if self.entity[token] >= 0 else NO_ENTITY
@@ -183,6 +192,8 @@ cdef class Extents:
         for row in range(node.first_relation, node.end_relation):
             unit = unit_of_chunk(self.outline.units, self.block.relations.argument.values[row])
             if role_at(self.outline, row) != role or self.outline.classes.by_tag[self.nodes[unit].head] & EXISTENTIAL:
+                continue
+            if how & AFTER_VERB and unit < verb:
                 continue
             sureness = floats(&self.block.relations.confidence)[row] if self.block.relations.confidence.present else 1
             if found.size:

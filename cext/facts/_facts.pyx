@@ -7,9 +7,12 @@ from libc.math cimport expf, logf
 from libc.stdint cimport int32_t
 from libc.stdlib cimport abs
 from mbsp.kernels.cascade._block cimport Block, Cells, Lookup, Step, floats, number_at, refresh
-from mbsp.kernels.cascade._classes cimport NOUN
-from mbsp.kernels.cascade._units cimport ADVERB_CHUNK, PAUSE, QUOTE, VERBS
-from mbsp.kernels.facts._cues cimport DETERMINER, NAME_SUFFIX, NUMBER, PROPER, TITLE
+from mbsp.kernels.cascade._classes cimport GERUND, NOUN
+from mbsp.kernels.cascade._units cimport ADVERB_CHUNK, PAUSE, PNP, QUOTE, VERBS
+from mbsp.kernels.facts._cues cimport (
+    AS_VERB, DETERMINER, FROM_CLAUSE, GIVEN, GOVERNED, NAME_SUFFIX, NUMBER, PREPOSITION_CLAUSE, PROPER, SEPARATION,
+    TITLE, UNLISTED, YES, implied,
+)
 from mbsp.kernels.facts._expecting cimport expect_links
 from mbsp.kernels.facts._extents cimport NO_ENTITY, PERSON_ENTITY, Extents, Phrase, merge, no_phrase
 from mbsp.kernels.facts._judging cimport Judge
@@ -17,7 +20,7 @@ from mbsp.kernels.facts._outline cimport (
     APPOS_LINK, NOMINAL, NO_LINK, Node, Outline, cues_of, is_a, unconfirmed, unit_at, unit_before,
 )
 from mbsp.kernels.facts._parts cimport Parts
-from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, status_of
+from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, status_of
 from mbsp.kernels.facts._writing cimport FactTable
 
 cdef float LEAST_CONFIDENCE = 0.5  # of what is asserted
@@ -60,6 +63,7 @@ cdef class FactStep(Step):
                     if self.parts.find(&self.judge.verbs.rows[row]):
                         self.add_combinations()
             elif self.nodes[unit].kind & NOMINAL:
+                self.add_gerund(unit)
                 self.add_title(unit)
                 self.add_apposition(unit)
         return 0
@@ -118,6 +122,30 @@ cdef class FactStep(Step):
             least_tag = min(least_tag, floats(tags)[object.head]) if object.head >= 0 else least_tag
         links = min(max(links, 0.001), 0.999)
         return 1 / (1 + expf(0.08 - 0.32 * logf(links / (1 - links)) - 2.14 * least_tag + 0.58 * logf(1 + distance)))
+
+    cdef int add_gerund(self, int32_t unit) except -1 nogil:
+        """In "accused of burning forests", the clause was taken for a noun phrase. Its governor shows that."""
+        cdef const Node* node = &self.nodes[unit]
+        cdef int32_t token = node.noun_start, cues = cues_of(self.outline, unit), above = node.previous_verb
+        if not (node.kind == PNP and cues & GOVERNED and self.outline.classes.by_tag[token] & GERUND):
+            return 0
+        if above < 0 or token >= node.head or unit - 1 != above and unit - 1 != self.nodes[above].object:
+            return 0
+        cdef const Verb* governor = &self.judge.verbs.rows[self.nodes[above].last_verb]
+        cdef int clause = FROM_CLAUSE if cues & SEPARATION else PREPOSITION_CLAUSE
+        if implied(self.outline.cues, governor.token, AS_VERB, clause, False) in (UNLISTED, YES, GIVEN):
+            return 0  # Nothing is asserted on such weak grounds.
+        cdef Stance stance = self.judge.implied_by(governor, clause)
+        self.parts.begin(token, &stance)
+        self.parts.statement.has_verb = True
+        self.parts.statement.relation_start, self.parts.statement.relation_end = token, token + 1
+        if unit - 1 == above:
+            self.parts.find_subjects(governor)
+        else:
+            self.extents.add_conjuncts(&self.parts.subjects, unit - 1, unit, 0, 1)
+        self.parts.objects.size, self.parts.objects.phrases[0] = 1, self.extents.whole(unit, above, 0)
+        self.parts.objects.phrases[0].start, self.parts.objects.phrases[0].sureness = token + 1, unconfirmed()
+        return self.add_combinations() if self.parts.subjects.size else 0
 
     cdef int add_apposition(self, int32_t unit) except -1 nogil:
         """As in "Okoro, the chief executive". The name is the subject, whichever comes first."""

@@ -25,6 +25,7 @@ cdef class Judge:
     cdef void place_under_verb(self, Verb* verb, Verb* governor) noexcept nogil
     cdef void place_as_adjunct(self, Verb* verb, const Verb* governor) noexcept nogil
     cdef void place_under_phrase(self, Verb* verb, int32_t phrase) noexcept nogil
+    cdef Stance implied_by(self, const Verb* governor, int clause) noexcept nogil
     cdef Verb* host_of(self, int32_t phrase) noexcept nogil
     cdef Stance taken_for_granted(self, int32_t phrase, bint restrictive) noexcept nogil
     cdef void add_own_cues(self, Verb* verb) noexcept nogil

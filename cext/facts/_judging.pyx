@@ -137,7 +137,10 @@ cdef class Judge:
             governor = NULL
         if row == node.first_verb and node.subject >= 0:
             verb.subject_of = verb.unit
-        if governor != NULL and (verb.conjoined or row == node.first_verb and node.link == CONJ_LINK):
+        if verb.resumes:
+            verb.understood = node.governor
+            self.place_at_top(verb)
+        elif governor != NULL and (verb.conjoined or row == node.first_verb and node.link == CONJ_LINK):
             self.place_beside(verb, governor)
         elif governor != NULL:
             self.place_under_verb(verb, governor)
@@ -166,7 +169,7 @@ cdef class Judge:
         cdef Verb* speaker
         around.supposed = self.opens_with_condition
         around.open = self.is_question or verb.kind == INFINITIVE or verb.kind != FINITE_VERB and node.subject < 0 or (
-            node.marker >= 0 and not cues_of(self.outline, node.marker) & HOLDS
+            node.marker >= 0 and not verb.resumes and not cues_of(self.outline, node.marker) & HOLDS
         )
         if self.is_question or around.supposed:
             around.cue = nearest_cue(self.outline, verb, QUESTION_MARK | CONDITION)
@@ -291,6 +294,10 @@ cdef class Judge:
             verb.kind != INFINITIVE or node.link == REL_LINK and (node.object >= 0 or verb.passive)
         ):
             verb.understood = phrase
+
+    cdef Stance implied_by(self, const Verb* governor, int clause) noexcept nogil:
+        cdef int outcome = implied(self.outline.cues, governor.token, AS_VERB, clause, governor.stance.negated)
+        return under(&governor.stance, governor.token, outcome, self.who(governor))
 
     cdef Verb* host_of(self, int32_t phrase) noexcept nogil:
         """The verb of the clause that a phrase is in, or NULL."""

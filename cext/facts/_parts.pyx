@@ -13,7 +13,7 @@ from mbsp.kernels.facts._cues cimport (
     INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, RECIPROCAL,
 )
 from mbsp.kernels.facts._extents cimport (
-    AS_SUBJECT, DATE_ENTITY, WITH_CLAUSES, WITH_CONJUNCTS, Conjuncts, Extents, Phrase, merge, no_phrase,
+    AFTER_VERB, AS_SUBJECT, DATE_ENTITY, WITH_CLAUSES, WITH_CONJUNCTS, Conjuncts, Extents, Phrase, merge, no_phrase,
 )
 from mbsp.kernels.facts._outline cimport (
     ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK, Node,
@@ -61,13 +61,15 @@ cdef class Parts:
         cdef const Verb* last = &self.verbs.rows[node.last_verb]
         while later <= last and later.conjoined:
             later += 1
-        if later <= last and not self.says_more_than_its_clause(verb, later):
+        if later <= last and not later.resumes and not self.says_more_than_its_clause(verb, later):
             return False
         self.begin(verb.token, &verb.stance)
         statement.has_verb, statement.passive = True, verb.passive
         self.find_subjects(verb)
         self.find_relation(verb)
-        if later <= last:
+        if later <= last and later.resumes:
+            self.extents.add_conjuncts(&self.objects, node.governor, verb.unit, 0, node.sureness)
+        elif later <= last:
             self.objects.size, self.objects.phrases[0] = 1, self.extents.clause(verb.unit, verb.unit, node.high)
             self.objects.phrases[0].start = later.first
         else:
@@ -150,7 +152,7 @@ cdef class Parts:
         cdef Statement* statement = &self.statement
         cdef const Node* node = &self.nodes[verb.unit]
         cdef const int32_t* cues = self.outline.cues.by_word
-        cdef int32_t unit, start = verb.first if verb.conjoined else node.start, end = verb.token + 1
+        cdef int32_t unit, start = verb.first if verb.conjoined or verb.resumes else node.start, end = verb.token + 1
         while start > self.nodes[node.low].start and cues[start - 1] & (NEGATES | HEDGE | HEARSAY | NEAR_MISS):
             start -= 1
         if verb.token == node.head:
@@ -186,7 +188,7 @@ cdef class Parts:
             self.statement.turned = True
             self.take_phrase(unit, verb.unit, how)
             return
-        self.extents.add_arguments(&self.objects, verb.unit, OBJ, verb.unit, how)
+        self.extents.add_arguments(&self.objects, verb.unit, OBJ, verb.unit, how | (AFTER_VERB if verb.resumes else 0))
         if self.objects.size and verb.passive:
             self.statement.stance.sureness *= unconfirmed()  # Few passives have an object.
         if not self.objects.size:

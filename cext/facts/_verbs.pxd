@@ -27,6 +27,7 @@ cdef struct Verb:
     int32_t cues  # of those tokens, and of the adverbs around it
     bint passive, inverted
     bint conjoined  # with the verb before it in its unit
+    bint resumes  # the clause that a relative one broke off, as "won" does in "The book she wrote won"
     bint conditional  # a condition hangs on it
     # What `Judge` finds:
     int32_t subject_of  # the unit of the verb whose subjects it has ...

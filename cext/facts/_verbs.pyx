@@ -16,8 +16,8 @@ from mbsp.kernels.facts._cues cimport (
     AGENT, ALTERNATIVE, CONTRAST, FUTURE, HEARSAY, HEDGE, HELPING, MODAL, MODAL_TAG, NEAR_MISS, NEGATES, PAST,
 )
 from mbsp.kernels.facts._outline cimport (
-    ADV_LINK, MARKER, NOMINAL, NOUN_LINK, NO_LINK, Node, Outline, cues_of, is_a, is_existential, kinds_between,
-    unit_after, unit_before,
+    ADV_LINK, MARKER, NOMINAL, NOUN_LINK, NO_LINK, REL_LINK, Node, Outline, cues_of, is_a, is_existential,
+    kinds_between, unit_after, unit_before,
 )
 from mbsp.kernels.text.buffers cimport reserve
 
@@ -79,6 +79,9 @@ cdef class Verbs:
                 verb.passive = not helper & PERFECT_AUXILIARY
             if verb.passive and not helper and not conjoined and verb.kind == FINITE_VERB:
                 verb.kind = PARTICIPLE_VERB
+            if node.link == REL_LINK and node.has_own_subject and self.size == node.first_verb + 1 and first == token:
+                if verb.kind & (FINITE_VERB | PARTICIPLE_VERB) and not conjoined and node.subject != node.marker:
+                    verb.kind, verb.passive, verb.resumes = FINITE_VERB, False, True
             self.size += 1
             first, cues, kind, helper, conjoined = token + 1, 0, 0, 0, False
 
@@ -147,7 +150,7 @@ cdef bint is_passive(Outline outline, int32_t unit, bint has_auxiliary) noexcept
         if node.link == NOUN_LINK and cues_of(outline, unit_after(nodes, unit, 0)) & AGENT:
             return node.object < 0
         return (node.link == NOUN_LINK or node.link == ADV_LINK) and max(node.subject, node.object, node.marker) < 0
-    if node.has_own_subject and node.object > unit:
+    if node.has_own_subject and (node.object > unit or is_a(nodes, node.marker, MARKER)):
         return False
     if node.link != NO_LINK or node.subject < 0 or cues_of(outline, unit_after(nodes, unit, ADVERB_CHUNK)) & AGENT:
         return True

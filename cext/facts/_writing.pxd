@@ -68,6 +68,8 @@ cdef class FactTable:
     cdef Cells* columns[MOST_COLUMNS]  # all of the above
     cdef bint is_text[MOST_COLUMNS]
     cdef int n_columns
+    cdef const Cells* multiword
+    cdef const Cells* joined
     cdef Names* statuses
     cdef Names* roles
     cdef Names* copula

@@ -32,6 +32,7 @@ cdef class FactTable:
         self.extra_fact, self.extra_text = self.column("extras ints fact"), self.column("extras labels text")
         self.extra_start, self.extra_end = self.column("extras ints start"), self.column("extras ints end")
         self.extra_role = self.column("extras labels role")
+        self.multiword, self.joined = block.column("tokens labels multiword"), block.column("tokens ints joined")
         self.statuses, self.roles = block.constant(STATUSES), block.constant(ROLES)
         self.copula = block.constant([str(block.language.entry("facts.copula") or "")])
         self.chars, self.respelled, self.lower = block.buffer(), block.buffer(), spelling_of(["lower"])
@@ -146,9 +147,19 @@ cdef class FactTable:
     cdef int spell(self, int32_t start, int32_t end) except -1 nogil:
         """Add tokens as they were typed, with one space wherever there was any white space."""
         cdef const Tokens* tokens = &self.block.tokens
-        cdef int32_t token
-        for token in range(start, end):
-            self.append(typed_word(tokens, token), token == start or is_spaced(tokens, token))
+        cdef int32_t token = start, stop
+        cdef bint is_whole
+        while token < end:
+            stop = token + 1
+            while self.joined.present and stop < self.block.n_tokens and self.joined.values[stop]:
+                stop += 1
+            # French "du" stands for its two words, unless the phrase has only one of them.
+            is_whole = token + 1 < stop <= end and self.multiword.present and not self.joined.values[token]
+            self.append(
+                text_at(self.multiword, token) if is_whole else typed_word(tokens, token),
+                token == start or is_spaced(tokens, token),
+            )
+            token = stop if is_whole else token + 1
         return 0
 
     cdef int spell_lower(self, const Cells* column, int32_t start, int32_t end) except -1 nogil:

@@ -59,7 +59,7 @@ def _clause_link(tree: Tree, verb: int) -> Link | None:
 
 
 def _is_aside(tree: Tree, word: int) -> bool:
-    """Whether this is "said" in "The town, he said, has fallen", which governs the clause that it hangs on."""
+    """Whether this is "said" in "The town, he said, has fallen", which governs its own head."""
     return (
         tree.labels[word] == "parataxis"
         and tree.is_verb(word)

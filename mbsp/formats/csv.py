@@ -133,7 +133,7 @@ def _at(values: Ints, rows: Ints) -> Ints:
 
 
 def quoted(column: Column, before: str = ",", after: str = "") -> list[Field]:
-    """Text in quotes, after a comma. Only the few names that start like a formula are looked at one by one."""
+    """Text in quotes, after a comma. Only names that start like a formula are looked at one by one."""
     names = column.names
     is_formula = np.zeros(len(names) + 1, dtype=bool)
     filled = np.flatnonzero(np.diff(names.offsets))

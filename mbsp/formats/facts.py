@@ -58,7 +58,8 @@ class Facts:
     def extras(self) -> tuple[Ints, Ints]:
         """The rows of their extras, and each fact's first among those."""
         firsts, stops = (np.searchsorted(self.batch.extras.ints["fact"], self.rows + n) for n in (0, 1))
-        return ranges(firsts, stops)[1], np.append(0, np.cumsum(stops - firsts)).astype(np.int32)
+        rows = ranges(firsts.astype(np.int32), stops.astype(np.int32))[1]
+        return rows, np.append(0, np.cumsum(stops - firsts)).astype(np.int32)
 
     def labels(self, name: str) -> Column:
         """A column of the table `facts`; or `extras` as one string, or the `sentence`."""
@@ -99,7 +100,7 @@ def header(name: str, *, with_files: bool) -> str:
 def render(facts: Facts, name: str) -> Rendered:
     """The facts in one of `LAYOUTS`, divided by sentence."""
     if not len(facts):
-        return Rendered(bytearray(), np.zeros(len(facts.batch.sentence_bounds), np.int64))
+        return Rendered(b"", np.zeros(len(facts.batch.sentence_bounds), np.int64))
     data, bounds = _render.render(LAYOUTS[name](facts))
     return Rendered(data, bounds[np.searchsorted(facts.rows, sentence_bounds(facts.batch, "facts"))])
 

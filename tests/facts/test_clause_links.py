@@ -72,8 +72,9 @@ def test_both_schemes_give_the_same_links(universal, spacy, expected):
 def test_links_are_learned_from_a_treebank_and_run_only_for_facts(tmp_path):
     def sentence(name, job, verb):
         rows = [
-            (name, "PROPN", "NNP", 6, "nsubj"), (",", "PUNCT", ",", 4, "punct"), ("the", "DET", "DT", 4, "det"),
-            (job, "NOUN", "NN", 1, "appos"), (",", "PUNCT", ",", 4, "punct"), (verb, "VERB", "VBD", 0, "root"),
+            (name, "PROPN", "NNP", 6, "nsubj"), (",", "PUNCT", ",", 4, "punct"),
+            ("the", "DET", "DT", 4, "det"), (job, "NOUN", "NN", 1, "appos"),
+            (",", "PUNCT", ",", 4, "punct"), (verb, "VERB", "VBD", 0, "root"),
         ]  # fmt: skip
         lines = (f"{n}\t{w}\t{w}\t{u}\t{x}\t_\t{h}\t{d}\t_\t_\n" for n, (w, u, x, h, d) in enumerate(rows, 1))
         return "".join(lines) + "\n"

@@ -14,9 +14,10 @@ from mbsp.stages.triples import TripleFinder
 
 MODEL = mbsp.load()
 WORDS = """
-    the the firm firm Acme Okoro Paris May 3 , , , . ; " " ( ) ? and and or nor but not no never if that that who
-    which whose to to of of by in from without as is was has did will may said says denied failed bought buying
-    sold sell managed unable claim there up off Inc. President according almost before it nobody
+    the the firm firm Acme Okoro Paris May 3 , , , . ; " " ( ) ? and and or nor but not no never if that that
+    who which whose to to of of by in from without as is was has did will may said says denied failed
+    bought buying sold sell managed unable claim there up off Inc. President according
+    almost before it nobody
 """.split()
 
 

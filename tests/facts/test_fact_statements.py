@@ -50,7 +50,8 @@ def test_the_whole_record_of_a_reported_and_negated_passive():
     assert record == {
         "subject": "Acme Corp.", "predicate": "acquire", "object": "the studio",
         "extras": [{"text": "on May 3, 2021", "role": "time", "start": 60, "end": 74}],
-        "status": "reported", "negated": True, "source": "Reuters", "subject_type": "ORG", "object_type": None,
+        "status": "reported", "negated": True, "source": "Reuters",
+        "subject_type": "ORG", "object_type": None,
         "subject_start": 49, "subject_end": 59, "verb_start": 37, "object_start": 18, "object_end": 28,
         "words": ["the studio", "was not acquired by", "Acme Corp.", "on May 3, 2021"], "sentence": text,
     }  # fmt: skip
