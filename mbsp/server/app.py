@@ -39,7 +39,8 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
     422: {"model": schemas.Problem, "description": "A field is missing, unknown or wrong."},
     503: {"model": schemas.Problem, "description": "The server is too busy, or out of memory."},
 }
-_ANY_FORMAT = _PROBLEMS | {200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}}
+_CONTENT: dict[str, Any] = {media_type: {} for media_type in _MEDIA_TYPES.values()}
+_ANY_FORMAT = _PROBLEMS | {200: {"content": _CONTENT}}
 
 
 def create_app(

@@ -11,10 +11,14 @@ function count(change) {
 
 // The status and the body of any answer. Without an answer, it throws an Error that a person can read.
 export async function send(path, body, signal = new AbortController().signal) {
-  const posting = body === undefined ? {} : { method: "POST", headers: { "Content-Type": "application/json" }, body };
+  const posting =
+    body === undefined ? {} : { method: "POST", headers: { "Content-Type": "application/json" }, body };
   count(1);
   try {
-    const response = await fetch(path, { ...posting, signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]) });
+    const response = await fetch(path, {
+      ...posting,
+      signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]),
+    });
     return { status: response.status, text: await response.text() };
   } catch {
     throw new Error("The server does not answer. Check that it is running, and try again.");

@@ -3,7 +3,11 @@ import { element, problem } from "./dom.js";
 import { teach } from "./lessons.js";
 
 function choice(label, options, chosen) {
-  const select = element("select", "", ...options.map(([value, text]) => new Option(text, value, false, value === chosen)));
+  const select = element(
+    "select",
+    "",
+    ...options.map(([value, text]) => new Option(text, value, false, value === chosen)),
+  );
   select.ariaLabel = label;
   return [element("label", "", element("span", "note", label), select), select];
 }
@@ -26,7 +30,9 @@ function form(action, fields, words, labels) {
 
 function tagForm({ token, place }, words, plainNames) {
   const [field, tag] = choice("Tag", labelOptions(plainNames, token.tag), token.tag);
-  return form("Correct the tag", [field], words, () => ({ tag: words.map((_, n) => (n === place ? tag.value : "")) }));
+  return form("Correct the tag", [field], words, () => ({
+    tag: words.map((_, n) => (n === place ? tag.value : "")),
+  }));
 }
 
 // The first and last word of each of a sentence's names.
@@ -40,9 +46,17 @@ function namesIn({ tokens, entities }) {
 
 function nameForm({ sentence, place }, words, plainNames) {
   const names = namesIn(sentence);
-  const current = names.find(({ first, last }) => first <= place && place <= last) ?? { type: "", first: place, last: place };
+  const current = names.find(({ first, last }) => first <= place && place <= last) ?? {
+    type: "",
+    first: place,
+    last: place,
+  };
   const places = words.map((word, n) => [n, word]);
-  const [typeField, type] = choice("Name", [["", "not a name"], ...labelOptions(plainNames, current.type)], current.type);
+  const [typeField, type] = choice(
+    "Name",
+    [["", "not a name"], ...labelOptions(plainNames, current.type)],
+    current.type,
+  );
   const [firstField, from] = choice("From", places.slice(0, place + 1), current.first);
   const [lastField, to] = choice("To", places.slice(place), current.last);
   return form("Correct the name", [typeField, firstField, lastField], words, () => {
@@ -58,7 +72,9 @@ function nameForm({ sentence, place }, words, plainNames) {
 
 // `labels` are the model's, by kind. A model without tags or entities gets no form for them.
 export function correctionForms(word, labels) {
-  const words = word.sentence.tokens.map(({ text }) => text);
-  const forms = Object.entries({ tag: tagForm, entity: nameForm }).filter(([kind]) => Object.keys(labels[kind]).length);
+  const words = word.sentence.tokens.map((token) => token.word ?? token.text); // “du” has the words de and le
+  const forms = Object.entries({ tag: tagForm, entity: nameForm }).filter(
+    ([kind]) => Object.keys(labels[kind]).length,
+  );
   return forms.map(([kind, make]) => make(word, words, labels[kind]));
 }

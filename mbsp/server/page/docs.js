@@ -18,7 +18,13 @@ function* rows(schema, required = [], prefix = "") {
     const usual = "default" in field ? ` Default: ${JSON.stringify(field.default)}.` : "";
     const key = element("td", "", element("code", "", prefix + name));
     if (required.includes(name)) key.append(" ", element("span", "required", "required"));
-    yield element("tr", "", key, element("td", "", typeOf(field)), element("td", "", (field.description ?? "") + usual));
+    yield element(
+      "tr",
+      "",
+      key,
+      element("td", "", typeOf(field)),
+      element("td", "", (field.description ?? "") + usual),
+    );
     if (field.items?.$ref) yield* rows(resolved(field.items), [], `${prefix}${name}[].`);
   }
 }
@@ -27,7 +33,9 @@ const forShell = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 function curlLine(path, body) {
   const address = forShell(new URL(`.${path}`, location).href);
-  return body === undefined ? `curl ${address}` : `curl ${address} -H 'Content-Type: application/json' -d ${forShell(body)}`;
+  return body === undefined
+    ? `curl ${address}`
+    : `curl ${address} -H 'Content-Type: application/json' -d ${forShell(body)}`;
 }
 
 function exampleOf(request) {
@@ -36,9 +44,15 @@ function exampleOf(request) {
 }
 
 function trial(path, request) {
-  const body = request && Object.assign(element("textarea"), { value: exampleOf(request), ariaLabel: `Body for ${path}` });
+  const body =
+    request &&
+    Object.assign(element("textarea"), { value: exampleOf(request), ariaLabel: `Body for ${path}` });
   const form = element("form", "", body ?? "", element("button", "", "Send"));
-  const [curl, answer, sending] = [element("pre", "curl", curlLine(path, body?.value)), element("div", "answer"), new Latest()];
+  const [curl, answer, sending] = [
+    element("pre", "curl", curlLine(path, body?.value)),
+    element("div", "answer"),
+    new Latest(),
+  ];
   answer.ariaLive = "polite";
   form.oninput = () => (curl.textContent = curlLine(path, body.value));
   form.onsubmit = (event) => {
@@ -62,14 +76,24 @@ function showRoute(method, path, route) {
   table.append(heading("Response"), ...rows(schemaOf(success)));
   const errors = Object.entries(failures).map(([status, { description }]) => `${status}: ${description}`);
   const title = element("h2", "", `${method.toUpperCase()} ${path}`);
-  return element("section", "", title, element("p", "", route.description), table, note(errors.join(" ")), ...trial(path, request));
+  return element(
+    "section",
+    "",
+    title,
+    element("p", "", route.description),
+    table,
+    note(errors.join(" ")),
+    ...trial(path, request),
+  );
 }
 
 try {
   const api = await ask("openapi.json");
   schemas = api.components.schemas;
   for (const [path, methods] of Object.entries(api.paths)) {
-    byId("routes").append(...Object.entries(methods).map(([method, route]) => showRoute(method, path, route)));
+    byId("routes").append(
+      ...Object.entries(methods).map(([method, route]) => showRoute(method, path, route)),
+    );
   }
 } catch (error) {
   byId("routes").append(problem(error.message));

@@ -12,7 +12,9 @@ function describe(elements) {
     if (!cell.querySelector(".entity-rest")) entity = cell.querySelector(".entity abbr");
     const phrase = cell.closest(".chunk")?.querySelector(".phrase abbr");
     const labels = [word.querySelector("abbr"), phrase, entity, ...cell.querySelectorAll(".relation abbr")];
-    const lines = labels.filter((label) => label?.dataset.name).map((label) => `${label.textContent}: ${label.dataset.name}`);
+    const lines = labels
+      .filter((label) => label?.dataset.name)
+      .map((label) => `${label.textContent}: ${label.dataset.name}`);
     if (lines.length) word.dataset.name = lines.join("\n");
   }
 }
@@ -25,7 +27,9 @@ export function draw(page, sentences) {
     titled.removeAttribute("title");
   }
   const elements = drawn.querySelectorAll(".word");
-  words = sentences.flatMap((sentence) => sentence.tokens.map((token, place) => ({ token, sentence, place })));
+  words = sentences.flatMap((sentence) =>
+    sentence.tokens.map((token, place) => ({ token, sentence, place })),
+  );
   words.forEach((word, number) => {
     word.element = Object.assign(elements[number], { tabIndex: 0, role: "link" });
   });
@@ -38,7 +42,10 @@ export const wordAt = (start) => words.find(({ token }) => token.start === start
 // Light up the words in these spans, each of which is [start, end], and no others.
 export function light(spans, className = "lit") {
   for (const { element, token } of words) {
-    element.classList.toggle(className, spans.some(([start, end]) => start < token.end && token.start < end));
+    element.classList.toggle(
+      className,
+      spans.some(([start, end]) => start < token.end && token.start < end),
+    );
   }
 }
 
@@ -51,7 +58,11 @@ export function reveal(spans) {
 export function watchWords(chosen) {
   function choose(event, byKey) {
     const cell = event.target.closest(".cell");
-    if (cell) chosen(words.find(({ element }) => element.parentElement === cell), byKey);
+    if (cell)
+      chosen(
+        words.find(({ element }) => element.parentElement === cell),
+        byKey,
+      );
   }
   drawing.addEventListener("click", (event) => choose(event, false));
   drawing.addEventListener("keydown", (event) => {

@@ -5,7 +5,13 @@ import { element } from "./dom.js";
 function showWindow(places) {
   const head = element("tr", "", ...["", "here", "remembered"].map((title) => element("th", "", title)));
   const rows = places.map(({ place, here, remembered, differs }) =>
-    element("tr", differs ? "differs" : "", element("th", "", place), element("td", "", here), element("td", "", remembered)),
+    element(
+      "tr",
+      differs ? "differs" : "",
+      element("th", "", place),
+      element("td", "", here),
+      element("td", "", remembered),
+    ),
   );
   return element("table", "window", head, ...rows);
 }

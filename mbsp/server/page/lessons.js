@@ -44,8 +44,17 @@ function summary({ words, tag = [], entity = [] }) {
 
 function showLessons() {
   const rows = lessons().map((lesson) => {
-    const said = element("span", "row", element("span", "", `${summary(lesson)} `, element("span", "note", lesson.words.join(" "))));
-    return element("li", "", said, button("quiet", () => keep(without(lesson.words)), "Forget"));
+    const said = element(
+      "span",
+      "row",
+      element("span", "", `${summary(lesson)} `, element("span", "note", lesson.words.join(" "))),
+    );
+    return element(
+      "li",
+      "",
+      said,
+      button("quiet", () => keep(without(lesson.words)), "Forget"),
+    );
   });
   byId("lessons").replaceChildren(...rows);
   byId("corrections").hidden = !rows.length;
@@ -54,6 +63,11 @@ function showLessons() {
 export function watchLessons(callback) {
   changed = callback;
   byId("download-lessons").onclick = () =>
-    download("lessons.jsonl", lessons().map((lesson) => `${JSON.stringify(lesson)}\n`).join(""));
+    download(
+      "lessons.jsonl",
+      lessons()
+        .map((lesson) => `${JSON.stringify(lesson)}\n`)
+        .join(""),
+    );
   showLessons();
 }

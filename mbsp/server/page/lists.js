@@ -85,8 +85,17 @@ function namesOf(text, sentences) {
 export function showNames(text, sentences, plainNames) {
   const names = namesOf(text, sentences);
   fillList(byId("names"), names, ({ name, type, spans }) => {
-    const label = element("span", "note", plainNames[type] || type, spans.length > 1 ? ` ×${spans.length}` : "");
-    return row(() => spans, () => reveal(spans), element("span", "", `${name} `, label));
+    const label = element(
+      "span",
+      "note",
+      plainNames[type] || type,
+      spans.length > 1 ? ` ×${spans.length}` : "",
+    );
+    return row(
+      () => spans,
+      () => reveal(spans),
+      element("span", "", `${name} `, label),
+    );
   });
   if (!names.length) byId("names").append(element("li", "", note("No names were found.")));
 }

@@ -32,7 +32,9 @@ export function openPanel(word, text, labels, stage) {
   explaining.run(
     (signal) => ask("explain", { text, at: word.token.start, lessons: lessons() }, signal),
     ({ decisions }) => {
-      const shown = ordered(decisions, word, stage).map((decision, place) => showDecision(decision, place === 0));
+      const shown = ordered(decisions, word, stage).map((decision, place) =>
+        showDecision(decision, place === 0),
+      );
       decided.replaceChildren(...(shown.length ? shown : [note("Nothing was decided about this word.")]));
     },
     (cause) => decided.replaceChildren(problem(cause)),

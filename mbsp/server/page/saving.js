@@ -8,7 +8,10 @@ import { pattern } from "./search.js";
 
 // The chosen option's value is the name of the file.
 async function deliver(text, handOver) {
-  const { value: name, dataset: { route, format } } = byId("result").selectedOptions[0];
+  const {
+    value: name,
+    dataset: { route, format },
+  } = byId("result").selectedOptions[0];
   if (route === "search" && !pattern()) return warn("Type a pattern first.");
   const fields = { text, format, lessons: lessons(), ...(route === "search" && { pattern: pattern() }) };
   try {

@@ -21,9 +21,15 @@ export function search(view) {
     return report();
   }
   function showMatch({ start, end, text, groups }) {
-    const parts = groups.filter((group) => group.text).map((group) => (group.name ? `${group.name}: ` : "") + group.text);
+    const parts = groups
+      .filter((group) => group.text)
+      .map((group) => (group.name ? `${group.name}: ` : "") + group.text);
     const words = element("span", "", `${text} `, element("span", "note", parts.join(" · ")));
-    return row(() => [view.inPart([start, end])], () => view.visit([start, end]), words);
+    return row(
+      () => [view.inPart([start, end])],
+      () => view.visit([start, end]),
+      words,
+    );
   }
   searching.run(
     (signal) => ask("search", { text: view.text, pattern: pattern(), lessons: lessons() }, signal),
