@@ -1,6 +1,7 @@
 """Refuse a request for another host, or with a body that is too large, before any work is done.
 
-Only a few large requests are let in at a time, which bounds the memory. The others wait, unread.
+Memory is bounded in two ways. The bodies of large requests may take only so many bytes in all, and only a
+few are worked on at a time. A body takes its place among those once it is whole, so a slow sender holds none.
 """
 
 import asyncio
@@ -17,7 +18,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 LINGER_SECONDS = 5
 LARGE_BYTES = 16_000
 LARGE_AT_ONCE = 8
-MOST_WAITING = 128  # large requests, which must leave connections for the small ones
+MOST_HELD_BYTES = 128_000_000
+MOST_LARGE = 256  # They must leave connections for the small ones.
 
 
 def is_loopback(host: str) -> bool:
@@ -36,23 +38,27 @@ class Guard:
         self._app, self._max_bytes = app, max_bytes
         self._hosts = None if hosts is None else set(map(_host_name, hosts)) - {""}
         self._too_large = f"a request may have {max_bytes:,} bytes at most. Send the text in parts."
-        self._places, self._waiting = asyncio.Semaphore(LARGE_AT_ONCE), 0
+        self._places = asyncio.Semaphore(LARGE_AT_ONCE)
+        self._held: dict[AsyncExitStack, int] = {}  # the bytes of each large request
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        received, has_more, held = 0, scope["method"] == "POST", AsyncExitStack()
+        received, has_more, request = 0, scope["method"] == "POST", AsyncExitStack()
 
         async def counted() -> Message:
             """A chunked body does not state its length."""
             nonlocal received, has_more
             message = await receive()
-            before, has_more = received, message.get("more_body", False)
-            received += len(message.get("body", b""))
+            if message["type"] != "http.request":
+                return message
+            received, has_more = received + len(message.get("body", b"")), message.get("more_body", False)
             if received > self._max_bytes:
                 raise HTTPException(413, self._too_large)
-            if before <= LARGE_BYTES < received:
-                await self._take_place(held)
+            if received > LARGE_BYTES:
+                self._hold(request, received)
+                if not has_more:
+                    await request.enter_async_context(self._places)
             return message
 
         async def lingering(message: Message) -> None:
@@ -66,17 +72,15 @@ class Guard:
         if refusal := self._refusal(scope["method"], Headers(scope=scope)):
             status, cause = refusal
             return await JSONResponse({"detail": cause}, status)(scope, receive, lingering)
-        async with held:
+        async with request:
+            request.callback(self._held.pop, request, None)
             return await self._app(scope, counted, lingering)
 
-    async def _take_place(self, held: AsyncExitStack) -> None:
-        if self._waiting >= MOST_WAITING:
+    def _hold(self, request: AsyncExitStack, size: int) -> None:
+        self._held[request] = size
+        if len(self._held) > MOST_LARGE or sum(self._held.values()) > max(MOST_HELD_BYTES, self._max_bytes):
+            del self._held[request]
             raise HTTPException(503, "too many large requests are waiting. Try again.", {"Retry-After": "5"})
-        self._waiting += 1
-        try:
-            await held.enter_async_context(self._places)
-        finally:
-            self._waiting -= 1
 
     def _refusal(self, method: str, headers: Headers) -> tuple[int, str] | None:
         # A web page could otherwise reach this server by pointing its own name at loopback.

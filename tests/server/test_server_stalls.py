@@ -90,7 +90,15 @@ def test_silent_connections_make_room_for_a_new_one(serve):
     assert dropped == 5
 
 
-def test_small_requests_go_between_large_ones_of_which_few_are_let_in(serve, monkeypatch):
+def test_a_slow_sender_keeps_nobody_waiting(serve):
+    server = serve(PATIENCE_SECONDS=999, LARGE_AT_ONCE=1)
+    server.open(HEAD % len(LONG) + LONG[:200_000])
+    for _ in range(2):
+        assert server.parse("Hi." + " " * 500_000).status_code == 200
+
+
+@pytest.mark.parametrize("limit", [{"MOST_LARGE": 5}, {"MOST_HELD_BYTES": 10_000_000}])
+def test_small_requests_go_between_large_ones_of_which_few_are_let_in(serve, monkeypatch, limit):
     started, go_on = threading.Semaphore(0), threading.Event()
 
     def documents(pipeline, texts, tokenized):
@@ -99,7 +107,7 @@ def test_small_requests_go_between_large_ones_of_which_few_are_let_in(serve, mon
         yield b"{}"
 
     monkeypatch.setattr(answers, "_documents", documents)
-    server, body = serve(LARGE_AT_ONCE=2, MOST_WAITING=3), {"texts": ["Cats sleep. " * 15] * 10_000}
+    server, body = serve(LARGE_AT_ONCE=2, **limit), {"texts": ["Cats sleep. " * 15] * 10_000}
     with ThreadPoolExecutor(6) as pool:
         large = [pool.submit(server.client.post, "/parse-many", json=body) for _ in range(6)]
         try:
