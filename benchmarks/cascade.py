@@ -1,158 +1,160 @@
-"""Words a second for each stage and the whole, beside spaCy and MBT. See docs/speed.md."""
+"""Words a second for the whole cascade and each stage, beside the peers that are installed.
 
-import subprocess
-import time
-from collections import Counter
-from collections.abc import Callable
+It needs no corpus. See docs/figures/speed.md.
+"""
+
+import os
+import sys
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from pydoc_data.topics import topics
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import click
-import training_peers
-from accuracy import Treebank, accuracy
-from analyses import Analyser, Analysis, Word, by_mbsp, by_spacy
-from common import MBSP, data_option, print_table, spacy_option
-from texts import prose
+from common import MBSP, print_table, spacy_option, timed, timed_command
 
 import mbsp
 from mbsp import formats
-from mbsp.data.corpus import Example
+from mbsp.io.files import read_text
+from mbsp.kernels.cascade._block import Block
+from mbsp.kernels.cascade._plan import run_step
+from mbsp.kernels.cascade._words import FormWriter
+from mbsp.stages.language import language_of
 from mbsp.tokenizer import tokenize, tokenize_in_parts
 
-PEER_SHARE = 8  # The peers get every eighth paragraph.
-SPACY_LATER_STAGES = ["parser", "attribute_ruler", "lemmatizer", "ner"]
+PEER_WORDS = 20_000  # about as many as the peers get, spread over the text
+SENTENCES = 3000
+THREAD_WORDS = 5_000_000
 
 
-class System(NamedTuple):
+class Contestant(NamedTuple):
     name: str
     work: Callable[[], object]
     words: int
-    analyse: Analyser
 
 
-def fastest(works: list[Callable[[], object]], rounds: int) -> list[float]:
-    """Taking turns spreads a machine's slow spells over all systems."""
-
-    def seconds(work: Callable[[], object]) -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return [
-        min(times) for times in zip(*([seconds(work) for work in works] for _ in range(rounds)), strict=True)
-    ]
+def python_reference() -> str:
+    """The prose of Python's language reference, which every Python has."""
+    paragraphs = dict.fromkeys(
+        " ".join(text.split()) for topic in topics.values() for text in topic.split("\n\n")
+    )
+    return "\n\n".join(text for text in paragraphs if text.endswith("."))
 
 
-def stage_seconds(model: mbsp.Pipeline, text: str) -> Counter[str]:
-    spent: Any = Counter()
+def load_spacy(name: str) -> Any:
+    try:
+        import spacy
 
-    def timed(name: str, work: Callable[..., Any], *arguments: object) -> Any:
-        start = time.perf_counter()
-        result = work(*arguments)
-        spent[name] += time.perf_counter() - start
-        return result
-
-    batches = tokenize_in_parts(text, tokenized=False)
-    while piece := timed("tokenizer", next, batches, None):
-        for stage in model.active:
-            timed(stage.name, stage, piece[1])
-        timed("JSON Lines", formats.render, piece[1], "jsonl")
-    return spent
+        return spacy.load(name)
+    except (ImportError, OSError):
+        print(f"spaCy is left out. To compare: pip install spacy && python -m spacy download {name}\n")
+        return None
 
 
-def by_tagger(tagger: training_peers.Tagger, text: str) -> Analysis:
-    """With mbsp's tokens."""
-    doc = mbsp.Pipeline([])(text)
-    tags = (tag for tags in tagger(as_examples(doc)) for tag in tags)
-    return Analysis({(token.start, token.end): Word(tag, "") for token, tag in zip(doc, tags, strict=True)})
+def race(contestants: list[Contestant], rounds: int) -> None:
+    """Taking turns spreads a machine's slow spells over all. The last is spaCy, if it takes part."""
+    rounds_of_times = [[timed(one.work).cpu for one in contestants] for _ in range(rounds)]
+    speeds = [one.words / min(times) for one, *times in zip(contestants, *rounds_of_times, strict=True)]
+    has_peer = contestants[-1].name.startswith("spaCy")
+    rows = (
+        [one.name, f"{speed:,.0f}", *[f"{speed / speeds[-1]:.1f}"] * has_peer]
+        for one, speed in zip(contestants, speeds, strict=True)
+    )
+    print_table(["", "Words a second", *["Times spaCy small"] * has_peer], rows)
 
 
-def as_examples(doc: mbsp.Doc) -> list[Example]:
-    return [Example([token.text for token in s], {"tag": ["X"] * len(s)}) for s in doc.sentences]
+def to_json_lines(model: mbsp.Pipeline, text: str) -> None:
+    for _, batch in tokenize_in_parts(text, False, splitter=model.splitter):
+        model.render(batch, "jsonl")
 
 
-def thread_rows(text: str, words: int, rounds: int) -> list[list[str]]:
-    """The whole command, from a file to JSON Lines. Nothing is cached, so the text may come four times."""
+def paragraphs_of(text: str) -> list[str]:
+    """A few sentences each, so that the peers get the same whatever the file's line ends are."""
+    sentences = mbsp.Pipeline([])(text).sentences
+    groups = (sentences[first : first + 5] for first in range(0, len(sentences), 5))
+    return [" ".join(text[group[0].start : group[-1].end].split()) for group in groups]
+
+
+def long_text(model: mbsp.Pipeline, nlp: Any, text: str, words: int) -> Iterator[Contestant]:
+    models = {"mbsp": model, "mbsp --fast": model.fast(), "mbsp --model classic": mbsp.load("classic")}
+    for name, one in models.items():
+        yield Contestant(f"{name}, to JSON Lines", partial(to_json_lines, one, text), words)
+    if nlp:
+        sample = paragraphs_of(text)[:: words // PEER_WORDS + 1]
+        count = len(tokenize("\n\n".join(sample)))
+        yield Contestant("spaCy small, `nlp.pipe`", lambda: deque(nlp.pipe(sample), 0), count)
+
+
+def one_at_a_time(model: mbsp.Pipeline, nlp: Any, text: str) -> Iterator[Contestant]:
+    every = mbsp.Pipeline([])(text).sentences
+    sentences = [sentence.text for sentence in every[:: len(every) // SENTENCES + 1]]
+
+    def loop(name: str, parse: Callable[[str], object], texts: list[str]) -> Contestant:
+        return Contestant(name, lambda: deque(map(parse, texts), 0), sum(len(tokenize(one)) for one in texts))
+
+    yield loop("`mbsp.parse(sentence).entities`", lambda one: model(one).entities, sentences)
+    if nlp:
+        yield loop("spaCy small, `nlp(sentence).ents`", lambda one: nlp(one).ents, sentences[::10])
+
+
+def stage_seconds(model: mbsp.Pipeline, text: str) -> dict[str, float]:
+    """The same steps as a parse runs in one call, but one at a time."""
+    block, seconds = Block(language_of(model.profile)), defaultdict[str, float](float)
+    stages: Any = model.active
+    steps = {"forms": FormWriter(block)} | {stage.name: stage.compile(block) for stage in stages}
+    batches = timed(lambda: [batch for _, batch in tokenize_in_parts(text, False, splitter=model.splitter)])
+    seconds["tokenizer"] = batches.cpu
+    for batch in batches.result:
+        block.load(batch)
+        for name, step in steps.items():
+            seconds[name] += timed(run_step, step).cpu
+        seconds["JSON Lines"] += timed(formats.render, model.run(batch), "jsonl").cpu
+    return seconds
+
+
+def command_rows(text: str, words: int, rounds: int) -> Iterator[list[str]]:
+    """The whole command, start-up included. The text comes several times if it is short."""
     with TemporaryDirectory() as folder:
-        (path := Path(folder) / "text").write_text("\n\n".join([text] * 4), encoding="utf-8")
-        command = [*MBSP, "parse", path, "--format", "jsonl", "--threads"]
-        run = partial(subprocess.run, stdout=subprocess.DEVNULL, check=True)
-        times = fastest([partial(run, [*command, count]) for count in "12"], rounds)
-    return [
-        [f"`--threads {count}`", f"{4 * words / seconds:,.0f}", f"{times[0] / seconds:.2f}"]
-        for count, seconds in enumerate(times, 1)
-    ]
-
-
-def draw(points: list[tuple[str, float, float]], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
-    for number, (name, speed, tags) in enumerate(points):
-        axes.plot(speed, tags, "o", color="tab:blue" if name.startswith("mbsp") else "tab:gray")
-        axes.annotate(
-            name, (speed, tags), (0, -14 if number % 2 else 7), textcoords="offset points", ha="center"
-        )
-    axes.set(xscale="log", xlabel="Words a second on one core", ylabel="Tag accuracy on GUM dev (%)")
-    axes.margins(0.15)
-    axes.grid(alpha=0.3)
-    figure.savefig(path, dpi=110)
+        sentence, long = Path(folder, "sentence.txt"), Path(folder, "long.txt")
+        sentence.write_text("The woman will give Mary a book.", encoding="utf-8")
+        long.write_text("\n\n".join([text] * (THREAD_WORDS // words + 1)), encoding="utf-8")
+        parse = [*MBSP, "parse", long, "-f", "jsonl", "-o", os.devnull, "--threads"]
+        commands = {
+            '`python -c "import numpy"`': [sys.executable, "-c", "import numpy"],
+            "`mbsp parse`, one sentence": [*MBSP, "parse", sentence],
+            f"`mbsp parse --threads 1`, {words * (THREAD_WORDS // words + 1):,} words": [*parse, 1],
+            "`mbsp parse --threads 2`, the same": [*parse, 2],
+        }
+        for name, command in commands.items():
+            runs = (timed_command(*command) for _ in range(rounds if long in command else 5 * rounds))
+            best = min(runs, key=lambda run: run.wall)
+            yield [name, f"{best.wall:.3f}", f"{best.megabytes:.0f}"]
 
 
 @click.command()
-@data_option
+@click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False))
 @spacy_option
 @click.option("--rounds", default=3, help="Each time is the best of so many.")
-@click.option("--plot", type=click.Path(path_type=Path), help="Draw speed against accuracy here.")
-def main(data: Path, spacy_model: str, rounds: int, plot: Path | None) -> None:
-    import spacy
-
-    paragraphs = prose(data)
-    text, sample = "\n\n".join(paragraphs), paragraphs[::PEER_SHARE]
-    words, sample_words = len(tokenize(text)), len(tokenize("\n\n".join(sample)))
-    whole = mbsp.load(lessons=False)
-    models = {"mbsp": whole, "mbsp --fast": whole.fast(), "mbsp, tags only": mbsp.Pipeline(whole.stages[:2])}
-    peers = {
-        "spaCy small": spacy.load(spacy_model),
-        "spaCy, tags only": spacy.load(spacy_model, exclude=SPACY_LATER_STAGES),
-    }
-    systems = [
-        System(name, partial(stage_seconds, model, text), words, partial(by_mbsp, model))
-        for name, model in models.items()
-    ] + [
-        System(name, partial(lambda nlp: list(nlp.pipe(sample)), nlp), sample_words, partial(by_spacy, nlp))
-        for name, nlp in peers.items()
-    ]
-    with TemporaryDirectory() as name:
-        folder, gum = Path(name), Treebank.read(data / "ud-english-gum" / "dev.conllu.gz")
-        train = list(mbsp.read_corpus(data / "ud-english-ewt" / "train.conllu.gz"))
-        mbt = training_peers.mbt(train, "tag", training_peers.MBT_DEFAULT, folder)
-        examples = as_examples(mbsp.Pipeline([])("\n\n".join(sample)))
-        systems.append(
-            System("MBT, tags only", partial(mbt, examples), sample_words, partial(by_tagger, mbt))
-        )
-        times = fastest([system.work for system in systems], rounds)
-        points = [
-            (system.name, system.words / seconds, accuracy(gum.tags(system.analyse(gum.text))))
-            for system, seconds in zip(systems, times, strict=True)
-        ]
-    spacy_speed = points[len(models)][1]
-    print(f"{words:,} words; {sample_words:,} for the peers\n")
-    rows = (
-        [name, f"{speed:,.0f}", f"{speed / spacy_speed:.1f}", f"{tags:.1f}"] for name, speed, tags in points
-    )
-    print_table(["", "Words a second", "Times spaCy small", "GUM dev tags"], rows)
-
-    runs = [stage_seconds(whole.enable("senses", "roles"), text) for _ in range(rounds)]
+def main(file: str | None, spacy_model: str, rounds: int) -> None:
+    """Time the cascade on a text FILE; by default, on Python's language reference."""
+    try:
+        text = read_text(file) if file else python_reference()
+    except mbsp.MbspError as error:
+        sys.exit(str(error))
+    if not (words := len(tokenize(text))):
+        sys.exit(f"{file} has no words.")
+    model, nlp = mbsp.load(), load_spacy(spacy_model)
+    print(f"{words:,} words, on one core\n")
+    race(list(long_text(model, nlp, text, words)), rounds)
+    race(list(one_at_a_time(model, nlp, text)), rounds)
+    runs = [stage_seconds(model.enable(*(stage.name for stage in model.stages)), text) for _ in range(rounds)]
     print_table(
         ["Stage", "Words a second"], ([k, f"{words / min(run[k] for run in runs):,.0f}"] for k in runs[0])
     )
-    print_table(["`mbsp parse`", "Words a second", "Times one thread"], thread_rows(text, words, rounds))
-    if plot:
-        draw(points, plot)
+    print_table(["Command", "Seconds", "Peak MB"], command_rows(text, words, rounds))
 
 
 if __name__ == "__main__":
