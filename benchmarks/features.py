@@ -1,8 +1,7 @@
-"""Time every feature through the API, the command line and the server. See docs/speed.md."""
+"""Time every feature through the API, the command line and the server. See docs/figures/speed.md."""
 
 import json
 import subprocess
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +12,7 @@ from typing import Any
 
 import click
 import knn_data
-from common import MBSP, data_option, print_table
+from common import MBSP, corpus_file, data_option, print_table, timed
 from server import Server, serving
 from texts import newsgroup_text, prose
 
@@ -50,13 +49,9 @@ class Input:
         return self.path.stat().st_size < 100_000
 
 
-def timed(work: Callable[[], object], repeats: int = 1) -> str:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return f"{min(times):.2f} s" if min(times) >= 0.1 else f"{1000 * min(times):.1f} ms"
+def shown_time(work: Callable[[], object], repeats: int = 1) -> str:
+    seconds = timed(work, repeats=repeats).wall
+    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.2f} ms"
 
 
 def command(*arguments: object) -> None:
@@ -97,7 +92,7 @@ def post(server: Server, path: str, texts: list[str]) -> None:
 
 def text_features(inputs: list[Input], fields: Path, classes: Path, server: Server) -> Iterator[Row]:
     def row(name: str, interface: str, work: Callable[[Input], object], sizes: int = 3) -> Row:
-        cells = [timed(partial(work, each), 3 if each.is_small else 1) for each in inputs[:sizes]]
+        cells = [shown_time(partial(work, each), 3 if each.is_small else 1) for each in inputs[:sizes]]
         return [name, interface, *cells, *[""] * (len(inputs) - sizes)]
 
     def by_command(name: str, *arguments: object, sizes: int = 3) -> Row:
@@ -113,6 +108,9 @@ def text_features(inputs: list[Input], fields: Path, classes: Path, server: Serv
     yield by_command("parse, jsonl, one thread", "parse", "--format", "jsonl", "--threads", 1, sizes=4)
     yield row("parse, JSON", "server", lambda given: post(server, "/parse", given.texts), 4)
     yield row("parse and walk the Doc", "API", lambda given: walk(given.texts), 4)
+    yield row("facts", "API", lambda given: [doc.facts for doc in parsed(given.texts)], 4)
+    yield by_command("facts", "facts", "--format", "jsonl", sizes=4)
+    yield by_command("search", "search", "{NP} lead {NP}", sizes=4)
     yield row("explain every word", "API", lambda given: mbsp.explain(given.texts[0]), 2)
     yield by_command("explain every word", "explain", sizes=2)
     yield row("explain every word", "server", lambda given: post(server, "/explain", given.texts), 1)
@@ -132,14 +130,14 @@ def text_features(inputs: list[Input], fields: Path, classes: Path, server: Serv
 
 def learning_features(data: Path, folder: Path) -> Iterator[Row]:
     """On CoNLL-2000 train and its windows, cut to a page and whole."""
-    whole = list(mbsp.read_corpus(data / "conll2000" / "train.txt.gz"))
-    test = list(knn_data.chunk_windows(data / "conll2000" / "test.txt.gz"))
+    whole = list(mbsp.read_corpus(corpus_file(data, "conll2000", "train.txt.gz")))
+    test = list(knn_data.chunk_windows(corpus_file(data, "conll2000", "test.txt.gz")))
     rows: dict[tuple[str, str], Row] = {}
     for sentences in (whole[:20], whole):
         corpus, model, size = folder / "corpus.txt", folder / "model", sum(len(s.words) for s in sentences)
         columns = (zip(s.words, s.labels["tag"], s.labels["chunk"], strict=True) for s in sentences)
         corpus.write_text("\n\n".join("\n".join(map(" ".join, lines)) for lines in columns), encoding="utf-8")
-        train = list(islice(knn_data.chunk_windows(data / "conll2000" / "train.txt.gz"), size))
+        train = list(islice(knn_data.chunk_windows(corpus_file(data, "conll2000", "train.txt.gz")), size))
         windows, queries = (
             knn_data.write(folder / "train", train),
             knn_data.write(folder / "test", test[:size]),
@@ -157,7 +155,7 @@ def learning_features(data: Path, folder: Path) -> Iterator[Row]:
             ("optimize, 10 candidates", "CLI"): partial(command, "optimize", windows, "--evaluations", 10),
         }
         for key, work in works.items():
-            rows.setdefault(key, [*key]).append(timed(work, 1 if sentences is whole else 2))
+            rows.setdefault(key, [*key]).append(shown_time(work, 1 if sentences is whole else 2))
     return iter(rows.values())
 
 
@@ -182,8 +180,8 @@ def main(data: Path, words: int) -> None:
             Input.of(list(islice(lines, SHORT_TEXTS)), folder / "d.jsonl"),
         ]
         fields, classes = folder / "fields", folder / "classes"
-        command("extract", "train", data / "cmu-seminars" / "dev.jsonl.gz", "-o", fields)
-        command("extract", "train", data / "20newsgroups" / "dev.jsonl.gz", "-o", classes)
+        command("extract", "train", corpus_file(data, "cmu-seminars", "dev.jsonl.gz"), "-o", fields)
+        command("extract", "train", corpus_file(data, "20newsgroups", "dev.jsonl.gz"), "-o", classes)
         with serving("--extractor", str(fields)) as server:
             sizes = ["A sentence", "500 words", f"{words:,} words", f"{len(inputs[3].texts):,} short texts"]
             print_table(["", "Through", *sizes], text_features(inputs, fields, classes, server))

@@ -201,6 +201,10 @@ cdef class Block:
         cdef Cells* column
         self.clear()
         self.borrowed.clear()
+        if "word" not in batch.tokens.labels or ("start" in batch.tokens.ints) != ("end" in batch.tokens.ints):
+            raise ValueError("tokens need the column 'word', and both 'start' and 'end' or neither")
+        if batch.relations.ints and "type" not in batch.relations.labels:
+            raise ValueError("relations need the column 'type'")
         self.borrow_bounds(batch.sentence_bounds, len(batch.tokens.labels["word"]))
         sizes = {"tokens": self.n_tokens}
         for table in POINTERS:
@@ -265,7 +269,7 @@ cdef int check_pointers(Block block, str table, dict sizes) except -1:
     cdef Cells* column
     for place, (name, target) in enumerate(POINTERS[table].items()):
         column = block.column(f"{table} ints {name}")
-        needed = place == 0 or name in ("end", "argument") or (name == "head" and column.present)
+        needed = place == 0 or name in ("end", "argument") or (name in ("head", "start", "verb") and column.present)
         if (needed and not column.present) or (place == 0 and not is_sorted(column)) or not lies_within(
             column, 0 if needed else -1, sizes.get(target, 0) + name.endswith("end")
         ):

@@ -44,7 +44,7 @@ cdef class Plan:
 
     cdef int run_steps(self) except -1 nogil:
         cdef Py_ssize_t i
-        self.largest = max(self.largest, self.block.n_tokens)
+        self.largest = max(self.largest, self.block.n_tokens, self.chars.size // 8)  # Few tokens can be long.
         for i in range(self.n_steps if self.block.n_tokens else 0):
             (<Step>self.pointers[i]).run()
         return 0

@@ -1,10 +1,8 @@
 """PNPs, relations and anchors as labels on tokens, such as B-PNP, NP-SBJ-1 and A1."""
 
-import numpy as np
-
 cimport cython
 from libc.stdint cimport uint32_t
-from mbsp.kernels.cascade._block cimport Block, Chunks, exported, fill, own_code, push, resize, text_at
+from mbsp.kernels.cascade._block cimport Block, Chunks, fill, own_code, push, resize, text_at
 from mbsp.kernels.cascade._words cimport forget_if_full
 from mbsp.kernels.io._writing cimport has_text
 from mbsp.kernels.text._names cimport intern
@@ -48,11 +46,6 @@ cdef class LinkLabels(Step):
         if self.block.chunks.anchor.present and self.block.chunks.pnp.present:
             self.label_anchors()
         return 0
-
-    def columns(self):
-        self.run()
-        return {"pnp": exported(self.pnp, np.int32), "relation": exported(self.relation, np.int32),
-                "anchor": exported(self.anchor, np.int32)}
 
     cdef int add(self, Text text) except -1 nogil:
         cdef Py_ssize_t i

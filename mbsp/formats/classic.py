@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 
-from mbsp.data.batch import Batch
-from mbsp.data.strings import Column
 from mbsp.formats.fields import escapes
 from mbsp.kernels.cascade._block import Block
 from mbsp.kernels.io._columns import SlashWriter, TableWriter
-from mbsp.kernels.io._link_labels import LinkLabels
 
 COLUMNS = ("word", "tag", "chunk", "pnp", "relation", "anchor", "lemma", "entity")
 _IN_SLASHES, _ALONE, _IN_TABLE = escapes(" ", {"/": "&slash;"}), escapes(" "), escapes()
@@ -21,10 +18,3 @@ def slash(block: Block, columns: Sequence[str] = COLUMNS) -> SlashWriter:
 def table(block: Block) -> TableWriter:
     """The same labels in aligned columns."""
     return TableWriter(block, COLUMNS, ["entity"], _IN_TABLE)
-
-
-def link_columns(batch: Batch) -> dict[str, Column]:
-    """Each token's pnp, relation and anchor labels; "" where it has none."""
-    block = Block()
-    block.load(batch)
-    return LinkLabels(block).columns()
