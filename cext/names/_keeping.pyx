@@ -38,7 +38,6 @@ cdef class KeepingStep(Step):
     cdef Texts texts
     cdef Spotter spotter
     cdef Memory* memory
-    cdef const Cells* settled
     cdef Cells* recalled
     cdef Cells* sources  # for each row of the entities, the row that it was, or -1 less its place among the names
     cdef Names* tags
@@ -47,7 +46,7 @@ cdef class KeepingStep(Step):
         Step.__init__(self, block)
         self.name, self.texts, self.spotter = name, block.shared(Texts), block.shared(Spotter)
         self.memory, self.sources = <Memory*>block.zeros(1, sizeof(Memory)), block.scratch()
-        self.settled, self.recalled = block.column("tokens ints settled"), block.column("entities ints recalled")
+        self.recalled = block.column("entities ints recalled")
         self.tags = block.constant([f"{part}-{kind}" for kind in ["", *TYPES] for part in "BI"])
 
     cdef int run(self) except -1 nogil:
@@ -71,7 +70,7 @@ cdef class KeepingStep(Step):
         """Decide the type of the next name. `name.type` is left as what has to be written, or UNTYPED."""
         cdef Known* known = self.find(name.key)
         cdef int32_t own = name.type, type = own
-        if self.is_settled(name) or name.has_title and own == PERSON or name.has_legal_form and own == ORG:
+        if name.is_settled or name.has_title and own == PERSON or name.has_legal_form and own == ORG:
             name.sureness = 1
         elif known != NULL and prevails(known, name):
             type = known.type % N_TYPES
@@ -106,14 +105,6 @@ cdef class KeepingStep(Step):
         elif known.sureness >= sureness or yields and known.type == LOC:
             return
         known[0] = Known(key >> 32, type, yields, sureness, self.memory.clock)
-
-    cdef bint is_settled(self, const Name* name) noexcept nogil:
-        """Whether a lesson or a term list has labelled any of its words."""
-        cdef int32_t token
-        for token in range(name.first, name.end if self.settled.present else 0):
-            if self.settled.values[token]:
-                return True
-        return False
 
     cdef Known* find(self, uint64_t key) noexcept nogil:
         cdef Known* row = self.memory.rows[key % ROWS]

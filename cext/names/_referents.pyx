@@ -74,6 +74,8 @@ cdef int32_t find_name(Memory* memory, Spotter spotter, const Name* name) noexce
         referent = &memory.referents[i]
         if referent.sketch & sketch != sketch and not (letters and referent.sketch & bit_of(letters)):
             continue
+        if name.is_settled and name.type != referent.type:
+            continue
         if letters and letters == referent.alias:
             return i
         if name.gender and referent.is_gender_sure and name.gender != referent.gender:

@@ -199,6 +199,8 @@ cdef class ResolvingStep(Step):
     cdef int32_t introduce(self, Name name) noexcept nogil:
         """The referent of a new name. One that the tagger missed needs a title, a given name or a legal form."""
         cdef int32_t number, gender = number_at(self.given_names, name.first) * MASCULINE
+        if name.type == UNTYPED and name.is_settled:
+            return NOBODY
         if name.type == UNTYPED and name.has_legal_form:
             name.type = ORG
         elif name.type == UNTYPED and (name.has_title or gender and name.suffix - name.first > 1):

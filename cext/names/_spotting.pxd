@@ -45,6 +45,7 @@ cdef struct Name:
     int32_t gender  # by its title
     bint has_title, has_legal_form
     bint is_plainly_a_place  # Such a "Boston" is not short for "Boston Scientific Corp."
+    bint is_settled  # A lesson or a term list has labelled one of its words.
     float sureness
     uint64_t key  # of the words `first` to `suffix`
     int32_t alias  # the token that a bracket after it defines, or -1
@@ -57,6 +58,7 @@ cdef class Spotter:
     cdef Lookup* tags
     cdef Lookup* types
     cdef Lookup* places
+    cdef const Cells* settled
     cdef Names* type_names
     cdef Buffer* store
     cdef Name* names

@@ -26,6 +26,7 @@ cdef class Spotter:
         self.words = block.lookup(&block.tokens.form, language.bits("names.words", WORD_CLASSES), 0, ("lower",))
         self.tags = block.lookup(&block.tokens.tag, language.bits("names.tags", TAG_CLASSES))
         self.types = block.lookup(&block.entities.type, language.numbered(TYPES))
+        self.settled = block.column("tokens ints settled")
         self.places = block.lookup(block.column("tokens labels gazetteer"), language.bits("names.lexicon", ["place"]))
 
     cdef int update(self) except -1 nogil:
@@ -64,7 +65,7 @@ cdef class Spotter:
     cdef int add(self, int32_t start, int32_t end, int32_t row, int32_t low, int32_t high) except -1 nogil:
         cdef const Cells* forms = &self.block.tokens.form
         cdef const Cells* confidence = &self.block.entities.confidence
-        cdef Name name = Name(start, start, end, end, row, UNTYPED, 0, False, False, False, 0, 0, -1)
+        cdef Name name = Name(start, start, end, end, row, UNTYPED, 0, False, False, False, False, 0, 0, -1)
         cdef int32_t token
         cdef bint is_known
         if row >= 0:
@@ -86,6 +87,8 @@ cdef class Spotter:
             name.start -= 1
         for token in range(name.start, name.first):
             name.has_title, name.gender = True, word_class(self, token) & GENDERS or name.gender
+        for token in range(name.first, name.end if self.settled.present else 0):
+            name.is_settled |= self.settled.values[token] != 0
         if name.type == LOC:
             is_known = number_at(self.places, name.first) != 0 if self.places.column.present else False
             name.is_plainly_a_place = is_known or start > low and word_class(self, start - 1) & LOCATING != 0

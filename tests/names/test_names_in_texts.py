@@ -144,6 +144,7 @@ def test_a_lesson_is_not_overruled(english):
     for label, types in (("B-LOC", ["ORG", "LOC"]), ("O", ["ORG"])):
         taught = english.taught([Example(words, {"entity": ["", "", label, ""]})])
         assert [entity.type for entity in taught(text).entities] == types
+        assert taught(text).facts[-1].object == "Norvane"
 
 
 def test_loose_sentences_know_nothing_of_each_other(english):
