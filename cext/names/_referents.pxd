@@ -45,10 +45,9 @@ cdef struct Memory:
 
 cdef void start_text(Memory* memory) noexcept nogil
 cdef void make_safe(Memory* memory) noexcept nogil
-cdef float salience_of(const Memory* memory, const Referent* referent) noexcept nogil
-cdef void mention(Memory* memory, int32_t referent, float weight) noexcept nogil
+cdef void mention(Memory* memory, int32_t number, float weight) noexcept nogil
 cdef int32_t find_name(Memory* memory, Spotter spotter, const Name* name) noexcept nogil
 cdef int32_t add_name(Memory* memory, Spotter spotter, const Name* name) noexcept nogil
-cdef void add_alias(Referent* referent, uint64_t alias) noexcept nogil
-cdef bint has_word(const Referent* referent, uint64_t word) noexcept nogil
-cdef uint64_t word_key(Spotter spotter, int32_t token) noexcept nogil
+cdef void define(Memory* memory, int32_t number, uint64_t alias) noexcept nogil
+cdef int32_t clear_person(const Memory* memory, int32_t gender, int32_t excluded) noexcept nogil
+cdef int32_t clear_organisation(const Memory* memory, Spotter spotter, int32_t noun) noexcept nogil

@@ -4,7 +4,8 @@ from libc.string cimport memcpy, memset
 from mbsp.kernels.cascade._block cimport Tokens, text_at
 from mbsp.kernels.facts.typed cimport is_spaced, typed_word
 from mbsp.kernels.names._spotting cimport (
-    BODY, FEMININE, LOC, MASCULINE, N_TYPES, ORG, PERSON, PUBLIC_BODY, UNTYPED, is_acronym, letters_of, word_class,
+    BODY, COMPANY, FEMININE, GENDERS, LOC, MASCULINE, N_TYPES, ORG, PERSON, PUBLIC_BODY, UNTYPED, is_acronym,
+    letters_of, word_class,
 )
 from mbsp.kernels.text._names cimport Text
 from mbsp.kernels.text.hashing cimport chain
@@ -18,6 +19,16 @@ cdef enum:
     MOST_COUNTED = 1000
 
 cdef float FADING = 0.6  # of salience, with each sentence
+# What is left of a person's salience, if their gender is unknown or their given name suggests the other.
+cdef float UNKNOWN_GENDER = 0.8, OTHER_GENDER = 0.15
+# A referent is clear if it has this salience, and so many times that of the next.
+cdef float LEAST_FOR_PERSON = 0.1, LEAD_OF_PERSON = 1.5
+cdef float LEAST_FOR_COMPANY = 0.3, LEAD_OF_COMPANY = 2.8
+
+
+cdef struct Contest:
+    int32_t leader
+    float best, second
 
 
 cdef void start_text(Memory* memory) noexcept nogil:
@@ -55,6 +66,49 @@ cdef void mention(Memory* memory, int32_t number, float weight) noexcept nogil:
     cdef Referent* referent = &memory.referents[number]
     referent.salience, referent.sentence = salience_of(memory, referent) + weight, memory.sentence
     referent.mentions = min(referent.mentions + 1, MOST_COUNTED)
+
+
+cdef int32_t clear_person(const Memory* memory, int32_t gender, int32_t excluded) noexcept nogil:
+    """The person who stands out from all others that may be of this gender, or NOBODY."""
+    cdef const Referent* referent
+    cdef Contest contest = Contest(NOBODY, 0, 0)
+    cdef float score
+    cdef int32_t i
+    for i in range(memory.size):
+        referent = &memory.referents[i]
+        if referent.type != PERSON or i == excluded:
+            continue
+        score = salience_of(memory, referent)
+        if referent.gender != gender:
+            score *= UNKNOWN_GENDER if not referent.gender else 0 if referent.is_gender_sure else OTHER_GENDER
+        enter(&contest, i, score)
+    i = winner(&contest, LEAST_FOR_PERSON, LEAD_OF_PERSON)
+    return i if i == NOBODY or memory.referents[i].gender != GENDERS ^ gender else NOBODY
+
+
+cdef int32_t clear_organisation(const Memory* memory, Spotter spotter, int32_t noun) noexcept nogil:
+    """The one that stands out from all others that the noun may describe, or NOBODY."""
+    cdef bint is_company = word_class(spotter, noun) & COMPANY != 0
+    cdef uint64_t word = word_key(spotter, noun)
+    cdef const Referent* referent
+    cdef Contest contest = Contest(NOBODY, 0, 0)
+    cdef int32_t i
+    for i in range(memory.size):
+        referent = &memory.referents[i]
+        if referent.type == ORG and (not referent.classes & PUBLIC_BODY if is_company else has_word(referent, word)):
+            enter(&contest, i, salience_of(memory, referent))
+    return winner(&contest, LEAST_FOR_COMPANY if is_company else 0, LEAD_OF_COMPANY)
+
+
+cdef inline void enter(Contest* contest, int32_t number, float score) noexcept nogil:
+    if score > contest.best:
+        contest[0] = Contest(number, score, contest.best)
+    else:
+        contest.second = max(contest.second, score)
+
+
+cdef inline int32_t winner(const Contest* contest, float least, float lead) noexcept nogil:
+    return contest.leader if contest.best >= max(least, lead * contest.second) else NOBODY
 
 
 cdef int32_t find_name(Memory* memory, Spotter spotter, const Name* name) noexcept nogil:
@@ -180,9 +234,14 @@ cdef inline int64_t worth(const Referent* referent) noexcept nogil:
     return referent.sentence + KEPT_A_MENTION * min(referent.mentions + 5 * (referent.alias != 0), 10)
 
 
-cdef void add_alias(Referent* referent, uint64_t alias) noexcept nogil:
-    referent.alias = alias
-    referent.sketch |= bit_of(alias)
+cdef void define(Memory* memory, int32_t number, uint64_t alias) noexcept nogil:
+    """From now on the alias means this referent, and no other."""
+    cdef int32_t i
+    for i in range(FIRST_NAMED, memory.size):
+        if memory.referents[i].alias == alias:
+            memory.referents[i].alias = 0
+    memory.referents[number].alias = alias
+    memory.referents[number].sketch |= bit_of(alias)
 
 
 cdef bint has_word(const Referent* referent, uint64_t word) noexcept nogil:

@@ -66,7 +66,7 @@ cdef class Spotter:
         cdef const Cells* forms = &self.block.tokens.form
         cdef const Cells* confidence = &self.block.entities.confidence
         cdef Name name = Name(start, start, end, end, row, UNTYPED, 0, False, False, False, False, 0, 0, -1)
-        cdef int32_t token
+        cdef int32_t token, earliest = max(low, self.names[self.size - 1].end) if self.size else low
         cdef bint is_known
         if row >= 0:
             name.type, name.sureness = number_at(self.types, row), floats(confidence)[row] if confidence.present else 1
@@ -83,7 +83,7 @@ cdef class Spotter:
             name.suffix -= 1  # an honour or a degree
         while name.type <= PERSON and name.suffix - name.first > 1 and is_title(self, name.first):
             name.first += 1
-        while name.start > max(low, self.names[self.size - 1].end if self.size else 0) and is_title(self, name.start - 1):
+        while name.start > earliest and is_title(self, name.start - 1):
             name.start -= 1
         for token in range(name.start, name.first):
             name.has_title, name.gender = True, word_class(self, token) & GENDERS or name.gender

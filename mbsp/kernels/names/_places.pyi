@@ -1,0 +1,1 @@
+"""Where a mention stands in its clause. Only kernels use it."""
