@@ -86,10 +86,14 @@ def udpipe_row(train: Path, test: Path, text: str, stem: Path, options: str) -> 
 @split_option
 @click.option("--udpipe", type=click.Path(path_type=Path), help="Also run UDPipe, and keep its models here.")
 @click.option("--udpipe-tokenizer", default="", help="Options for training it, such as epochs=20.")
-def main(languages: tuple[str, ...], data: Path, split: str, udpipe: Path | None, udpipe_tokenizer: str) -> None:
+def main(
+    languages: tuple[str, ...], data: Path, split: str, udpipe: Path | None, udpipe_tokenizer: str
+) -> None:
     """Print udeval's F1 scores, relation F1 on given tokens, CPU seconds to train, and words a CPU second."""
     for language in languages or TREEBANKS:
-        train, test = (corpus_file(data, TREEBANKS[language], f"{name}.conllu.gz") for name in ("train", split))
+        train, test = (
+            corpus_file(data, TREEBANKS[language], f"{name}.conllu.gz") for name in ("train", split)
+        )
         text = raw_text(Corpus.of(mbsp.read_corpus(test)))
         rows = [mbsp_row(train, test, text)]
         if udpipe:

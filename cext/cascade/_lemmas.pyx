@@ -145,7 +145,9 @@ cdef class LemmaStep(Step):
         self.block.require(&self.block.tokens.tag)
         refresh(self.tag_numbers)
         refresh(self.cased_tags)
-        cdef int32_t* lemmas = labelled(&self.block.tokens.lemma, self.block.n_tokens, &self.block.tokens.lemma.own_names)
+        cdef int32_t* lemmas = labelled(
+            &self.block.tokens.lemma, self.block.n_tokens, &self.block.tokens.lemma.own_names
+        )
         forget_if_full(self.block.tokens.lemma.names)
         cdef Known* known = self.known_lemmas()
         for token in range(self.block.n_tokens):

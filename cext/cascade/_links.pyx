@@ -84,7 +84,8 @@ cdef class RelationFramer(PairFramer):
         self.table.start()
         for pair in range(self.size):
             label = self.choice.values[pair]
-            verb, argument = self.units.last_chunk[self.head.values[pair]], self.units.last_chunk[self.focus.values[pair]]
+            verb = self.units.last_chunk[self.head.values[pair]]
+            argument = self.units.last_chunk[self.focus.values[pair]]
             if is_blank(self.labels, label) or verb < 0 or argument < 0:
                 continue
             if number_at(self.chosen_types, pair) == ADV:
@@ -162,7 +163,8 @@ cdef Py_ssize_t verb_before(Units units, Py_ssize_t unit) noexcept nogil:
 
 cdef bint is_nominal(Units units, Py_ssize_t unit) noexcept nogil:
     """Whether a unit is a PNP that is attached to something other than a verb."""
-    cdef int32_t anchor = units.block.chunks.anchor.values[units.first_chunk[unit]] if units.first_chunk[unit] >= 0 else -1
+    cdef int32_t chunk = units.first_chunk[unit]
+    cdef int32_t anchor = units.block.chunks.anchor.values[chunk] if chunk >= 0 else -1
     return anchor >= 0 and not units.kind[unit_of_chunk(units, anchor)] & VERBS
 
 
@@ -194,7 +196,8 @@ cdef class FunctionFramer(PairFramer):
         cdef const Chunks* chunks = &self.block.chunks
         cdef Py_ssize_t chunk, governor
         for chunk in range(chunks.start.size):
-            governor = max(chunks.anchor.values[chunk], chunks.modifies.values[chunk] if chunks.modifies.present else -1)
+            governor = chunks.modifies.values[chunk] if chunks.modifies.present else -1
+            governor = max(chunks.anchor.values[chunk], governor)
             if governor >= 0 and self.units.kind[unit_of_chunk(self.units, governor)] & VERBS:
                 self.add_pair(unit_of_chunk(self.units, governor), unit_of_chunk(self.units, chunk))
         return 0

@@ -3,7 +3,9 @@
 cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, Chunks, fill, number_at, resize
-from mbsp.kernels.cascade._classes cimport HELPING_VERB, NEVER_HEAD, NP, OPENING_QUOTE, PARTICIPLE, POSSESSIVE_ENDING, PP, VERB, VP
+from mbsp.kernels.cascade._classes cimport (
+    HELPING_VERB, NEVER_HEAD, NP, OPENING_QUOTE, PARTICIPLE, POSSESSIVE_ENDING, PP, VERB, VP,
+)
 
 
 cdef int32_t head_of(Classes classes, Py_ssize_t chunk) noexcept nogil:

@@ -54,6 +54,7 @@ cdef class WordReader(Step):
         cdef Cells* words = &self.block.tokens.word
         cdef const uint32_t* spelled = <uint32_t*>self.split.spelled.data
         cdef Py_ssize_t number
+        cdef Text word, token
         cdef Part part
         self.multiword.names = &self.multiword.own_names
         forget_if_full(self.multiword.names)
@@ -61,9 +62,10 @@ cdef class WordReader(Step):
         cdef int32_t* joined = fill(self.joined, words.size, 0)
         for number in range(self.split.parts.size):
             part = (<Part*>self.split.parts.data)[number]
-            words.values[part.row] = intern(words.names, Text(spelled + part.word_start, part.word_end - part.word_start))
-            tokens[part.row] = intern(self.multiword.names, Text(chars + part.token_start, part.token_end - part.token_start))
-            joined[part.row] = part.joined
+            word = Text(spelled + part.word_start, part.word_end - part.word_start)
+            token = Text(chars + part.token_start, part.token_end - part.token_start)
+            words.values[part.row], joined[part.row] = intern(words.names, word), part.joined
+            tokens[part.row] = intern(self.multiword.names, token)
         return 0
 
 

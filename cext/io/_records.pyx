@@ -166,7 +166,8 @@ cdef class JsonWriter(RecordWriter):
         return f'"{table}":['
 
     def around(self, member, is_first):
-        key, quote = f'{"{" if is_first else ","}"{member.key}":', '"' * (member.kind in ("text", "typed", "spelled", "word"))
+        key = f'{"{" if is_first else ","}"{member.key}":'
+        quote = '"' * (member.kind in ("text", "typed", "spelled", "word"))
         return key + quote, quote, key + "null" if member.nullable else ""
 
     cdef int write_source(self, const char* key, const Cells* column) except -1 nogil:

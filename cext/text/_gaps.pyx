@@ -293,7 +293,9 @@ cdef class GapSplitter(Splitter):
     cdef bint spaced_tokens
     cdef object kept
 
-    def __init__(self, Decider decider not None, usage, bint spaced_tokens, Expander expander, Splitter by_spaces not None):
+    def __init__(
+        self, Decider decider not None, usage, bint spaced_tokens, Expander expander, Splitter by_spaces not None
+    ):
         if decider.n_outcomes != N_DECISIONS or (expander is not None and expander.decider is None):
             raise ValueError("the tokenizer lacks an instance base")
         self.decider, self.expander, self.by_spaces = decider, expander, by_spaces

@@ -107,13 +107,16 @@ cdef class Expander:
         if length > LONGEST_WORD:
             return
         place.length = lower_word(place.chars + start, length, place.lowered)
-        cdef int n_prefixes = self.affix_keys(place, False, prefixes), n_suffixes = self.affix_keys(place, True, suffixes)
+        cdef int n_prefixes = self.affix_keys(place, False, prefixes)
+        cdef int n_suffixes = self.affix_keys(place, True, suffixes)
         for before in range(n_prefixes):
             for after in range(before == 0, min(n_suffixes, length - before + 1)):
                 rule = value_of(&self.affixes, chain(prefixes[before], suffixes[after] | <uint64_t>1 << 63), 0) - 1
                 while rule >= 0 and place.n_candidates < MOST_CANDIDATES:
                     if (self.rules[rule].stem < 0) == (before + after == length):
-                        place.candidates[place.n_candidates] = Candidate(rule, self.rules[rule].family, before, length - after)
+                        place.candidates[place.n_candidates] = Candidate(
+                            rule, self.rules[rule].family, before, length - after
+                        )
                         place.n_candidates += 1
                     rule = rule + 1 if self.rules[rule].has_twin else -1
 

@@ -62,6 +62,7 @@ cdef class Splitter:
             multiwords = None
             if self.has_multiwords:
                 multiwords = array_of(&out.parts, sizeof(Part)).reshape(-1, 6), array_of(&out.spelled).view(np.uint32)
-            return array_of(&out.starts), array_of(&out.ends), array_of(&out.bounds), certain_sentences(&out), multiwords
+            certain = certain_sentences(&out)
+            return array_of(&out.starts), array_of(&out.ends), array_of(&out.bounds), certain, multiwords
         finally:
             free_split(&out)

@@ -171,7 +171,6 @@ def _add_syntax(example: Example, rows: list[list[str]], heads: list[int]) -> No
     example.links = {
         "relation": dependencies.relations(tree),
         "attachment": dependencies.attachments(tree),
-        "link": clause_links(tree),
         "function": dependencies.functions(tree),
         "link": clause_links(tree),
         "dependency": [

@@ -16,8 +16,8 @@ from mbsp.lang.profile import Profile
 from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.pipeline import Pipeline, load
 from mbsp.stages import STAGES
-from mbsp.stages.pairs import PairStage
 from mbsp.stages.names import NameKeeper
+from mbsp.stages.pairs import PairStage
 from mbsp.stages.triples import TripleFinder
 from mbsp.training.settings import StageSettings
 from mbsp.training.treebank.language import has_penn_english, profile_of

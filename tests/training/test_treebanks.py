@@ -181,7 +181,22 @@ def test_a_treebank_without_spacing_still_cuts_off_punctuation(tmp_path):
 @pytest.mark.parametrize("seed", range(8))
 def test_streams_and_batches_split_as_a_whole_text_does(model, seed):
     chance = random.Random(seed)
-    pieces = [*NOUNS, "Le", "du", "DU", "l'", ".", ". ", ". Le ", *" " * 12, "\n", "\r\n", "é", "e\u0301", "猫"]
+    pieces = [
+        *NOUNS,
+        "Le",
+        "du",
+        "DU",
+        "l'",
+        ".",
+        ". ",
+        ". Le ",
+        *" " * 12,
+        "\n",
+        "\r\n",
+        "é",
+        "e\u0301",
+        "猫",
+    ]
     pieces += ["(", "»", "12", "😀", "a@b.fr", "http://x.fr/a", "\u00ad", "\0"] + ["\n\n"] * (seed % 2)
     text = "".join(chance.choices(pieces, k=4000))
 
@@ -196,7 +211,9 @@ def test_streams_and_batches_split_as_a_whole_text_does(model, seed):
     assert len(parts) > 1
     assert [row for shift, batch in parts for row in rows(batch, shift)] == whole
     assert rows(tokenize_many([text, text], splitter=model.splitter)[0]) == whole * 2
-    assert [(token.start, token.end, token.text) for token in model(text).tokens] == [row[:3] for row in whole]
+    assert [(token.start, token.end, token.text) for token in model(text).tokens] == [
+        row[:3] for row in whole
+    ]
     kept = "".join(text[start:end] for start, end, _, joined, _ in whole if not joined)
     assert [c for c in kept if c.isalnum()] == [c for c in text if c.isalnum()]
 
@@ -217,7 +234,9 @@ def test_raw_scores_agree_with_udeval(model, tmp_path):
         assert ours[f"{key}_f1"] == pytest.approx(100 * theirs[name].f1, abs=0.006)
     assert ours["word_f1"] < 100
     checked = [sys.executable, "-c", "from udtools.cli import main; raise SystemExit(main())"]
-    assert subprocess.run([*checked, "--lang", "fr", "--level", "1", found], capture_output=True).returncode == 0
+    assert (
+        subprocess.run([*checked, "--lang", "fr", "--level", "1", found], capture_output=True).returncode == 0
+    )
 
 
 def test_raw_scores_need_a_treebank(model):

@@ -17,8 +17,8 @@ from mbsp.training.evaluation.scores import Scores, percent
 Span = tuple[int, int]
 
 UNIVERSAL_FEATURES = frozenset(
-    """Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood NumType Number Person Polarity Polite
-    Poss PronType Reflex Tense VerbForm Voice""".split()
+    """Abbr Animacy Aspect Case Definite Degree Evident Foreign Gender Mood NumType Number Person Polarity
+    Polite Poss PronType Reflex Tense VerbForm Voice""".split()
 )
 
 
@@ -31,17 +31,19 @@ class Word(NamedTuple):
 
 
 def raw_text(corpus: Corpus) -> str:
-    """The sentences run together, with a blank line only where the treebank starts a paragraph or a document."""
+    """The sentences run together, with a blank line only where a paragraph or a document starts."""
     return "".join(token.text + token.after for tokens in corpus.tokens for token in tokens)
 
 
 def universal_features(features: str) -> str:
     """Without the features that only some languages define."""
-    return "|".join(sorted(item for item in features.split("|") if item.partition("=")[0] in UNIVERSAL_FEATURES))
+    return "|".join(
+        sorted(item for item in features.split("|") if item.partition("=")[0] in UNIVERSAL_FEATURES)
+    )
 
 
 def raw_scores(gold: Corpus, pipeline: Pipeline) -> Scores:
-    """F1 for tokens, sentences and words; and for each label, where a word counts if it is found and has that right."""
+    """F1 for tokens, sentences, words, and the words that also have each label right."""
     if not all(gold.tokens):
         raise InputError("only CoNLL-U says how its text was written. Score other corpora without --raw.")
     batch = pipeline.run(tokenize(raw_text(gold), splitter=pipeline.splitter))
@@ -49,7 +51,9 @@ def raw_scores(gold: Corpus, pipeline: Pipeline) -> Scores:
     pairs, total = list(_aligned(wanted, found)), len(wanted) + len(found)
     scores = {
         "token_f1": _f1({word.token for word in wanted}, {word.token for word in found}),
-        "sentence_f1": _f1(_sentences(wanted, gold.sentence_bounds), _sentences(found, batch.sentence_bounds)),
+        "sentence_f1": _f1(
+            _sentences(wanted, gold.sentence_bounds), _sentences(found, batch.sentence_bounds)
+        ),
         "word_f1": percent(2 * len(pairs), total),
     }
     labels = batch.tokens.labels | ({"pos": universal_tags(batch)} if "tag" in batch.tokens.labels else {})
@@ -58,7 +62,9 @@ def raw_scores(gold: Corpus, pipeline: Pipeline) -> Scores:
     for name, layer in (("upos", "pos"), ("xpos", "xpos"), ("features", "morph"), ("lemma", "lemma")):
         if layer in gold.labels and layer in labels:
             columns = gold.labels[layer], labels[layer]
-            right, given = ((c.renamed(universal_features) if layer == "morph" else c).tolist() for c in columns)
+            right, given = (
+                (c.renamed(universal_features) if layer == "morph" else c).tolist() for c in columns
+            )
             # Any lemma will do where the treebank has none.
             count = sum(right[i] == given[j] or (layer == "lemma" and right[i] in "_") for i, j in pairs)
             scores[f"{name}_f1"] = percent(2 * count, total)
@@ -105,7 +111,9 @@ def _aligned(wanted: Sequence[Word], found: Sequence[Word]) -> Iterator[tuple[in
             inside = nearest >= 0 and word.token[1] <= stretches[nearest][1]
             groups[stretches[nearest] if inside else word.token][side].append(row)
     for rows, others in groups.values():
-        for i, j in _common_subsequence([wanted[row].text for row in rows], [found[row].text for row in others]):
+        for i, j in _common_subsequence(
+            [wanted[row].text for row in rows], [found[row].text for row in others]
+        ):
             yield rows[i], others[j]
 
 

@@ -80,7 +80,9 @@ def train_multiwords(corpus: Corpus, settings: LabelerSettings) -> dict[str, Any
 
     def instances(places: Places) -> Ints:
         text = texts.chars, texts.offsets[:-1], texts.offsets[1:]
-        parts = (expander.instances(*text, bounds[:-1][own], bounds[1:][own], places) for expander, own in held_out)
+        parts = (
+            expander.instances(*text, bounds[:-1][own], bounds[1:][own], places) for expander, own in held_out
+        )
         return np.concatenate(list(parts), axis=1)
 
     tokens, candidates = instances([])
@@ -88,7 +90,9 @@ def train_multiwords(corpus: Corpus, settings: LabelerSettings) -> dict[str, Any
     if not right.any():
         return None
     folds = np.repeat(sentence_folds, np.diff(bounds))[tokens]
-    decisions = train_decisions(settings, lambda places: instances(places)[2:], right.astype(np.int32), 2, folds)
+    decisions = train_decisions(
+        settings, lambda places: instances(places)[2:], right.astype(np.int32), 2, folds
+    )
     return state | {"usage": lexicon.table(word_folds >= 0).state(), "decisions": decisions.state()}
 
 
@@ -103,7 +107,9 @@ class Lexicon:
         """From these words of the corpus."""
         keys, values = [], []
         for column, classes in self.parts:
-            pairs, counts = np.unique(column.codes[among].astype(np.int64) << 32 | classes[among], return_counts=True)
+            pairs, counts = np.unique(
+                column.codes[among].astype(np.int64) << 32 | classes[among], return_counts=True
+            )
             pairs = pairs[np.argsort(-counts, kind="stable")]
             keys.append(column.names.hashes[pairs >> 32])
             values.append(pairs.astype(np.int32))
