@@ -16,7 +16,7 @@ from typing import Any, Generic, TypeVar
 import click
 
 MBSP = [sys.executable, "-m", "mbsp"]
-# Where each corpus is published. docs/benchmarks.md credits the people who labelled it.
+# Where each corpus is published. docs/figures/index.md credits the people who labelled it.
 SOURCES = {
     "20newsgroups": "github.com/YunomiXavia/20news-bydate",
     "carb": "github.com/dair-iitd/CaRB",
@@ -95,7 +95,7 @@ def timed(work: Callable[..., Result], *arguments: object, repeats: int = 1) -> 
 def timed_command(*command: object) -> Timing[str]:
     """Run a program. The result is what it printed."""
     if not shutil.which(str(command[0])):
-        sys.exit(f"This benchmark needs the program {command[0]}. See docs/benchmarks.md.")
+        sys.exit(f"This benchmark needs the program {command[0]}. See docs/figures/index.md.")
     launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
     done = subprocess.run(launch, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
@@ -111,7 +111,7 @@ def corpus_file(data: Path, corpus: str, name: str) -> Path:
         source = f" It is published at {SOURCES[corpus]}." if corpus in SOURCES else ""
         sys.exit(
             f"This benchmark needs the corpus {corpus}, but there is no {path}.{source} "
-            "Name the folder of corpora with --data; docs/benchmarks.md describes its files."
+            "Name the folder of corpora with --data; docs/figures/index.md describes its files."
         )
     return path
 

@@ -9,11 +9,6 @@ from mbsp.cli import main
 
 
 @pytest.fixture(autouse=True, scope="session")
-def no_lessons_of_the_user(tmp_path_factory):
-    os.environ["MBSP_HOME"] = str(tmp_path_factory.mktemp("home"))
-
-
-@pytest.fixture(autouse=True, scope="session")
 def children_hear_ctrl_c():
     """A shell's background job ignores it, and would pass that on."""
     signal.signal(signal.SIGINT, signal.default_int_handler)

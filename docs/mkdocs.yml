@@ -1,0 +1,39 @@
+site_name: mbsp
+docs_dir: .
+site_dir: ../site
+strict: true
+hooks: [hooks.py]
+exclude_docs: |
+  examples/
+  hooks.py
+  mkdocs.yml
+theme:
+  name: material
+  font: false
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+markdown_extensions: [mkdocs-click, pymdownx.superfences, tables]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [..]
+          options: {show_root_heading: true, show_source: false, heading_level: 3, docstring_style: null}
+nav:
+  - index.md
+  - quickstart.md
+  - Mine text: [facts.md, names.md, search.md, documents.md, corpora.md, extraction.md, ask.md, ontology.md, compress.md]
+  - Parse: [parsing.md, formats.md, tokenizer.md, semantics.md, ecosystem.md, server.md]
+  - Correct and train: [explaining.md, correcting.md, training.md, languages.md, distilling.md, evaluation.md, optimize.md]
+  - Classify: [timbl.md, classifier.md]
+  - Coming from: [from-spacy.md, from-timbl.md, from-mbsp.md]
+  - cascade.md
+  - Reference: [reference/commands.md, reference/api.md, limits.md, models/english.md, models/classic.md, CHANGELOG.md]
+  - Figures:
+      - figures/index.md
+      - figures/speed.md
+  - developing.md
