@@ -23,6 +23,14 @@ cdef enum:
     PLACE_BITS = 20
 
 
+cdef struct Reach:  # the instances that speak for other sentences, in the order of one feature's values
+    Py_ssize_t size
+    const int32_t* bounds
+    const int32_t* instances
+    const int32_t* values
+    const int32_t* needed
+
+
 cdef uint64_t sentence_key(Block block, Py_ssize_t sentence) noexcept nogil:
     cdef uint64_t key = 0
     cdef Py_ssize_t token
@@ -85,12 +93,7 @@ cdef class RecallOverlay(Overlay):
     cdef const int32_t* after
     cdef const int32_t* words
     cdef const uint8_t* capitals
-    # Of each one that reaches other sentences:
-    cdef const int32_t* reaching
-    cdef const int32_t* values
-    cdef const int32_t* needed
-    cdef const int32_t* by_key[2]
-    cdef const int32_t* key_bounds[2]
+    cdef Reach reaches[2]  # one for each key
 
     cdef PerfectHash sentences
     cdef Reader* readers
@@ -112,7 +115,7 @@ cdef class RecallOverlay(Overlay):
         cdef Block block = framer.block
         cdef int number
         Overlay.__init__(self, framer)
-        likeness, taught, reach = recall.likeness, recall.taught, recall.reach
+        likeness, taught = recall.likeness, recall.taught
         self.n_taught, self.sentences = len(taught.classes), block.hash_table(recall.sentences)
         self.places = <int64_t*>block.keep(taught.places, np.int64, self.n_taught)
         self.by_place, self.classes = ints(block, taught.by_place), ints(block, taught.classes)
@@ -121,14 +124,12 @@ cdef class RecallOverlay(Overlay):
             self.before, self.after = ints(block, recall.names.before), ints(block, recall.names.after)
             self.settled = block.column("tokens ints settled")
             self.capitals = <uint8_t*>block.keep(recall.names.capitals, np.bool_, self.n_taught)
-        self.reaching, self.values = ints(block, reach.instances), ints(block, reach.values)
-        self.needed = ints(block, reach.needed)
-        self.n_features, self.n_words, self.n_keys = len(likeness.features), len(likeness.words), likeness.n_keys
+        self.n_features, self.n_words, self.n_keys = len(likeness.features), len(likeness.words), len(recall.reaches)
         if self.n_features >= MOST_FEATURES or self.n_keys > 2:
             raise ValueError("a likeness has too many features")
-        for number in range(self.n_keys):
-            self.by_key[number] = ints(block, reach.by_key[number])
-            self.key_bounds[number] = ints(block, reach.key_bounds[number])
+        for number, reach in enumerate(recall.reaches):
+            self.reaches[number] = Reach(len(reach.instances), ints(block, reach.bounds), ints(block, reach.instances),
+                                         ints(block, reach.values), ints(block, reach.needed))
         self.readers = <Reader*>block.zeros(self.n_features, sizeof(Reader))
         for number, feature in enumerate(likeness.features):
             framer.make_reader(feature, {feature.source: recall.values}, &self.readers[number])
@@ -212,46 +213,51 @@ cdef class RecallOverlay(Overlay):
     cdef int32_t nearest(self, int32_t row) except -2 nogil:
         """The reaching instance that is likest this one, and of equals the latest; -1 if none is like it."""
         cdef int32_t query[MOST_FEATURES]
-        cdef int32_t best = -1, key, stop, place, candidate
-        cdef float most = 0, evidence
-        cdef bint has_query = False
-        cdef int number, feature
+        cdef float worth[MOST_FEATURES]
+        cdef float evidence[MOST_COMPARED]
+        cdef const Reach* reach
+        cdef int32_t best = -1, key, start, stop, place
+        cdef float most = 0, all_shared = -1
+        cdef int number
         for number in range(self.n_keys):
-            key = self.keys.values[number * self.framer.size + row]
-            stop = self.key_bounds[number][key + 1]
-            for place in range(max(self.key_bounds[number][key], stop - MOST_COMPARED), stop):
-                for feature in range(0 if has_query else self.n_features):
-                    gather(&self.readers[feature], &row, 1, &query[feature])
-                has_query, candidate = True, self.by_key[number][place]
-                evidence = self.evidence_for(candidate, query)
-                if evidence > most or (evidence == most and candidate > best):
-                    if self.is_like(candidate, query, evidence, row):
-                        most, best = evidence, candidate
-        return self.reaching[best] if best >= 0 else -1
+            reach, key = &self.reaches[number], self.keys.values[number * self.framer.size + row]
+            start, stop = max(reach.bounds[key], reach.bounds[key + 1] - MOST_COMPARED), reach.bounds[key + 1]
+            if start < stop and all_shared < 0:
+                all_shared = self.read_query(row, query, worth)
+                # Even the commonest words count if all are shared, and a name may need no more than itself.
+                most = min(all_shared, self.enough) if self.names is None else 0
+            weigh(reach, start, stop - start, self.n_features, query, worth, evidence)
+            for place in range(start, stop):
+                if evidence[place - start] > most or (evidence[place - start] == most and reach.instances[place] > best):
+                    if self.is_like(reach, place, query, evidence[place - start], row):
+                        most, best = evidence[place - start], reach.instances[place]
+        return best
 
-    cdef inline float evidence_for(self, int32_t candidate, const int32_t* query) noexcept nogil:
-        cdef const int32_t* values = self.values + <Py_ssize_t>candidate * self.n_features
-        cdef float evidence = 0
+    cdef float read_query(self, int32_t row, int32_t* query, float* worth) noexcept nogil:
+        """Write an instance's values and what sharing each is worth, and return the sum of that."""
+        cdef float total = 0
         cdef int feature
         for feature in range(self.n_features):
-            if values[feature] == query[feature]:
-                evidence += self.weights[feature] * (self.rarity[query[feature]] if feature < self.n_words else 1)
-        return evidence
+            gather(&self.readers[feature], &row, 1, &query[feature])
+            worth[feature] = self.weights[feature] * (self.rarity[query[feature]] if feature < self.n_words else 1)
+            total += worth[feature]
+        return total
 
-    cdef bint is_like(self, int32_t candidate, const int32_t* query, float evidence, int32_t row) except -1 nogil:
-        cdef const int32_t* values = self.values + <Py_ssize_t>candidate * self.n_features
-        cdef int32_t different = 0, taught = self.reaching[candidate]
+    cdef bint is_like(
+        self, const Reach* reach, int32_t place, const int32_t* query, float evidence, int32_t row
+    ) except -1 nogil:
+        cdef int32_t different = 0, taught = reach.instances[place]
         cdef int feature
         for feature in range(self.n_features):
-            different |= (values[feature] != query[feature]) << feature
-        if different & self.needed[candidate]:
+            different |= (reach.values[feature * reach.size + place] != query[feature]) << feature
+        if different & reach.needed[place]:
             return False
         if self.names is not None:
             if not self.has_whole_name(taught, row):
                 return False
             if self.names.reader.labels[self.classes[taught]].type >= 0 and self.before[taught] + self.after[taught]:
                 return True  # Several words of a name are evidence enough.
-        return evidence >= self.enough or not different  # Even the commonest words count if all are shared.
+        return evidence >= self.enough or not different
 
     cdef bint has_whole_name(self, int32_t taught, int32_t row) except -1 nogil:
         """Whether all the words of the name that a taught word is part of stand around this row."""
@@ -274,6 +280,23 @@ cdef class RecallOverlay(Overlay):
         with nogil:
             self.find()
         return self.found()
+
+
+cdef void weigh(
+    const Reach* reach, int32_t start, int32_t n, int n_features, const int32_t* query, const float* worth,
+    float* evidence,
+) noexcept nogil:
+    """The worth of what each of `n` instances shares with a query. The inner loop becomes vector code."""
+    cdef const int32_t* values
+    cdef int32_t place, value
+    cdef float gain
+    cdef int feature
+    for place in range(n):
+        evidence[place] = 0
+    for feature in range(n_features if n else 0):
+        values, value, gain = reach.values + feature * reach.size + start, query[feature], worth[feature]
+        for place in range(n):
+            evidence[place] += gain if values[place] == value else <float>0
 
 
 cdef const int32_t* ints(Block block, array) except NULL:

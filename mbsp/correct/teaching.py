@@ -38,7 +38,7 @@ class Teacher:
     @property
     def lessons(self) -> list[Example]:
         """Oldest first."""
-        return read_lessons(self.path) if self.path.exists() else []
+        return list(read_lessons(self.path)) if self.path.exists() else []
 
     @property
     def model(self) -> Pipeline:

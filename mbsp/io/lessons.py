@@ -1,12 +1,14 @@
 """The file of a user's corrected sentences: one JSON object a line."""
 
 import json
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import Any
 
 from mbsp.data.corpus import Example, Link
 from mbsp.errors import InputError
-from mbsp.io.files import FilePath, atomic_write, read_text
+from mbsp.io.files import FilePath, atomic_write, read_lines
 
 LABEL_LAYERS = ("tag", "lemma", "chunk", "entity")
 LINK_LAYERS = ("relation", "attachment", "function")
@@ -17,19 +19,18 @@ _KEYS = {"words", *LABEL_LAYERS, *LINK_LAYERS}
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
 
-def read_lessons(path: FilePath) -> list[Example]:
-    """The lessons in a file. Each one's source is "lesson N", counting from 1."""
-    lessons: list[Example] = []
-    for number, line in enumerate(read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        if line.strip():
-            try:
-                lessons.append(_lesson(json.loads(line), len(lessons) + 1))
-            except _MALFORMED as error:
-                raise InputError(
-                    f"{path}:{number}: this is not a lesson as `mbsp teach` writes them ({error})."
-                ) from None
-            check_count(len(lessons))
-    return lessons
+def read_lessons(path: FilePath) -> Iterator[Example]:
+    """Yield the lessons in a file. Each one's source is "lesson N", counting from 1."""
+    lines = ((number, line) for number, line in enumerate(read_lines(path), 1) if line.strip())
+    for count, (number, line) in enumerate(lines, 1):
+        check_count(count)
+        try:
+            lesson = _lesson(json.loads(line), count)
+        except _MALFORMED as error:
+            raise InputError(
+                f"{path}:{number}: this is not a lesson as `mbsp teach` writes them ({error})."
+            ) from None
+        yield lesson
 
 
 def lessons_of(records: Iterable[Any]) -> list[Example]:
@@ -60,20 +61,29 @@ def write_lessons(path: FilePath, lessons: Iterable[Example]) -> None:
 
 
 def _lesson(record: Any, number: int) -> Example:
-    words = record["words"]
+    size = len(record["words"])
     if unknown := record.keys() - _KEYS:
         raise ValueError(f"it has the key {min(unknown)!r}")
-    size = len(words)
-    if not (0 < size <= MOST_WORDS and all(words)):
+    if not (0 < size <= MOST_WORDS and all(record["words"])):
         raise ValueError(f"it must have 1 to {MOST_WORDS:,} words, none of them empty")
-    labels = {layer: record[layer] for layer in LABEL_LAYERS if layer in record}
-    for layer, values in (("words", words), *labels.items()):
-        if not isinstance(values, list) or len(values) != size or set(map(type, values)) != {str}:
-            raise ValueError(f"{layer!r} must hold a string for each word")
-    links = {layer: list(map(Link._make, record[layer])) for layer in LINK_LAYERS if layer in record}
-    for found in links.values():
-        for head, dependent, kind in found:
-            is_typed = type(head) is type(dependent) is int and type(kind) is str
-            if not (is_typed and 0 <= head < size and 0 <= dependent < size):
-                raise ValueError(f"the link {[head, dependent, kind]} does not join two of its words")
-    return Example(words, labels, links, f"lesson {number}")
+    labels = {layer: _strings(record, layer, size) for layer in LABEL_LAYERS if layer in record}
+    links = {layer: _links(record[layer], size) for layer in LINK_LAYERS if layer in record}
+    return Example(_strings(record, "words", size), labels, links, f"lesson {number}")
+
+
+def _strings(record: Any, key: str, size: int) -> list[str]:
+    """Each distinct string is kept once, which halves the memory of a large file."""
+    if isinstance(record[key], list) and len(record[key]) == size:
+        try:
+            return list(map(sys.intern, record[key]))
+        except TypeError:
+            pass
+    raise ValueError(f"{key!r} must hold a string for each word")
+
+
+def _links(found: Any, size: int) -> list[Link]:
+    for head, dependent, kind in found:
+        is_typed = type(head) is type(dependent) is int and type(kind) is str
+        if not (is_typed and 0 <= head < size and 0 <= dependent < size):
+            raise ValueError(f"the link {[head, dependent, kind]} does not join two of its words")
+    return list(starmap(Link, found))

@@ -134,9 +134,8 @@ class LearnedStage(CompiledStage):
         return self.holding(batch, frame, guesses).decisions()
 
     def apply(self, batch: Batch, frame: Frame, guesses: Guesses) -> None:
-        framer = self.holding(batch, frame, guesses)
-        framer.write()
-        snapshot_of(framer.block).batch(batch)
+        """Decide, and write the labels into the batch."""
+        write_back(self.holding(batch, frame, guesses), batch)
 
     def holding(self, batch: Batch, frame: Frame, guesses: Guesses) -> Framer:
         """A framer with these instances, which works on the arrays of these guesses."""
@@ -192,6 +191,12 @@ class LearnedStage(CompiledStage):
                 raise ValueError("an overlay does not keep its stage's labels")
             stage = replace(stage, overlays=(*stage.overlays, overlay))
         return stage
+
+
+def write_back(framer: Framer, batch: Batch) -> None:
+    """Put a framer's decisions into the batch that its block was made from."""
+    framer.write()
+    snapshot_of(framer.block).batch(batch)
 
 
 def framed(

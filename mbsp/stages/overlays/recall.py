@@ -60,13 +60,12 @@ class Taught(NamedTuple):
 
 
 class Reach(NamedTuple):
-    """The instances that speak for other sentences too."""
+    """The instances that speak for other sentences too, in the order of their values for one feature."""
 
+    bounds: Ints  # where those with each value start
     instances: Ints
-    values: Ints  # (instances, features)
+    values: Ints  # (features, instances)
     needed: Ints  # Bit f is set if feature f must be shared.
-    by_key: Sequence[Ints]  # for each key, their numbers in the order of its values
-    key_bounds: Sequence[Ints]  # and where those with each value start
 
 
 class Names(NamedTuple):
@@ -104,7 +103,7 @@ class Recall(Overlay):
     likeness: Likeness
     values: Values
     taught: Taught
-    reach: Reach
+    reaches: Sequence[Reach]  # one for each key
     names: Names | None = None  # for the entity tagger
     links: TaughtLinks | None = None
 
@@ -128,7 +127,7 @@ class Recall(Overlay):
             return []
         words = self.likeness.features[: len(self.likeness.words)]
         here = [value_at(frame, feature, row) for feature in words]
-        stored = self.reach.values[self.reach.instances == instance, : len(words)]
+        stored = self.reaches[0].values.T[self.reaches[0].instances == instance, : len(words)]
         there = [self.values.names[value] for value in stored[0]] if len(stored) else here
         features = tuple(map(Match, (feature.text for feature in words), there, here))
         weights, label = self.likeness.weights[: len(words)], self.labels[self.taught.classes[instance]]

@@ -1,5 +1,6 @@
 """Lay corrected sentences over the stages of a cascade."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,11 +22,11 @@ from mbsp.learn.labeling.features import Frame, respell, sequence_of
 from mbsp.learn.labeling.training import classes_of
 from mbsp.learn.labeling.vocabulary import RESERVED, Vocabulary, learn_values
 from mbsp.stages.compiled import block_of
-from mbsp.stages.learned import LearnedStage
+from mbsp.stages.learned import LearnedStage, write_back
 from mbsp.stages.lemmatizer import Lemmatizer
 from mbsp.stages.overlays.recall import Likeness, Names, Reach, Recall, Taught, TaughtLinks, Values
 from mbsp.stages.pairs import PairStage
-from mbsp.stages.tokens import token_columns
+from mbsp.stages.tokens import token_columns, with_prefix
 
 SHAKY = np.log(0.6)  # A taught label that was less likely than this counts as a correction.
 COMMON = np.log(100_000)  # The surprise of a word that a text has once in 100,000.
@@ -42,6 +43,8 @@ PAIRS = Likeness(
     n_keys=2,
     required=("side", "path", "symbol", "head:symbol", "guess"),
 )
+# A part of a span holds only beside the word that it was joined to.
+JOINED = {"form.lower[-1]": ("I-", "E-"), "form.lower[1]": ("B-", "I-")}
 NO_SENTENCES = HashTable.of(np.zeros(0, dtype=np.uint64), np.zeros(0, dtype=np.int32))
 
 
@@ -69,10 +72,20 @@ def merged(lessons: Iterable[Example]) -> list[Example]:
     return list(by_words.values())
 
 
+def _gathered(lessons: Iterable[Example]) -> Corpus:
+    was_collecting = gc.isenabled()
+    gc.disable()  # It would search the lessons' many lists again and again, and they have no cycles.
+    try:
+        return replace(Corpus.of(merged(lessons)), tokens=[])
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 def taught(stages: Sequence[Any], profile: Profile, lessons: Iterable[Example], origin: str) -> Iterator[Any]:
     """Each stage learns what it still gets wrong once the stages before it have learned their part."""
     stages = [replace(stage, lessons=None) if getattr(stage, "lessons", None) else stage for stage in stages]
-    corpus = Corpus.of(merged(lessons))
+    corpus = _gathered(lessons)
     layers = corpus.annotated.keys() & {*LABEL_LAYERS, *LINK_LAYERS}
     pupils = [s for s in stages if isinstance(s, LearnedStage | Lemmatizer) and s.layer in layers]
     classroom, available = Classroom(corpus, profile, general_words(stages), origin), {"word"}
@@ -104,7 +117,7 @@ class Classroom:
         self.batch = replace(corpus.batch(), profile=profile)
         keys = sentence_keys(block_of(self.batch))
         self.sentences = HashTable.of(keys, np.arange(len(keys)))
-        self.words_alone = replace(corpus, labels={}, links={}, tokens=[])
+        self.words_alone = replace(corpus, labels={}, links={})
 
     def teach(self, stage: LearnedStage | Lemmatizer, *, then_run: bool) -> LearnedStage | Lemmatizer:
         """The stage with its lessons. On request, it then labels their sentences for the later stages."""
@@ -117,6 +130,7 @@ class Classroom:
         links = self._links(stage) if isinstance(stage, PairStage) else None
         frame = stage.linked_instances(self.batch, links)
         guesses = stage.guess(self.batch, frame)
+        frame = replace(frame, context=None)  # which holds a second copy of the scores
         labels, classes = classes_of(*stage.answers(self.batch, frame, self.corpus), guesses.labels)
         guesses.widen(labels)
         framer = stage.holding(self.batch, frame, guesses)
@@ -127,7 +141,7 @@ class Classroom:
         recall = replace(_held_back(recall, framer, corrected), links=links)
         if then_run:
             recall.revise(framer, frame, None)
-            stage.apply(self.batch, frame, guesses)
+            write_back(framer, self.batch)
         return replace(stage, lessons=recall)
 
     def _lemma_lessons(self, stage: Lemmatizer) -> Recall:
@@ -155,9 +169,9 @@ class Classroom:
         by_place = np.argsort(places, kind="stable").astype(np.int32)
         known = Taught(answers.codes, frame.sentences(), places[by_place], by_place)
         values = self._values(frame, likeness)
-        reach = _reach(framer, likeness, values, answers, corrected)
+        reaches = _reaches(framer, likeness, values, answers, corrected)
         return Recall(
-            answers.names, self.origin, self.words_alone, self.sentences, likeness, values, known, reach
+            answers.names, self.origin, self.words_alone, self.sentences, likeness, values, known, reaches
         )
 
     def _values(self, frame: Frame, likeness: Likeness) -> Values:
@@ -193,25 +207,23 @@ def _extents(joined: NDArray[np.bool_]) -> Ints:
     return np.array([tokens - bounds[runs], bounds[runs + 1] - 1 - tokens], dtype=np.int32)
 
 
-def _reach(
+def _reaches(
     framer: Framer, likeness: Likeness, values: Values, answers: Column, chosen: NDArray[np.bool_]
-) -> Reach:
+) -> list[Reach]:
     features, rows = likeness.features, np.flatnonzero(chosen & (answers.codes >= 0)).astype(np.int32)
     matrix = values_of(framer, features, {feature.source: values for feature in features}, {}, rows)
-    needed = np.full(
-        len(rows), (1 << len(features)) - (1 << len(features) - len(likeness.required)), np.int32
-    )
-    for number, feature in enumerate(features if likeness is TOKENS else ()):
-        # A part of a span holds only beside the word that it was joined to.
-        if joined := feature.column == "form" and {-1: ("I-", "E-"), 1: ("B-", "I-")}.get(feature.offset):
-            needed[np.array([name.startswith(joined) for name in answers.names])[answers.codes[rows]]] |= (
-                1 << number
-            )
-    keys = matrix[: likeness.n_keys]
-    by_key = [np.argsort(key, kind="stable").astype(np.int32) for key in keys]
-    counts = (np.bincount(key + 1, minlength=len(values.names) + 1) for key in keys)
-    bounds = [np.cumsum(count, dtype=np.int32) for count in counts]
-    return Reach(rows, np.ascontiguousarray(matrix.T), needed, by_key, bounds)
+    needed = np.zeros(len(rows), dtype=np.int32)
+    for number, feature in enumerate(features):
+        if feature.text in likeness.required:
+            needed |= 1 << number
+        elif likeness is TOKENS and feature.text in JOINED:
+            needed[with_prefix(answers.take(rows), JOINED[feature.text])] |= 1 << number
+    reaches = []
+    for keys in matrix[: likeness.n_keys]:
+        order = np.argsort(keys, kind="stable")
+        bounds = np.cumsum(np.bincount(keys + 1, minlength=len(values.names) + 1), dtype=np.int32)
+        reaches.append(Reach(bounds, rows[order], matrix.take(order, axis=1), needed[order]))
+    return reaches
 
 
 def _held_back(recall: Recall, framer: Framer, corrected: NDArray[np.bool_]) -> Recall:
@@ -223,4 +235,4 @@ def _held_back(recall: Recall, framer: Framer, corrected: NDArray[np.bool_]) -> 
     chosen = corrected.copy()
     chosen[rows[classes[entries[owners] + rows - starts[owners]] != classes[rows]]] = True
     answers = Column(classes, recall.labels)
-    return replace(recall, reach=_reach(framer, recall.likeness, recall.values, answers, chosen))
+    return replace(recall, reaches=_reaches(framer, recall.likeness, recall.values, answers, chosen))
