@@ -176,20 +176,23 @@ class Pipeline:
             [stage.fast() if isinstance(stage, CompiledStage) else stage for stage in self.stages]
         )
 
-    def taught(self, lessons: Iterable[Example], origin: str = "lessons") -> "Pipeline":
-        """A pipeline that follows these corrected sentences, in place of any that it followed before.
+    def taught(
+        self, lessons: Iterable[Example], origin: str = "lessons", *, keep: bool = False
+    ) -> "Pipeline":
+        """A pipeline that follows these corrected sentences. `origin` is what reports call them.
 
-        `origin` is what reports call them, such as their file's name.
+        They take the place of any that it followed before or, with `keep`, go on top of those.
         """
-        from mbsp.stages.overlays.taught import taught
+        from mbsp.stages.overlays.taught import taught, untaught
 
-        return self._of(list(taught(self.stages, self.profile, lessons, origin)))
+        stages = self.stages if keep else untaught(self.stages)
+        return self._of(list(taught(stages, self.profile, lessons, origin)))
 
     @property
     def lessons(self) -> tuple[str, ...]:
         """Where the lessons in force came from. It is empty for a model as it was trained."""
-        found = (getattr(stage, "lessons", None) for stage in self.active)
-        return tuple(dict.fromkeys(recall.origin for recall in found if recall))
+        found = (recall for stage in self.active for recall in getattr(stage, "lessons", ()))
+        return tuple(dict.fromkeys(recall.origin for recall in found))
 
     def run(self, batch: Batch) -> Batch:
         """Fill in a batch of tokens, and return it."""

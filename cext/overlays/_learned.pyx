@@ -20,10 +20,10 @@ cdef class LearnedStep(Step):
     cdef PyObject** pointers
     cdef Py_ssize_t n_overlays
 
-    def __init__(self, Block block not None, make_framer, labeler, overlays, Chooser chooser=None):
+    def __init__(self, Block block not None, make_framer, labeler, overlays, Chooser chooser not None):
         cdef Overlay kernel
         Step.__init__(self, block)
-        self.chooser, self.overlays = chooser or Chooser(), []
+        self.chooser, self.overlays = chooser, []
         self.first = self.last = labelling(make_framer(block), labeler.labels)
         self.passes = Passes(self.first, labeler)
         self.pointers = <PyObject**>block.zeros(len(overlays), sizeof(PyObject*))

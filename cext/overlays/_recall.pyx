@@ -334,6 +334,7 @@ cdef int compare_pairs(const void* one, const void* other) noexcept nogil:
 
 @cython.final
 cdef class LinkChooser(Chooser):
+    cdef Chooser earlier
     cdef PerfectHash sentences
     cdef const int32_t* bounds
     cdef const int32_t* heads
@@ -341,14 +342,15 @@ cdef class LinkChooser(Chooser):
     cdef bint by_head  # whether the instances are in the order of their heads, and not of their focuses
     cdef Buffer* pairs  # each as one number that sorts in that order
 
-    def __init__(self, Block block not None, links):
+    def __init__(self, Block block not None, links, Chooser earlier not None):
+        self.earlier = earlier
         self.sentences, self.bounds = block.hash_table(links.sentences), ints(block, links.bounds)
         self.heads, self.dependents = ints(block, links.heads), ints(block, links.dependents)
         self.by_head, self.pairs = links.by_head, block.buffer()
 
     cdef int choose(self, Framer framer) except -1 nogil:
         """Also ask about each taught link, however far it reaches, if it joins two chunks."""
-        framer.choose()
+        self.earlier.choose(framer)
         self.pairs.size = 0
         self.add_taught(<PairFramer>framer)
         return self.merge(<PairFramer>framer) if self.pairs.size else 0

@@ -1,7 +1,7 @@
 """What the stages that consult a labeler have in common."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -17,6 +17,7 @@ from mbsp.kernels.cascade._framing import Framer
 from mbsp.kernels.cascade._plan import snapshot_of
 from mbsp.kernels.cascade._votes import MOST_CLASSES
 from mbsp.kernels.overlays._learned import LearnedStep
+from mbsp.kernels.overlays._overlay import Chooser
 from mbsp.learn.labeling.evidence import Trace
 from mbsp.learn.labeling.features import Frame
 from mbsp.learn.labeling.labeler import Guesses, Labeler
@@ -58,7 +59,7 @@ class LearnedStage(CompiledStage):
     sources: tuple[str, ...] = ()  # the corpora that its stored instances came from
     optional: bool = field(default=False, kw_only=True)
     overlays: tuple[Overlay, ...] = field(default=(), kw_only=True)  # what adapting has added
-    lessons: "Recall | None" = field(default=None, kw_only=True)  # the last overlay, which is never saved
+    lessons: tuple["Recall", ...] = field(default=(), kw_only=True)  # the last overlays, never saved
 
     kind: ClassVar[str]
     layer: ClassVar[str]  # what a corpus must have to train it
@@ -83,14 +84,19 @@ class LearnedStage(CompiledStage):
     @property
     def all_overlays(self) -> tuple[Overlay, ...]:
         """In the order in which they revise the labeler's guesses."""
-        return (*self.overlays, self.lessons) if self.lessons else self.overlays
+        return (*self.overlays, *self.lessons)
+
+    @property
+    def taught_links(self) -> list["TaughtLinks"]:
+        """The pairs that its lessons make it ask about."""
+        return [recall.links for recall in self.lessons if recall.links]
 
     def own_framer(self, block: Block) -> Framer:
         """The `framer`, with whatever else this stage has learned that it needs."""
         return type(self).framer(block)
 
     def compile(self, block: Block) -> Step:
-        chooser = self.lessons.links.compile(block) if self.lessons and self.lessons.links else None
+        chooser = chooser_of(block, self.taught_links)
         return LearnedStep(block, self.own_framer, self.labeler, self.all_overlays, chooser)
 
     @classmethod
@@ -105,14 +111,14 @@ class LearnedStage(CompiledStage):
 
     def instances(self, batch: Batch) -> Frame:
         """What this stage asks about."""
-        return self.linked_instances(batch, self.lessons.links if self.lessons else None)
+        return self.linked_instances(batch, self.taught_links)
 
-    def linked_instances(self, batch: Batch, links: "TaughtLinks | None") -> Frame:
+    def linked_instances(self, batch: Batch, links: Sequence["TaughtLinks"]) -> Frame:
         """The instances that its rules choose, and those of any taught links."""
         anchors = None
         if links:
             block = block_of(batch)
-            anchors = links.compile(block).anchors(self.own_framer(block))
+            anchors = chooser_of(block, links).anchors(self.own_framer(block))
         return framed(self.own_framer, batch, self.table_of(batch), anchors)
 
     @classmethod
@@ -191,6 +197,14 @@ class LearnedStage(CompiledStage):
                 raise ValueError("an overlay does not keep its stage's labels")
             stage = replace(stage, overlays=(*stage.overlays, overlay))
         return stage
+
+
+def chooser_of(block: Block, links: Sequence["TaughtLinks"]) -> Chooser:
+    """The kernel that chooses a framer's own instances and those of these links."""
+    chooser = Chooser()
+    for taught in links:
+        chooser = taught.compile(block, chooser)
+    return chooser
 
 
 def write_back(framer: Framer, batch: Batch) -> None:

@@ -63,7 +63,7 @@ class Lemmatizer(CompiledStage):
     cased_tags: tuple[str, ...]  # whose lemmas keep their capitals
     domains: tuple[HashTable, ...] = ()  # lexicons from adapting; a later one overrules
     perfect: Perfect | None = None
-    lessons: "Recall | None" = None
+    lessons: tuple["Recall", ...] = ()
     ranking: LemmaRanking | None = None  # learned from a treebank; takes the place of `lexicon` and `analogy`
 
     kind = name = "lemmatizer"
@@ -100,8 +100,10 @@ class Lemmatizer(CompiledStage):
         return [(word, self.perfect.lemma) for word in self.perfect.words] if self.perfect else []
 
     def compile(self, block: Block) -> Step:
-        step = _lemmas.LemmaStep(block, self)
-        return self.lessons.after_lemmatizer(step) if self.lessons else step
+        step: Step = _lemmas.LemmaStep(block, self)
+        for recall in self.lessons:
+            step = recall.after_lemmatizer(step)
+        return step
 
     @classmethod
     def of(cls, lemmas: Mapping[tuple[str, str], str]) -> Self:

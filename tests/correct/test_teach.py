@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import mbsp
 from mbsp.cli import main
 from mbsp.data.corpus import Example, Link
+from mbsp.io.lessons import lessons_of
 
 SAVED = "english.lessons.jsonl"
 BOATS = "The/DT old/JJ man/VBP the/DT boats/NNS ./."
@@ -239,3 +240,11 @@ def test_a_new_tag_leaves_other_sentences_as_they_were():
     text = (Path(__file__).parents[2] / "docs" / "examples" / "inventions.txt").read_text("utf-8")
     before = mbsp.parse(text).format("jsonl")
     assert mbsp.teach("Zorblax/BRANDNEW ./.")(text).format("jsonl") == before
+
+
+def test_lessons_can_go_on_top_of_others():
+    first = mbsp.teach("Zorblax/XA won/VBD", lessons="first.jsonl")
+    more = lessons_of([{"words": ["Quorl", "won"], "tag": ["XB", ""]}])
+    both = first.taught(more, "more", keep=True)
+    assert both.lessons == ("first.jsonl", "more") and first.taught(more, "more").lessons == ("more",)
+    assert [both(text)[0].tag for text in ("Zorblax won", "Quorl won")] == ["XA", "XB"]

@@ -12,5 +12,5 @@ class LearnedStep(Step):
         make_framer: Callable[[Block], Framer],
         labeler: Any,
         overlays: Sequence[Any],
-        chooser: Chooser | None = None,
+        chooser: Chooser,
     ) -> None: ...

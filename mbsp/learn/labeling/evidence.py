@@ -8,28 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mbsp.data.strings import Ints
-from mbsp.learn.labeling.features import Feature, Frame
-from mbsp.learn.labeling.vocabulary import RESERVED, UNNAMED
+from mbsp.learn.labeling.vocabulary import UNNAMED
 
-RARE_VALUE, OUTSIDE_VALUE = RESERVED
 NAMELESS = (UNNAMED, "<hidden>")  # what stands for a value that a model holds only as a hash
 # The words in a neighbour's `found_by`.
 K_NN, LESSON, TERM_LIST, LEXICON, ADAPTATION = "k-NN", "lesson", "term list", "lexicon", "adaptation"
-
-
-def place_of(frame: Frame, feature: Feature, row: int) -> int | None:
-    """The row of the frame's table that a feature reads for an instance; None beyond its sentence."""
-    anchor = int(frame.anchors[feature.anchor][row])
-    place = anchor + feature.offset
-    is_inside = 0 <= place < len(frame.sequence) and frame.sequence[place] == frame.sequence[anchor]
-    return place if is_inside else None
-
-
-def value_at(frame: Frame, feature: Feature, row: int) -> str:
-    """What the text has for a feature of one instance, whether or not a model knows that string."""
-    column = frame.column(feature)
-    place = row if feature.column in frame.own else place_of(frame, feature, row)
-    return OUTSIDE_VALUE if place is None else feature.names(column)[column.codes[place]]
 
 
 class Match(NamedTuple):
@@ -81,7 +64,9 @@ class Trace:
 
     consultations: list[Consultation] = field(default_factory=list)
     rulings: dict[int, list[Ruling]] = field(default_factory=dict)  # by instance
-    own_best: Ints | None = None  # the labeler's guesses, before any overlay
+    own_best: Ints = field(
+        default_factory=lambda: np.zeros(0, dtype=np.int32)
+    )  # the labeler's guesses, before any overlay
 
     def add(self, rows: Ints, carry: float, neighbors: Callable[[int], Iterable[Neighbor]]) -> None:
         """Note a consultation."""

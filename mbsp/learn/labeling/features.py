@@ -11,6 +11,7 @@ from mbsp.data.strings import Column, Ints, Strings
 from mbsp.errors import SettingsError
 from mbsp.kernels.text import _spelling
 
+RARE_VALUE, OUTSIDE_VALUE = "<rare>", "<outside>"  # a string that a model lacks; a place beyond the sentence
 N_FOLDS = 6
 RUNS_PER_FOLD = 8
 MOST_RESPELLINGS = 15
@@ -80,6 +81,22 @@ class Frame:
 
     def sentences(self) -> Ints:
         return self.sequence[self.anchors[""]]
+
+    def place(self, row: int, anchor: str, offset: int) -> int | None:
+        """The row of the table that lies so far from an instance's anchor; None beyond its sentence."""
+        start = int(self.anchors[anchor][row])
+        place = start + offset
+        return (
+            place
+            if 0 <= place < len(self.sequence) and self.sequence[place] == self.sequence[start]
+            else None
+        )
+
+    def value(self, row: int, feature: Feature) -> str:
+        """What the text has for one instance's feature, whether or not a model knows that string."""
+        column = self.column(feature)
+        place = row if feature.column in self.own else self.place(row, feature.anchor, feature.offset)
+        return OUTSIDE_VALUE if place is None else feature.names(column)[column.codes[place]]
 
     def column(self, feature: Feature) -> Column:
         column = self.own.get(feature.column, self.columns.get(feature.column))

@@ -10,7 +10,7 @@ import numpy as np
 from mbsp.data.strings import Column, Floats, Ints, Strings
 from mbsp.kernels.cascade import _passes, _votes
 from mbsp.kernels.cascade._framing import GivenFrame
-from mbsp.learn.labeling.evidence import K_NN, NAMELESS, Match, Neighbor, Trace, value_at
+from mbsp.learn.labeling.evidence import K_NN, NAMELESS, Match, Neighbor, Trace
 from mbsp.learn.labeling.features import Feature, Frame
 from mbsp.learn.labeling.settings import LabelerSettings, Pass
 from mbsp.learn.labeling.vocabulary import RESERVED, Vocabulary
@@ -122,7 +122,7 @@ class Labeler:
         def match(feature: Feature, row: int, stored: int, asked: int) -> Match:
             """A value that the model holds only as a hash is known where the text has it."""
             query = names_of(feature)[asked]
-            query = value_at(frame, feature, row) if query in NAMELESS else query
+            query = frame.value(row, feature) if query in NAMELESS else query
             return Match(feature.text, query if stored == asked else names_of(feature)[stored], query)
 
         def neighbors(number: int, rows: Ints, values: Ints, place: int) -> Iterator[Neighbor]:

@@ -11,9 +11,9 @@ from mbsp.io.modelfile import array
 from mbsp.kernels.cascade._framing import RARE
 from mbsp.kernels.text import _hashtable
 from mbsp.learn.hashtable import HashTable
-from mbsp.learn.labeling.features import N_FOLDS
+from mbsp.learn.labeling.features import N_FOLDS, OUTSIDE_VALUE, RARE_VALUE
 
-RESERVED = ("<rare>", "<outside>")
+RESERVED = (RARE_VALUE, OUTSIDE_VALUE)
 UNNAMED = "<unnamed>"  # stands for a value that is stored only as a hash
 LEAST_NAMED = 20  # occurrences, in several folds, for a value to be stored as text
 LEAST_SHARE = 0.07  # of a value's occurrences, for a label to be part of its ambiguity class

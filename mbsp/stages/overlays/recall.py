@@ -13,9 +13,10 @@ from mbsp.data.strings import Floats, Ints, Strings
 from mbsp.kernels.cascade._block import Block, Step
 from mbsp.kernels.cascade._framing import Framer
 from mbsp.kernels.cascade._votes import FLOOR
+from mbsp.kernels.overlays._overlay import Chooser
 from mbsp.kernels.overlays._recall import LinkChooser, RecallOverlay, TaughtLemmaStep
 from mbsp.learn.hashtable import HashTable
-from mbsp.learn.labeling.evidence import LESSON, Match, Neighbor, value_at
+from mbsp.learn.labeling.evidence import LESSON, Match, Neighbor
 from mbsp.learn.labeling.features import Feature, Frame
 from mbsp.stages.overlays.overlay import Overlay
 
@@ -87,9 +88,9 @@ class TaughtLinks:
     dependents: Ints
     by_head: bool  # whether the stage's instances are in the order of their heads
 
-    def compile(self, block: Block) -> LinkChooser:
-        """Its kernel."""
-        return LinkChooser(block, self)
+    def compile(self, block: Block, earlier: Chooser) -> Chooser:
+        """A kernel that adds these pairs to the ones that another chooses."""
+        return LinkChooser(block, self, earlier)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +127,7 @@ class Recall(Overlay):
         if self.taught.classes[instance] < 0:
             return []
         words = self.likeness.features[: len(self.likeness.words)]
-        here = [value_at(frame, feature, row) for feature in words]
+        here = [frame.value(row, feature) for feature in words]
         stored = self.reaches[0].values.T[self.reaches[0].instances == instance, : len(words)]
         there = [self.values.names[value] for value in stored[0]] if len(stored) else here
         features = tuple(map(Match, (feature.text for feature in words), there, here))

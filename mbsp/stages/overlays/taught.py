@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mbsp.data import spans
-from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus, Example
 from mbsp.data.strings import Column, Ints, Strings, ranges
 from mbsp.io.lessons import LABEL_LAYERS, LINK_LAYERS
@@ -82,9 +81,13 @@ def _gathered(lessons: Iterable[Example]) -> Corpus:
             gc.enable()
 
 
+def untaught(stages: Iterable[Any]) -> list[Any]:
+    """The stages without their lessons."""
+    return [replace(stage, lessons=()) if getattr(stage, "lessons", ()) else stage for stage in stages]
+
+
 def taught(stages: Sequence[Any], profile: Profile, lessons: Iterable[Example], origin: str) -> Iterator[Any]:
     """Each stage learns what it still gets wrong once the stages before it have learned their part."""
-    stages = [replace(stage, lessons=None) if getattr(stage, "lessons", None) else stage for stage in stages]
     corpus = _gathered(lessons)
     layers = corpus.annotated.keys() & {*LABEL_LAYERS, *LINK_LAYERS}
     pupils = [s for s in stages if isinstance(s, LearnedStage | Lemmatizer) and s.layer in layers]
@@ -123,12 +126,12 @@ class Classroom:
         """The stage with its lessons. On request, it then labels their sentences for the later stages."""
         token_columns(self.batch)
         if isinstance(stage, Lemmatizer):
-            stage = replace(stage, lessons=self._lemma_lessons(stage))
+            stage = replace(stage, lessons=(*stage.lessons, self._lemma_lessons(stage)))
             if then_run:
                 stage(self.batch)
             return stage
         links = self._links(stage) if isinstance(stage, PairStage) else None
-        frame = stage.linked_instances(self.batch, links)
+        frame = stage.linked_instances(self.batch, [*stage.taught_links, links] if links else [])
         guesses = stage.guess(self.batch, frame)
         frame = replace(frame, context=None)  # which holds a second copy of the scores
         labels, classes = classes_of(*stage.answers(self.batch, frame, self.corpus), guesses.labels)
@@ -142,7 +145,7 @@ class Classroom:
         if then_run:
             recall.revise(framer, frame, None)
             write_back(framer, self.batch)
-        return replace(stage, lessons=recall)
+        return replace(stage, lessons=(*stage.lessons, recall))
 
     def _lemma_lessons(self, stage: Lemmatizer) -> Recall:
         stage(self.batch)
