@@ -3,9 +3,9 @@
 cimport cython
 from cpython.ref cimport PyObject
 from libc.stdint cimport int32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memmove
 from mbsp.kernels.cascade._block cimport Block, Cells, Step, resize
-from mbsp.kernels.cascade._framing cimport Framer, scores_of
+from mbsp.kernels.cascade._framing cimport Framer
 from mbsp.kernels.cascade._passes cimport Passes
 from mbsp.kernels.cascade._votes cimport FLOOR
 from mbsp.kernels.overlays._overlay cimport Chooser, Overlay
@@ -62,12 +62,12 @@ cdef class LearnedStep(Step):
         if old is new:
             return <PyObject*>new
         self.frame(new)
-        cdef float* scores = <float*>resize(new.scores, new.size * new.labels.size)
-        for row in range(new.size):
-            memcpy(scores, scores_of(old, row), old.labels.size * sizeof(float))
-            for label in range(old.labels.size, new.labels.size):
-                scores[label] = FLOOR
-            scores += new.labels.size
+        cdef Py_ssize_t narrow = old.labels.size, wide = new.labels.size
+        cdef float* scores = <float*>resize(new.scores, new.size * wide)
+        for row in range(new.size - 1, -1, -1):  # Framers share their scores, so the rows move apart in place.
+            memmove(scores + row * wide, scores + row * narrow, narrow * sizeof(float))
+            for label in range(narrow, wide):
+                scores[row * wide + label] = FLOOR
         memcpy(resize(new.best, new.size), old.best.values, new.size * sizeof(int32_t))
         memcpy(resize(new.second, new.size), old.second.values, new.size * sizeof(int32_t))
         memcpy(resize(new.confidence, new.size), old.confidence.values, new.size * sizeof(float))

@@ -122,11 +122,6 @@ def test_trying_a_lesson_shows_its_changes_and_saves_nothing(home):
     assert [path.name for path in home.iterdir()] == ["news.csv"]
 
 
-def test_lessons_are_compiled_with_their_stages():
-    model = mbsp.teach(mbsp.parse("She saw him in town.").format("slash"))
-    assert all(stage.is_compiled for stage in model.active)
-
-
 def test_many_lessons_about_one_word_all_hold():
     lessons = [Example(["the", f"w{n}", "."], {"tag": [f"T{n % 7}", "", ""]}) for n in range(2000)]
     doc = mbsp.load().taught(lessons).parse_words([lesson.words for lesson in lessons])

@@ -30,6 +30,7 @@ class Likeness:
     enough: float
     n_keys: int = 1  # They must share one of the first so many words,
     required: tuple[str, ...] = ()  # and all of these.
+    flanks: tuple[str, ...] = ()  # A common word has many uses, so it must share these of the others too.
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:

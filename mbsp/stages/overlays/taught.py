@@ -33,7 +33,8 @@ COMMON = np.log(100_000)  # The surprise of a word that a text has once in 100,0
 COMMONPLACE, RARITY_SLOPE = 4.5, 1.9
 
 CONTEXT = {f"form.lower[{offset}]": 0.8 if abs(offset) == 1 else 0.5 for offset in (-3, -2, -1, 1, 2, 3)}
-TOKENS = Likeness({"form.lower": 1.0, **CONTEXT}, {"guess": 2.0, "guess[-1]": 1.0, "guess[1]": 1.0}, 14.5)
+NAMES = Likeness({"form.lower": 1.0, **CONTEXT}, {"guess": 2.0, "guess[-1]": 1.0, "guess[1]": 1.0}, 14.5)
+TOKENS = replace(NAMES, flanks=("guess[-1]", "guess[1]"))
 LEMMAS = Likeness({"form.lower": 1.0, **CONTEXT}, {}, 9.0, required=("tag",))
 PAIRS = Likeness(
     {"head:form.lower": 1.0, "form.lower": 1.0, "first.lower": 0.5},
@@ -55,6 +56,11 @@ def general_words(stages: Iterable[Any]) -> Vocabulary:
                 if source in stage.labeler.vocabularies:
                     return stage.labeler.vocabularies[source]
     return learn_values(Column.of([""]), np.zeros(1, dtype=np.int32), 1)
+
+
+def rarity_of(surprise: Any) -> Any:
+    """What sharing a word counts for, from its surprise in general text."""
+    return np.maximum(RARITY_SLOPE * (surprise - COMMONPLACE), 1)
 
 
 def merged(lessons: Iterable[Example]) -> list[Example]:
@@ -138,8 +144,9 @@ class Classroom:
         guesses.widen(labels)
         framer = stage.holding(self.batch, frame, guesses)
         corrected = guesses.scores[np.arange(len(frame)), classes] < SHAKY
-        recall = self._recall(framer, frame, Column(classes, labels), corrected, PAIRS if links else TOKENS)
-        if stage.layer == "entity":
+        likeness = PAIRS if links else NAMES if stage.layer == "entity" else TOKENS
+        recall = self._recall(framer, frame, Column(classes, labels), corrected, likeness)
+        if likeness is NAMES:
             recall = replace(recall, names=self._names(recall, framer.decisions()))
         recall = replace(_held_back(recall, framer, corrected), links=links)
         if then_run:
@@ -181,7 +188,7 @@ class Classroom:
         sources = (f.names(frame.column(f)) for f in likeness.features if f.column != "guess")
         names = sum(dict.fromkeys(sources), start=Strings.of(RESERVED))
         table = HashTable.of(names.hashes[len(RESERVED) :], np.arange(len(RESERVED), len(names)))
-        rarity = np.maximum(RARITY_SLOPE * (self.general.surprise(names) - COMMONPLACE), 1)
+        rarity = rarity_of(self.general.surprise(names))
         rarity[OUTSIDE] = 1
         return Values(names, table, rarity.astype(np.float32))
 
@@ -215,12 +222,14 @@ def _reaches(
 ) -> list[Reach]:
     features, rows = likeness.features, np.flatnonzero(chosen & (answers.codes >= 0)).astype(np.int32)
     matrix = values_of(framer, features, {feature.source: values for feature in features}, {}, rows)
-    needed = np.zeros(len(rows), dtype=np.int32)
+    needed, is_common = np.zeros(len(rows), dtype=np.int32), values.rarity[matrix[0]] < rarity_of(COMMON)
     for number, feature in enumerate(features):
         if feature.text in likeness.required:
             needed |= 1 << number
         elif likeness is TOKENS and feature.text in JOINED:
             needed[with_prefix(answers.take(rows), JOINED[feature.text])] |= 1 << number
+        elif feature.text in likeness.flanks:
+            needed[is_common] |= 1 << number
     reaches = []
     for keys in matrix[: likeness.n_keys]:
         order = np.argsort(keys, kind="stable")
