@@ -1,8 +1,7 @@
-"""Score `mbsp ask` beside a keyword baseline, and time it on a million words. See docs/ask.md."""
+"""Score `mbsp ask` beside a keyword baseline, and time it on a million words. See docs/figures/apps.md."""
 
 import re
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -11,7 +10,7 @@ from statistics import mean, median, quantiles, stdev
 from typing import NamedTuple
 
 import click
-from common import data_option, print_table, read_jsonl, split_option
+from common import data_option, print_table, read_jsonl, split_option, timed
 from texts import newsgroup_text
 
 import mbsp
@@ -109,18 +108,12 @@ def time_questions(data: Path, split: str, parser: mbsp.Pipeline) -> None:
         posts = newsgroup_text(data, TIMED_WORDS - len(articles.split()))
         path.write_text(f"{articles}\n\n{posts}", encoding="utf-8", errors="replace")
         with Index(database, parser, threads=1) as index:
-            times = [time.process_time()]
-            for _ in range(2):
-                index.update(path)
-                times.append(time.process_time())
-            costs = []
-            for question in questions[:: max(len(questions) // TIMED_QUESTIONS, 1)]:
-                start = time.process_time()
-                index.ask(question)
-                costs.append(1000 * (time.process_time() - start))
+            building, checking = (timed(index.update, path).cpu for _ in range(2))
+            sample = questions[:: max(len(questions) // TIMED_QUESTIONS, 1)]
+            costs = [1000 * timed(index.ask, question).cpu for question in sample]
         rows = [
-            ["Building the index", f"{times[1] - times[0]:.1f} s, {database.stat().st_size / 1e6:.0f} MB"],
-            ["Checking that it is up to date", f"{1000 * (times[2] - times[1]):.0f} ms"],
+            ["Building the index", f"{building:.1f} s, {database.stat().st_size / 1e6:.0f} MB"],
+            ["Checking that it is up to date", f"{1000 * checking:.0f} ms"],
             ["A question: median", f"{median(costs):.0f} ms"],
             ["A question: 95th percentile", f"{quantiles(costs, n=20)[-1]:.0f} ms"],
             [f"A question: slowest of {len(costs)}", f"{max(costs):.0f} ms"],

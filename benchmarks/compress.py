@@ -1,8 +1,5 @@
-"""Score `mbsp compress` against human compressions, beside keeping the first words. See docs/compress.md."""
+"""Score `mbsp compress` against human compressions, and time it. See docs/figures/apps.md."""
 
-import json
-import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,11 +7,14 @@ from statistics import mean, stdev
 from typing import Any
 
 import click
-from common import data_option, print_table, read_jsonl, run_mbsp, split_option
+from common import data_option, print_table, read_jsonl, split_option, timed
+from texts import newsgroup_text
 
-from mbsp.apps.compress import Compressor
+import mbsp
+from mbsp.apps.compress import Compression, Compressor
 
 CORPORA = ("clarke-written", "clarke-broadcast")
+TIMED_WORDS = 200_000
 
 Row = dict[str, Any]
 
@@ -29,8 +29,8 @@ def human_length(row: Row) -> float:
     return mean(len(compression["tokens"]) for compression in row["compressions"])
 
 
-def scores(rows: Sequence[Row], rates: Sequence[float], results: Sequence[Row]) -> list[str]:
-    outputs = [result["text"].split() for result in results]
+def scores(rows: Sequence[Row], rates: Sequence[float], results: Sequence[Compression]) -> list[str]:
+    outputs = [result.text.split() for result in results]
     ours = [token_f1(kept, row) for kept, row in zip(outputs, rows, strict=True)]
     first = [
         token_f1(row["tokens"][: max(int(rate * len(row["tokens"]) + 0.5), 1)], row)
@@ -42,24 +42,19 @@ def scores(rows: Sequence[Row], rates: Sequence[float], results: Sequence[Row]) 
         f"{mean(ours):.1f}",
         f"{mean(first):.1f}",
         f"{mean(gains):+.1f} ± {1.96 * stdev(gains) / len(gains) ** 0.5:.1f}",
-        f"{mean(not result['fits'] for result in results):.1%}",
+        f"{mean(not result.fits for result in results):.1%}",
     ]
 
 
-def measure(data: Path, corpus: str, split: str) -> Iterator[list[object]]:
-    rows, compressor = read_jsonl(data, corpus, split), Compressor()
+def measure(data: Path, corpus: str, split: str, compressor: Compressor) -> Iterator[list[object]]:
+    rows = read_jsonl(data, corpus, split)
     lines = [" ".join(row["tokens"]) for row in rows]
     rate = round(sum(map(human_length, rows)) / sum(len(row["tokens"]) for row in rows), 3)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "sentences.txt")
-        path.write_text("\n".join(lines), encoding="utf-8")
-        printed = run_mbsp("compress", path, "--tokenized", "--rate", rate, "--json")
-    results = list(map(json.loads, printed.splitlines()))
+    results = compressor.compress("\n".join(lines), rate=rate, tokenized=True)
     yield [corpus, len(rows), f"the corpus's, {rate:.1%}", *scores(rows, [rate] * len(rows), results)]
     rates = [min(human_length(row) / len(row["tokens"]), 1) for row in rows]
     results = [
-        vars(compressor.compress(line, rate=own, tokenized=True)[0])
-        for line, own in zip(lines, rates, strict=True)
+        compressor.compress(line, rate=own, tokenized=True)[0] for line, own in zip(lines, rates, strict=True)
     ]
     yield [corpus, len(rows), "each sentence's", *scores(rows, rates, results)]
 
@@ -67,15 +62,27 @@ def measure(data: Path, corpus: str, split: str) -> Iterator[list[object]]:
 @click.command()
 @data_option
 @split_option
-def main(data: Path, split: str) -> None:
+@click.option("--model", metavar="PATH", help="A model file, instead of the English model.")
+def main(data: Path, split: str, model: str | None) -> None:
+    compressor = Compressor(mbsp.load(model))
     print_table(
         ["Corpus", "Sentences", "Human rate", "Kept", "F1", "First words' F1", "Gain", "Limit not met"],
-        (row for corpus in CORPORA for row in measure(data, corpus, split)),
+        (row for corpus in CORPORA for row in measure(data, corpus, split, compressor)),
     )
-    text = "\n".join(" ".join(row["tokens"]) for corpus in CORPORA for row in read_jsonl(data, corpus, split))
-    compressor, start = Compressor(), time.process_time()
-    compressor.compress(text, tokenized=True)
-    print(f"{len(text.split()) / (time.process_time() - start):,.0f} tokens a CPU second")
+    news = [" ".join(row["tokens"]) for corpus in CORPORA for row in read_jsonl(data, corpus, "train")]
+    texts = {
+        "The corpora's training sentences": "\n\n".join(news),
+        "20 Newsgroups": newsgroup_text(data, TIMED_WORDS),
+        "One list with commas": "We sell " + "apples, pears, " * (TIMED_WORDS // 8) + "and plums.",
+    }
+    speeds = (
+        (name, len(text.split()), timed(compressor.compress, text, repeats=2).cpu)
+        for name, text in texts.items()
+    )
+    print_table(
+        ["Text", "Words", "Words a CPU second"],
+        ([name, f"{n:,}", f"{n / cpu:,.0f}"] for name, n, cpu in speeds),
+    )
 
 
 if __name__ == "__main__":

@@ -1,10 +1,8 @@
-"""Score noun clusters and is-a links against WordNet, and time `mbsp ontology`. See docs/ontology.md."""
+"""Score noun clusters and is-a links against WordNet, and time `mbsp ontology`. See docs/figures/apps.md."""
 
 import gzip
 import json
-import resource
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,13 +11,12 @@ from typing import Any
 
 import click
 import numpy as np
-from common import data_option, print_table, run_mbsp
+from common import MBSP, corpus_file, data_option, nltk_corpus, print_table, timed_command
 from texts import newsgroup_text
 
 from mbsp.apps.ontology import Evidence, build_ontology, gather_evidence, render
 from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
 from mbsp.apps.ontology.extraction import MAX_NOUNS, NOUNS, NOUNS_PER_CLUSTER
-from mbsp.apps.ontology.terms import head_of
 from mbsp.tokenizer import tokenize_in_parts
 
 WINDOWS = (1, 2, 5)
@@ -30,23 +27,19 @@ SPLITS = ("train", "dev", "test")
 
 def genia(data: Path) -> Iterator[str]:
     for split in SPLITS:
-        text = gzip.decompress((data / "genia-pos" / f"{split}.conll.gz").read_bytes()).decode()
+        text = gzip.decompress(corpus_file(data, "genia-pos", f"{split}.conll.gz").read_bytes()).decode()
         for block in text.split("\n\n"):
             if not block.startswith("-DOCSTART-"):
                 yield " ".join(line.partition("\t")[0] for line in block.splitlines())
 
 
 def brown() -> Iterator[str]:
-    from nltk.corpus import brown
-
-    return map(" ".join, brown.sents())
+    return map(" ".join, nltk_corpus("brown").sents())
 
 
 @cache
 def senses(noun: str) -> list[Any]:
-    from nltk.corpus import wordnet
-
-    return list(wordnet.synsets(noun, "n"))
+    return list(nltk_corpus("wordnet").synsets(noun, "n"))
 
 
 @cache
@@ -93,7 +86,7 @@ def compare_contexts(evidence: Evidence) -> None:
 
 def check_links(evidence: Evidence) -> None:
     links = build_ontology(evidence, nouns=1).links
-    heads = [(head_of(link.narrower).lower(), head_of(link.broader).lower()) for link in links]
+    heads = [(evidence.heads[link.narrower].lower(), evidence.heads[link.broader].lower()) for link in links]
     known = [(low, high) for low, high in heads if low != high and senses(low) and senses(high)]
     confirmed = sum(
         any(
@@ -109,12 +102,10 @@ def time_command(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "corpus.txt")
         path.write_text(text, encoding="utf-8", errors="replace")
-        start = time.perf_counter()
-        ontology = json.loads(run_mbsp("ontology", path, "--json", "--threads", 1))
-        seconds, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+        run = timed_command(*MBSP, "ontology", path, "--json", "--threads", 1)
     print(
-        f"{len(text.split()):,} words ({ontology['tokens']:,} tokens) on one thread: {seconds:.0f} s, "
-        f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB at the peak"
+        f"{len(text.split()):,} words ({json.loads(run.result)['tokens']:,} tokens) on one thread: "
+        f"{run.cpu:.0f} s of CPU, {run.megabytes:.0f} MB at the peak"
     )
 
 
@@ -125,7 +116,7 @@ def time_command(data: Path) -> None:
 def main(data: Path, picture: Path | None, parts: tuple[str, ...]) -> None:
     """Run these parts; by default, all."""
     if "speed" in parts or not parts:
-        time_command(data)  # First, because a child's peak memory starts at its parent's.
+        time_command(data)
     for name in ("genia", "brown"):
         if name in parts or not parts:
             text = "\n".join(genia(data) if name == "genia" else brown())

@@ -42,18 +42,6 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_reading
 
 
-def text_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in (
-        click.option(
-            "--encoding", metavar="NAME", default="utf-8", help="The input's encoding; UTF-8 if unset."
-        ),
-        click.option("--tokenized", is_flag=True, help="One sentence a line, with spaces between tokens."),
-        click.option("--model", metavar="PATH", help="A model file, instead of the English model."),
-    ):
-        command = option(command)
-    return command
-
-
 def write_result(output: str, data: bytes, kind: FileKind = TEXT) -> None:
     """Write a command's whole result, in place of nothing but a file of this kind."""
     with ExitStack() as stack:

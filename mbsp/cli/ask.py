@@ -1,7 +1,5 @@
 """`mbsp ask`: answers to questions, from your own files."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
@@ -9,23 +7,27 @@ from pathlib import Path
 
 import click
 
-from mbsp.apps.ask import Index, Reply, Source, Step
+from mbsp.apps.ask import Answer, Index, Reply, Source, Step
 from mbsp.apps.ask.index import ANSWERS, MAX_SENTENCES, SENTENCES
 from mbsp.apps.ask.kinds import YES_OR_NO
 from mbsp.cli._files import check_files
+from mbsp.cli._job import warn
+from mbsp.cli._model import ModelChoice, model_options
 from mbsp.cli._progress import Progress
-from mbsp.cli._texts import output_option, text_options, write_result
+from mbsp.cli._texts import output_option, reading_options, write_result
 from mbsp.errors import InputError, SettingsError
-from mbsp.io.files import input_name, read_lines, read_text
-from mbsp.pipeline import load
+from mbsp.io.documents import Reading, read_documents
+from mbsp.io.escaping import json_line, printable
+from mbsp.io.files import FileKind, check_output, input_name, read_lines
 
-SOURCES_SHOWN = 3
-RELAXATIONS = {
-    Step.SOME_SLOTS: "the verb and the asked slot, but not every given one",
-    Step.ALL_KEYWORDS: "all keywords, in any slot",
-    Step.SOME_KEYWORDS: "some keywords",
+SOURCES_SHOWN, DROPPED_SHOWN = 3, 10
+GROUNDS = {
+    Step.SOME_SLOTS: "the verb, but not all that the question says",
+    Step.ALL_KEYWORDS: "the question's words, in other roles",
+    Step.SOME_KEYWORDS: "some of the question's words",
 }
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+JSON_LINES = FileKind("ask's JSON Lines", rb'\{"question": ')
+REPORT = FileKind("a list of answers", rb".*\r?\n(?:No answer|No sentence fills|[ \d]{2}\d+  )")
 
 
 @click.command()
@@ -33,7 +35,9 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 @click.option(
     "--questions", "question_file", metavar="FILE", help="One question a line, in place of QUESTION."
 )
-@click.option("--index", "index_path", metavar="PATH", help="Keep the index here, and bring it up to date.")
+@click.option(
+    "--index", "index_path", metavar="PATH", help="Keep the index, which stores every sentence, here."
+)
 @click.option(
     "--answers", metavar="N", type=click.IntRange(min=1), default=ANSWERS, show_default=True,
     help="The most answers to a question.",
@@ -42,22 +46,24 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
     "--sentences", metavar="N", type=click.IntRange(1, MAX_SENTENCES), default=SENTENCES, show_default=True,
     help="The most sentences to read for a question.",
 )  # fmt: skip
+@click.option("--no-guesses", is_flag=True, help="Where there is no answer, list no guesses either.")
 @click.option("--json", "as_json", is_flag=True, help="One object for each question.")
-@text_options
 @output_option
+@reading_options
+@model_options
 def command(
     arguments: tuple[str, ...],
     question_file: str | None,
     index_path: str | None,
     answers: int,
     sentences: int,
+    no_guesses: bool,
     as_json: bool,
-    model: str | None,
-    tokenized: bool,
-    encoding: str,
     output: str,
+    reading: Reading,
+    model: ModelChoice,
 ) -> None:
-    """Answer who, what, when, where and how many from text files, or folders of them.
+    """Answer who, what, when, where and how many from English documents, or folders of them.
 
     With neither FILE nor --index, the text is standard input.
     """
@@ -68,10 +74,13 @@ def command(
     files = (arguments if question_file else arguments[1:]) or (() if index_path else ("-",))
     if question_file == "-" and "-" in files:
         raise click.UsageError("the questions and the text cannot both be standard input.")
-    _check(files, [name for name in (question_file, model) if name], index_path, output)
-    questions = _questions(question_file, encoding) if question_file else {"": arguments[0]}
-    with Index(index_path, load(model)) as index:
-        _fill(index, files, encoding, tokenized)
+    _check(files, [*filter(None, [question_file]), *model.files()], index_path, output)
+    kind = JSON_LINES if as_json else REPORT
+    if output != "-":
+        check_output(output, kind)
+    questions = _questions(question_file, reading.encoding) if question_file else {"": arguments[0]}
+    with Index(index_path, model.load()) as index:
+        _fill(index, files, reading)
         if output != "-" and index.follows(output):
             raise SettingsError(
                 f"{output}: the output would be one of the index's texts. Give -o another name."
@@ -79,11 +88,13 @@ def command(
         replies = []
         for place, question in questions.items():
             try:
-                replies.append(index.ask(question, answers=answers, sentences=sentences))
+                replies.append(
+                    index.ask(question, answers=answers, sentences=sentences, guesses=not no_guesses)
+                )
             except InputError as error:
                 raise InputError(f"{place}{error}") from None
     written = "".join(map(_json_line, replies)) if as_json else "\n".join(map(_report, replies))
-    write_result(output, written.encode(errors="replace"))
+    write_result(output, written.encode(errors="replace"), kind)
 
 
 def _is_stream(name: str) -> bool:
@@ -109,17 +120,27 @@ def _questions(path: str, encoding: str) -> dict[str, str]:
     return {f"{input_name(path)}:{number}: ": line.strip() for number, line in lines if line.strip()}
 
 
-def _fill(index: Index, files: Sequence[str], encoding: str, tokenized: bool) -> None:
+def _fill(index: Index, files: Sequence[str], reading: Reading) -> None:
     for name in filter(_is_stream, files):
-        index.add_text(read_text(name, encoding), input_name(name), tokenized=tokenized)
+        index.add_documents(read_documents(name, reading), input_name(name))
     with closing(Progress(None, " sentences")) as progress:
         paths = [name for name in files if not _is_stream(name)]
-        index.update(*paths, encoding=encoding, tokenized=tokenized, progress=progress.advance)
+        index.update(*paths, reading=reading, progress=progress.advance, warn=warn)
+    if dropped := index.dropped:
+        more = f" and {len(dropped) - DROPPED_SHOWN:,} more" * (len(dropped) > DROPPED_SHOWN)
+        warn(
+            f"dropped from the index what is no longer there: {', '.join(dropped[:DROPPED_SHOWN])}{more}. "
+            "If it has moved, name its new place."
+        )
 
 
 def _from_here(source: Source) -> Source:
     path, here = Path(source.file), Path.cwd()
     return replace(source, file=str(path.relative_to(here))) if path.is_relative_to(here) else source
+
+
+def _source_fields(source: Source) -> dict[str, object]:
+    return {name: value for name, value in asdict(_from_here(source)).items() if value is not None}
 
 
 def _json_line(reply: Reply) -> str:
@@ -130,8 +151,10 @@ def _json_line(reply: Reply) -> str:
             {
                 "text": answer.text,
                 "count": answer.count,
+                "guess": answer.is_guess,
+                "status": answer.status,
                 "match": answer.step.name.lower(),
-                "sources": [asdict(_from_here(source)) for source in answer.sources],
+                "sources": list(map(_source_fields, answer.sources)),
             }
             for answer in reply.answers
         ],
@@ -140,26 +163,36 @@ def _json_line(reply: Reply) -> str:
         "given": [{"role": slot.role, "text": slot.text} for slot in question.given],
         "asked": {"role": question.asked, "kind": question.kind},
     }
-    return json.dumps(fields, ensure_ascii=False) + "\n"
+    return json_line(fields)
 
 
 def _report(reply: Reply) -> str:
-    # A file's escape codes must not reach the terminal.
-    return _CONTROLS.sub(" ", "".join(f"{line}\n" for line in _report_lines(reply)))
+    return printable("".join(f"{line}\n" for line in _report_lines(reply)))
 
 
 def _report_lines(reply: Reply) -> Iterator[str]:
-    yield reply.question.text
+    yield " ".join(reply.question.text.split())
     if reply.question.kind == YES_OR_NO:
         yield "No answer: ask who, what, which, when, where or how many, not yes or no."
     elif not reply.answers:
-        yield "No answer: no sentence gives evidence."
-    if reply.relaxed:
-        yield "No sentence fills every slot, so the match is relaxed."
+        yield "No answer: no sentence states one."
+    elif reply.relaxed:
+        yield "No answer: no sentence states one. These are only guesses:"
     for answer in reply.answers:
-        note = f"  (relaxed to {RELAXATIONS[answer.step]})" if answer.step in RELAXATIONS else ""
-        yield f"{answer.count:3}  {answer.text}{note}"
+        yield _headline(answer)
         for source in map(_from_here, answer.sources[:SOURCES_SHOWN]):
-            yield f"       {source.file}:{source.line}: {source.sentence}"
+            record = "" if source.id is None else f" (id {source.id})"
+            yield f"       {source.file}:{source.line}{record}: {source.sentence}"
         if answer.count > SOURCES_SHOWN:
             yield f"       and {answer.count - SOURCES_SHOWN} more; --json lists all"
+
+
+def _headline(answer: Answer) -> str:
+    speaker = answer.sources[0].reported_by
+    notes = [f"its sentence has {GROUNDS[answer.step]}"] if answer.is_guess else []
+    if answer.status == "reported":
+        notes.append(f"only reported, by {speaker}" if speaker else "only reported")
+    elif answer.status == "possible" or (answer.status == "negated" and answer.is_guess):
+        notes.append(f"in a clause that is {'left open' if answer.status == 'possible' else 'negated'}")
+    start = "  ?  Guess:" if answer.is_guess else f"{answer.count:3} "
+    return f"{start} {answer.text}" + f"  ({'; '.join(notes)})" * bool(notes)

@@ -1,26 +1,29 @@
 """`mbsp ontology`: terms, noun clusters and is-a links."""
 
-from contextlib import closing
-from pathlib import Path
-
 import click
 
-from mbsp.apps.ontology import FORMATS, build_ontology, gather_evidence, render
+from mbsp.apps.ontology import FORMATS, build_ontology, render
+from mbsp.apps.ontology.evidence import Examiner, summed
 from mbsp.apps.ontology.extraction import MAX_NOUNS, NOUNS, TERMS
-from mbsp.apps.ontology.output import check_format
-from mbsp.cli._files import check_files, input_size
-from mbsp.cli._progress import Progress
-from mbsp.cli._texts import output_option, text_options, write_result
-from mbsp.io.files import read_blocks
-from mbsp.pipeline import load
-from mbsp.tokenizer import tokenize_stream
+from mbsp.apps.ontology.output import FILE_KINDS, check_format
+from mbsp.cli._files import protect_inputs
+from mbsp.cli._job import Job
+from mbsp.cli._model import ModelChoice, model_options
+from mbsp.cli._texts import output_option, reading_options, write_result
+from mbsp.errors import SettingsError
+from mbsp.io.documents import Reading
+from mbsp.io.files import check_output
+from mbsp.io.kinds import suffix_of
 
-FORMAT_OF_SUFFIX = {".rdf": "skos", ".xml": "skos", ".gv": "dot"} | {f".{name}": name for name in FORMATS}
+FORMAT_OF_SUFFIX = {
+    "": "text", ".txt": "text", ".rdf": "skos", ".xml": "skos", ".ttl": "turtle", ".gv": "dot",
+    **{f".{name}": name for name in FORMATS},
+}  # fmt: skip
 POSITIVE = click.IntRange(min=1)
 
 
 @click.command()
-@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.argument("files", metavar="[FILE|FOLDER]...", nargs=-1)
 @click.option(
     "-f",
     "--format",
@@ -38,8 +41,9 @@ POSITIVE = click.IntRange(min=1)
 @click.option("--min-count", metavar="N", type=POSITIVE, help="[default: 1 to 5, by the corpus's size]")
 @click.option("--verbs-only", is_flag=True, help="Cluster by verbs alone, without modifiers and lists.")
 @click.option("--threads", metavar="N", type=click.IntRange(1, 1024), help="[default: all cores]")
-@text_options
 @output_option
+@reading_options
+@model_options
 def command(
     files: tuple[str, ...],
     format_name: str | None,
@@ -50,27 +54,31 @@ def command(
     min_count: int | None,
     verbs_only: bool,
     threads: int | None,
-    model: str | None,
-    tokenized: bool,
-    encoding: str,
     output: str,
+    reading: Reading,
+    model: ModelChoice,
 ) -> None:
-    """Find the terms, noun clusters and is-a links of text files.
+    """Find the terms, noun clusters and is-a links of documents.
 
-    No FILE, or -, is standard input. A .gz file is read as its contents.
+    No FILE, or -, is standard input.
     """
     if as_json and format_name not in (None, "json"):
         raise click.UsageError(f"--json and --format {format_name} ask for different things.")
-    suffix = Path(output.lower().removesuffix(".gz")).suffix
-    format_name = "json" if as_json else format_name or FORMAT_OF_SUFFIX.get(suffix, "text")
+    format_name = "json" if as_json else format_name or FORMAT_OF_SUFFIX.get(suffix_of(output))
+    if format_name is None:
+        known = ", ".join(filter(None, FORMAT_OF_SUFFIX))
+        raise SettingsError(
+            f"{output}: no format has this suffix. End the name in one of {known}, or give --format."
+        )
     check_format(format_name)
-    files = files or ("-",)
-    check_files([*files, model] if model else files, output)
-    with closing(Progress(input_size(files), "B")) as progress:
-        streams = (read_blocks(name, encoding, progress.advance) for name in files)
-        batches = (batch for blocks in streams for _, batch in tokenize_stream(blocks, tokenized=tokenized))
-        evidence = gather_evidence(batches, load(model), threads=threads)
+    job = Job(files or ("-",), reading, output, threads=threads)
+    protect_inputs([*job.paths, *model.files()], output)
+    if output != "-":
+        check_output(output, FILE_KINDS[format_name])
+    examine = Examiner(model.load())
+    evidence = summed(job.map(lambda piece: examine(piece.batch), splitter=examine.parser.splitter))
     ontology = build_ontology(
         evidence, terms=terms, nouns=nouns, clusters=clusters, min_count=min_count, verbs_only=verbs_only
     )
-    write_result(output, render(ontology, format_name))
+    write_result(output, render(ontology, format_name), FILE_KINDS[format_name])
+    job.check()

@@ -2,8 +2,9 @@
 
 import csv
 import io
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 FORMULA_STARTS = "=+-@\t\r"
 # Tabs and line ends are harmless, but a carriage return on its own would overwrite the line.
@@ -14,6 +15,12 @@ _NUMBER = re.compile(r"[+-]?[\d.,]*\d(?:[eE][+-]?\d+)?%?")
 def printable(text: str) -> str:
     """Write the control characters that a terminal would obey as references, such as `&#27;`."""
     return _CONTROL.sub(lambda found: f"&#{ord(found[0])};", text)
+
+
+def json_line(fields: Mapping[str, object]) -> str:
+    """One line of JSON, without a character that a terminal would obey."""
+    line = json.dumps(fields, ensure_ascii=False)
+    return re.sub(r"[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
 
 
 def inert(cell: str) -> str:

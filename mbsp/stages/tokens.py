@@ -11,15 +11,11 @@ from mbsp.stages.compiled import empty_run
 from mbsp.stages.language import language_of
 
 
-def in_tag_class(batch: Batch, name: str) -> NDArray[np.bool_]:
+def in_tag_class(batch: Batch, name: str, section: str = "grammar") -> NDArray[np.bool_]:
     """Whether each token's tag is in a class of the language profile, such as "noun"."""
-    listed = language_of(batch.profile).listed(f"grammar.tags.{name}")
+    listed = language_of(batch.profile).listed(f"{section}.tags.{name}")
     prefixes = tuple(tag[:-1] for tag in listed if tag.endswith("*"))
     return batch.tokens.labels["tag"].map(lambda tag: tag in listed or tag.startswith(prefixes))
-
-
-def with_prefix(tags: Column, prefixes: str | tuple[str, ...]) -> NDArray[np.bool_]:
-    return tags.map(lambda tag: tag.startswith(prefixes))
 
 
 @cache

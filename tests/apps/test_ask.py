@@ -2,13 +2,14 @@ import gzip
 import json
 import os
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from mbsp import InputError, SettingsError
-from mbsp.apps.ask import Index, Step
+from mbsp.apps.ask import Index, Step, store
 from mbsp.apps.ask.keys import keys_of
 
 TEXT = """\
@@ -205,14 +206,19 @@ def test_the_command_prints_a_json_line_for_each_question(run, line_end):
     Path("a.txt").write_text("\ufeff" + TEXT, encoding="utf-8", newline=line_end)
     Path("q.txt").write_text("Who killed Caesar?\n\nWho killed Brutus?\n", newline=line_end)
     first, second = map(json.loads, run("ask", "--questions", "q.txt", "a.txt", "--json").stdout.splitlines())
-    source = {"file": "a.txt", "line": 8, "sentence": "Brutus killed Caesar."}
-    assert first["answers"] == [{"text": "Brutus", "count": 1, "match": "all_slots", "sources": [source]}]
+    source = {"file": "a.txt", "line": 8, "sentence": "Brutus killed Caesar.", "status": "asserted"}
+    marks = {"guess": False, "status": "asserted", "match": "all_slots"}
+    assert first["answers"] == [{"text": "Brutus", "count": 1, **marks, "sources": [source]}]
     assert (second["question"], second["answers"]) == ("Who killed Brutus?", [])
 
 
-def test_the_command_says_when_it_relaxes_or_has_no_answer(run):
-    assert "relaxed" in run("ask", "Who wrote the long letter?", text=TEXT).stdout
-    assert "relaxed" not in run("ask", "Who wrote the letter?", text=TEXT).stdout
+def test_the_command_shows_a_guess_as_no_answer(run):
+    question = "Who wrote the long letter?"
+    lines = run("ask", question, text=TEXT).stdout.splitlines()
+    assert lines[1].startswith("No answer") and lines[2].startswith("  ?  Guess: Smith")
+    assert json.loads(run("ask", question, "--json", text=TEXT).stdout)["answers"][0]["guess"] is True
+    assert "Smith" not in run("ask", question, "--no-guesses", text=TEXT).stdout
+    assert "uess" not in run("ask", "Who wrote the letter?", text=TEXT).stdout
     assert "No answer" in run("ask", "Who wrote the letter?", text="").stdout
 
 
@@ -231,7 +237,7 @@ def test_escape_codes_do_not_reach_the_terminal(run):
         (["Who?", "a.txt", "--index", "a.txt"], "a file of its own"),
         (["Who?", "-", "--index", "new.db"], "pipe"),
         (["Who?", "a.txt", "-o", "a.txt"], "replace an input"),
-        (["Who?", ".", "-o", "a.txt"], "index's texts"),
+        (["Who?", ".", "-o", "a.txt"], "not a list of answers"),
     ],
 )
 def test_the_command_refuses_mistakes_and_keeps_the_input(run, arguments, message):
@@ -239,3 +245,107 @@ def test_the_command_refuses_mistakes_and_keeps_the_input(run, arguments, messag
     result = run("ask", *arguments)
     assert result.exit_code and message in result.stderr
     assert Path("a.txt").read_text() == TEXT
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Adobe failed to acquire Figma.",
+        "Adobe did not acquire Figma.",
+        "Adobe plans to acquire Figma.",
+        "Adobe may acquire Figma.",
+        "If Adobe acquires Figma, prices will rise.",
+        "Adobe denied that it acquired Figma.",
+        "Did Adobe acquire Figma?",
+    ],
+)
+def test_what_is_denied_or_left_open_gives_not_even_a_guess(text):
+    with Index() as index:
+        index.add_text(text)
+        assert index.ask("Who acquired Figma?").answers == []
+
+
+def test_a_reported_answer_is_marked_and_follows_an_asserted_one(run):
+    text = "Reuters said that Adobe acquired Figma.\n\nReuters said that Adobe acquired Figma in May."
+    assert "Adobe  (only reported, by Reuters)" in run("ask", "Who acquired Figma?", text=text).stdout
+    with Index() as index:
+        index.add_text(f"{text}\n\nMicrosoft acquired Figma.")
+        answers = index.ask("Who acquired Figma?").answers
+    assert [(a.text, a.status, a.sources[0].reported_by) for a in answers] == [
+        ("Microsoft", "asserted", None),
+        ("Adobe", "reported", "Reuters"),
+    ]
+
+
+def test_a_question_about_what_may_be_is_answered_from_what_may_be():
+    with Index() as index:
+        index.add_text("Google may acquire Yelp.")
+        [answer] = index.ask("Who may acquire Yelp?").answers
+    assert (answer.text, answer.status, answer.is_guess) == ("Google", "possible", False)
+
+
+def test_a_renamed_folder_is_reported(run):
+    Path("notes").mkdir()
+    Path("notes/a.txt").write_text("Brutus killed Caesar.")
+    run("ask", "Who killed Caesar?", "notes", "--index", "i.db")
+    Path("notes").rename("papers")
+    result = run("ask", "Who killed Caesar?", "--index", "i.db")
+    assert "dropped" in result.stderr and "a.txt" in result.stderr and "No answer" in result.stdout
+    assert "Brutus" in run("ask", "Who killed Caesar?", "papers", "--index", "i.db").stdout
+
+
+def test_an_index_may_lie_in_the_folder_that_it_follows(run):
+    Path("a.csv").write_text("id,text\nx1,Nothing happened.\nx2,Brutus killed Caesar.\n")
+    for _ in range(2):
+        assert "a.csv:3 (id x2): Brutus" in run("ask", "Who killed Caesar?", ".", "--index", "index").stdout
+
+
+def test_threads_share_an_index(index):
+    with ThreadPoolExecutor(4) as pool:
+        replies = list(pool.map(index.ask, ["Who killed Caesar?"] * 12))
+    assert [texts(reply) for reply in replies] == [["Brutus"]] * 12
+
+
+def test_a_locked_index_can_be_read_or_says_that_it_is_locked(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "LOCK_SECONDS", 0.01)
+    database, path = tmp_path / "index.db", tmp_path / "a.txt"
+    path.write_text("Brutus killed Caesar.")
+    killers(database, path)
+    with closing(sqlite3.connect(database, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert killers(database, path) == ["Brutus"]
+        path.write_text("Marcus killed Caesar.")
+        with pytest.raises(InputError, match="another program has locked"):
+            killers(database)
+    assert killers(database) == ["Marcus"]
+
+
+VERSION_1 = """
+CREATE TABLE watched (path BLOB PRIMARY KEY, encoding TEXT, tokenized INTEGER);
+CREATE TABLE texts (id INTEGER PRIMARY KEY, name BLOB UNIQUE, digest TEXT);
+CREATE TABLE sentences (
+    id INTEGER PRIMARY KEY, text_id INTEGER, line INTEGER, paragraph INTEGER, text TEXT, words TEXT, keys TEXT
+);
+CREATE INDEX sentences_by_text ON sentences (text_id);
+CREATE VIRTUAL TABLE search USING fts5(keys, content=sentences, content_rowid=id, tokenize=ascii);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row);
+PRAGMA application_id = 1835168624;
+PRAGMA user_version = 1;
+INSERT INTO texts VALUES (1, CAST('history' AS BLOB), NULL);
+INSERT INTO sentences
+VALUES (1, 1, 1, 0, 'Casca killed Caesar.', 'Casca killed Caesar .', 'casca kill caesar');
+INSERT INTO search (rowid, keys) SELECT id, keys FROM sentences;
+"""
+
+
+def test_an_index_of_version_1_keeps_its_texts_and_follows_the_same_files(tmp_path):
+    database, folder, script = tmp_path / "old.db", tmp_path / "notes", tmp_path / "remarks.py"
+    folder.mkdir()
+    (folder / "a.txt").write_bytes("André killed Caesar.".encode("latin-1"))
+    (folder / "numbers.csv").write_text("a,b\n1,2\n")  # Version 1 passed it by, and it has no text.
+    script.write_text("Brutus killed Caesar.")
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.executescript(VERSION_1)
+        rows = [(os.fsencode(folder), "latin-1"), (os.fsencode(script), "utf-8")]
+        connection.executemany("INSERT INTO watched VALUES (?, ?, 0)", rows)
+    assert sorted(killers(database)) == sorted(killers(database)) == ["André", "Brutus", "Casca"]

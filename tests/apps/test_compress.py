@@ -3,12 +3,27 @@ import random
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mbsp import InputError, SettingsError
-from mbsp.apps.compress import Compressor, compress_subtitles, format_srt, parse_srt, read_paraphrases
-from mbsp.apps.compress.edits import Edit, cheapest
-from mbsp.apps.compress.words import information
+from mbsp.apps.compress import (
+    Compressor,
+    compress_subtitles,
+    format_srt,
+    format_vtt,
+    parse_srt,
+    parse_vtt,
+    read_paraphrases,
+)
+from mbsp.apps.compress.checking import misstated
+from mbsp.apps.compress.edits import Edits
+from mbsp.apps.compress.structure import Structure
+from mbsp.apps.compress.words import Phrasebook, information
+from mbsp.apps.parsing import fact_finder
+from mbsp.data.strings import Column
+from mbsp.pipeline import english
+from mbsp.tokenizer import tokenize
 
 SRT = """\
 1
@@ -50,18 +65,113 @@ def shortened(compressor, text, **limits):
 @pytest.mark.parametrize("seed", range(30))
 def test_cheapest_agrees_with_trying_every_set(seed):
     rng = random.Random(seed)
-    edits = [Edit(rng.randrange(10), ("",) * rng.randint(1, 3), rng.random()) for _ in range(7)]
-    savings, wanted = {edit: rng.randint(1, 4) for edit in edits}, rng.randint(1, 12)
+    starts = [rng.randrange(10) + 20 * passage for passage in (0, 1) for _ in range(7)]
+    spans = sorted(((start, start + rng.randint(1, 3)) for start in starts), key=lambda span: span[1])
+    costs, savings = np.array([rng.random() for _ in spans]), np.array([rng.randint(1, 4) for _ in spans])
+    wanted = np.array([rng.randint(1, 12), rng.randint(1, 12)])
+    edits = Edits(*np.array(spans, np.int32).T, costs, np.full(14, "", object), np.zeros(14, bool))
+    found = edits.cheapest(savings, np.array([0, 20, 40]), wanted)
 
-    def merit(chosen):
-        return -min(sum(map(savings.get, chosen)), wanted), sum(edit.cost for edit in chosen)
+    def merit(rows, passage):
+        return -min(savings[list(rows)].sum(), wanted[passage]), costs[list(rows)].sum()
 
-    def disjoint(chosen):
-        return all(a.end <= b.start or b.end <= a.start for a, b in combinations(chosen, 2))
+    def disjoint(rows):
+        return all(spans[a][1] <= spans[b][0] for a, b in combinations(rows, 2))
 
-    best = min(merit(chosen) for n in range(8) for chosen in combinations(edits, n) if disjoint(chosen))
-    found = cheapest(edits, list(savings.values()), wanted)
-    assert disjoint(found) and merit(found) == pytest.approx(best)
+    for passage, own in enumerate((range(7), range(7, 14))):
+        best = min(merit(rows, passage) for n in range(8) for rows in combinations(own, n) if disjoint(rows))
+        chosen = [row for row in found if row in own]
+        assert disjoint(chosen) and merit(chosen, passage) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_phrasebook_agrees_with_comparing_slices(seed):
+    rng = random.Random(seed)
+    phrases = sorted({tuple(rng.choices("abc", k=rng.randint(1, 4))) for _ in range(9)})
+    words, stops = rng.choices("abcd", k=40), [25] * 25 + [40] * 15
+    found = Phrasebook(phrases).find(Column.of(words), np.array(stops))
+    assert {
+        (start, phrases[n]) for starts, _, numbers in found for start, n in zip(starts, numbers, strict=True)
+    } == {
+        (start, phrase)
+        for start in range(40)
+        for phrase in phrases
+        if tuple(words[start : stops[start]][: len(phrase)]) == phrase
+    }
+
+
+def versions(compressor, sentence):
+    return {shortened(compressor, sentence, rate=rate / 20).text for rate in range(1, 20)}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "whole"),
+    [
+        (
+            "Regions entered into an agreement to sell Morgan Keegan to Raymond James Financial, Inc.",
+            "Raymond James Financial, Inc",
+        ),
+        ("She joined the board of Gilead Sciences, Inc. after a long search.", "Gilead Sciences, Inc"),
+        ("As of January 31, 2013, the company had many offices in the region.", "January 31, 2013"),
+        ("They opened a small office in Mumbai, India, last year.", "Mumbai, India"),
+        ("He later worked for the Bank of New York in a junior role.", "Bank of New York"),
+        ("The firm paid a special dividend of $1.25 per share to its holders.", "$1.25 per share"),
+        ("The airline moved its main office from Leeds to York in the spring.", "from Leeds to York"),
+    ],
+)
+def test_names_dates_amounts_and_directions_stay_whole_or_go_whole(compressor, sentence, whole):
+    marks = [word for word in whole.replace(",", "").split() if not word.islower()]
+    for text in versions(compressor, sentence):
+        assert whole in text or not any(mark in text for mark in marks)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "needed"),
+    [
+        ("Deposits were down $36.9 million to $70.4 million.", ["down $36.9 million"]),
+        ("Advertising expense was $50.8 million in the year.", ["Advertising"]),
+        ("Domestic sales rose sharply after the long strike.", ["Domestic"]),
+        (
+            "Costs were $5 million and $4 million in 2010 and 2009, respectively.",
+            ["$4 million", "2010 and 2009"],
+        ),
+        ("The company did not pay any large dividends in 2014.", ["large", "in 2014"]),
+        ("The city banned old cars from the centre.", ["old", "from the centre"]),
+        ("It is the biggest industrial group in India.", ["industrial", "in India"]),
+        ("The former mayor allegedly took a large bribe.", ["former", "allegedly"]),
+        ("The minister took the money, according to a local newspaper.", ["according to"]),
+        ("The old bridge is unsafe, the chief engineer said.", ["engineer said"]),
+        ("The club will build a new stadium if the council agrees.", ["if"]),
+        ("They will hire a lawyer or an accountant.", [" or "]),
+        ("She nearly won the long race.", ["nearly"]),
+        ("The shop opens on all days except Sunday.", ["except Sunday"]),
+    ],
+)
+def test_nothing_goes_whose_loss_would_change_the_claim(compressor, sentence, needed):
+    for text in versions(compressor, sentence):
+        assert all(words in text for words in needed)
+
+
+def test_the_check_finds_a_deletion_that_changes_a_status():
+    parser = fact_finder(english())
+    structure = Structure(parser.run(tokenize("Perhaps the old firm closed. It was not opened.")))
+
+    def verbs(*words):
+        return structure.forms.take(misstated(structure, structure.form(*words), parser)).tolist()
+
+    assert (verbs("perhaps"), verbs("not"), verbs("old")) == (["closed"], ["opened"], [])
+
+
+def test_a_sentence_is_shortened_alike_wherever_it_stands(compressor):
+    together = compressor.compress("\n".join(SENTENCES), tokenized=True)
+    assert [r.text for r in together] == [shortened(compressor, s, tokenized=True).text for s in SENTENCES]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_jumble_of_words_only_gets_shorter(compressor, seed):
+    rng, words = random.Random(seed), [*" ".join(SENTENCES).split(), *'( ) " -- ; $ 5 and of \n\n'.split(" ")]
+    for result in compressor.compress(" ".join(rng.choices(words, k=3000)), rate=0.5, max_chars=60):
+        assert 0 < len(result.text) <= len(result.original)
 
 
 @pytest.mark.parametrize(("sentence", "needed"), SENTENCES.items())
@@ -76,9 +186,7 @@ def test_any_rate_keeps_subject_verb_and_negation_and_is_met_or_reported(compres
 
 @pytest.mark.parametrize("limit", range(5, 70, 7))
 def test_a_character_limit_is_met_or_reported(compressor, limit):
-    result = shortened(
-        compressor, "The old minister did not sign the new agreement on Monday.", max_chars=limit
-    )
+    result = shortened(compressor, "The old minister signed the new agreement on Monday.", max_chars=limit)
     assert result.fits == (len(result.text) <= limit) == (limit > 32)
 
 
@@ -190,3 +298,67 @@ def test_the_command_writes_srt_with_the_inputs_line_ends_and_never_over_it(run)
     assert run("compress", "film.srt", "--rate", "1", "-o", "film.srt").exit_code == 1
     run("compress", "film.srt", "--rate", "1", "-o", "short.srt")
     assert Path("short.srt").read_bytes() == Path("film.srt").read_bytes()
+
+
+VTT = """\
+WEBVTT - The news
+Kind: captions
+
+STYLE
+::cue { color: yellow }
+
+NOTE Well, this very long remark is not a subtitle.
+
+opening
+00:01.000 --> 00:03.000 align:start
+<v Ann>Well, the <b>new</b> mayor opened the <i>old bridge</i> at Smith &amp; Sons.
+
+01:00:04.500 --> 01:00:06.500
+Good <01:00:05.000>night.
+"""
+
+
+def test_webvtt_keeps_all_but_the_deleted_words(run):
+    Path("film.vtt").write_text(VTT)
+    assert run("compress", "film.vtt", "--rate", "1").stdout == VTT
+    written = run("compress", "--max-chars", "44", text=VTT).stdout
+    before, after = VTT.splitlines(), written.splitlines()
+    assert [new for old, new in zip(before, after, strict=True) if old != new] == [
+        "<v Ann>The mayor opened the <i>bridge</i> at Smith &amp; Sons."
+    ]
+    webvtt = pytest.importorskip("webvtt")
+    assert [cue.start for cue in webvtt.from_string(written)] == ["00:00:01.000", "01:00:04.500"]
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "\ufeff" + VTT.replace("\n", "\r\n"),
+        VTT.rstrip(),
+        VTT.replace("Sons.\n\n", "Sons.\n"),
+        VTT.replace("\n\n", "\n\n\n"),
+    ],
+)
+def test_webvtt_as_people_save_it(variant):
+    assert format_vtt(parse_vtt(variant)) == VTT
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("01:00:06.500", "six"), ("500 --> 01", "500 -> 01"), ("500 --> 01", "500 01")]
+)
+def test_a_broken_webvtt_cue_is_refused_and_not_lost(old, new):
+    with pytest.raises(InputError, match="film.vtt:13:"):
+        parse_vtt(VTT.replace(old, new), "film.vtt")
+
+
+def test_subtitles_replace_only_subtitles(run):
+    Path("notes.txt").write_text("My notes")
+    assert run("compress", "-o", "notes.txt", text=VTT).exit_code == 1
+    assert Path("notes.txt").read_text() == "My notes"
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+@pytest.mark.parametrize("start", ["", "WEBVTT\n\n00:01.000 --> 00:09.000\n"])
+def test_control_characters_are_escaped(run, options, start):
+    printed = run("compress", *options, text=f"{start}The dog \x1b[2J barked \x07 \x9b.").stdout
+    assert "dog" in printed and not {"\x1b", "\x07", "\x9b"} & set(printed)

@@ -1,13 +1,15 @@
 import json
 import shutil
+import subprocess
+import sys
 from itertools import product
 from pathlib import Path
 
 import pytest
 
 import mbsp
-from mbsp.apps.ontology import Cluster, IsA, Ontology, Term, extract_ontology, render
-from mbsp.apps.slots import find_slots
+from mbsp.apps.ontology import Cluster, IsA, Ontology, Term, extract_ontology, gather_evidence, render
+from mbsp.tokenizer import tokenize
 
 FOODS, VEHICLES, PEOPLE = ("apple", "cake", "sandwich"), ("car", "truck", "bus"), ("woman", "man", "teacher")
 CORPUS = " ".join(
@@ -25,16 +27,18 @@ def links(text):
     return {(link.narrower, link.broader) for link in extract_ontology(text, nouns=1).links}
 
 
-def slots(text):
-    batch = mbsp.parse(text).batch
-    table, lemmas = find_slots(batch), batch.tokens.labels["lemma"]
-    rows = zip(table.ints["verb"], table.labels["role"].tolist(), table.ints["filler"], strict=True)
-    return {(lemmas[verb], role, lemmas[filler]) for verb, role, filler in rows}
+def verb_contexts(text):
+    return set(gather_evidence([tokenize(text)]).verbs)
 
 
-def test_slots_are_the_same_in_either_voice():
-    expected = {("chase", "SBJ", "dog"), ("chase", "OBJ", "cat")}
-    assert slots("The dog chased the cat.") == slots("The cat was chased by the dog.") == expected
+def test_a_noun_has_the_same_role_in_either_voice():
+    expected = {("dog", "subject of chase"), ("cat", "object of chase")}
+    assert (
+        verb_contexts("The dog chased the cat.")
+        == verb_contexts("The cat was chased by the dog.")
+        == expected
+    )
+    assert verb_contexts("The cat was chased.") == {("cat", "object of chase")}
 
 
 def test_terms_are_counted_without_determiners_or_plurals():
@@ -68,7 +72,13 @@ def test_patterns_give_is_a_links(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["A whale is not a fish.", "The dog is a member of the family.", "A dog is a pet. A pet is a dog."],
+    [
+        "A whale is not a fish.",
+        "Tom claims that a whale is a fish.",
+        "If a whale is a fish, we stop.",
+        "The dog is a member of the family.",
+        "A dog is a pet. A pet is a dog.",
+    ],
 )
 def test_denials_parts_and_contradictions_give_no_link(text):
     assert links(text) == set()
@@ -90,9 +100,10 @@ def test_too_many_nouns_are_refused():
         extract_ontology(CORPUS, nouns=5001)
 
 
-def test_rdflib_reads_the_skos():
+@pytest.mark.parametrize(("ours", "theirs"), [("skos", "xml"), ("turtle", "turtle")])
+def test_rdflib_reads_the_skos(ours, theirs):
     rdflib = pytest.importorskip("rdflib")
-    graph, skos = rdflib.Graph().parse(data=render(ODD_ONTOLOGY, "skos"), format="xml"), rdflib.SKOS
+    graph, skos = rdflib.Graph().parse(data=render(ODD_ONTOLOGY, ours), format=theirs), rdflib.SKOS
 
     def label(node):
         return str(graph.value(node, skos.prefLabel))
@@ -114,3 +125,25 @@ def test_the_command_chooses_the_format_by_option_or_name(run):
     run("ontology", "a.txt", "-o", "out.json")
     assert Path("out.json").read_text() == printed
     assert run("ontology", "a.txt", "-o", "a.txt").exit_code == 1
+
+
+def test_a_suffix_gives_its_format_or_a_refusal(run):
+    run("ontology", "-o", "o.ttl", text="Dogs bark.")
+    assert Path("o.ttl").read_text().startswith("@prefix skos:")
+    result = run("ontology", "-o", "o.owl", text="Dogs bark.")
+    assert "no format has this suffix" in result.stderr and not Path("o.owl").exists()
+
+
+@pytest.mark.parametrize("name", ["o.txt", "o.json", "o.rdf", "o.ttl", "o.dot"])
+def test_an_ontology_replaces_only_an_ontology(run, name):
+    assert [run("ontology", "-o", name, text="Dogs bark.").exit_code for _ in range(2)] == [0, 0]
+    Path(name).write_text("My notes")
+    assert run("ontology", "-o", name, text="Dogs bark.").exit_code == 1
+    assert Path(name).read_text() == "My notes"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
+def test_lack_of_memory_is_one_message():
+    command = ["sh", "-c", 'ulimit -v 400000; exec "$0" -m mbsp ontology', sys.executable]
+    done = subprocess.run(command, input=CORPUS, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0 or done.stderr.startswith("mbsp: out of memory")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -16,36 +16,44 @@ from mbsp.apps.ask.keys import keys_of
 from mbsp.apps.ask.matching import Matcher
 from mbsp.apps.ask.question import Question, parse_question
 from mbsp.apps.ask.reading import readings
-from mbsp.apps.ask.store import Hit, Reader, Row, Store
-from mbsp.apps.parsing import CLAUSES, parser_with
+from mbsp.apps.ask.store import Hit, Row, Store, Watch
+from mbsp.apps.bundles import Bundle, bundles
+from mbsp.apps.parsing import english_parser
+from mbsp.apps.search.filtering import only_for
 from mbsp.data.batch import Batch
 from mbsp.data.strings import Ints
 from mbsp.errors import InputError, SettingsError
-from mbsp.io.files import FilePath, read_text
+from mbsp.io.documents import Document, Reading, read_documents
+from mbsp.io.files import FilePath
+from mbsp.io.inputs import expand
+from mbsp.io.kinds import suffix_of
 from mbsp.pipeline import Pipeline
 from mbsp.support.parallel import ordered_map, thread_count
 from mbsp.tokenizer import from_words, tokenize_in_parts
 
 ANSWERS, SENTENCES, MAX_SENTENCES = 5, 40, 10_000
-TEXT_SUFFIXES = (".txt", ".text", ".md", ".rst")
 
-_LINE_END = re.compile(r"\r\n?+|\n")
+_SPACE = re.compile(r"\s+")  # A word that is broken at the end of a line is stored with just the break.
 _BLANK_LINE = re.compile(r"(?:\r\n?+|\n)[^\S\r\n]*[\r\n]")
 
 
 class Index:
-    """Kept in the file `path`, or else forgotten when it is closed. One thread may use it."""
+    """English texts, kept in the file `path` or else forgotten when it is closed. Threads may share it.
+
+    It stores every sentence. `dropped` lists the files that were in it, and have been found to be gone.
+    """
 
     def __init__(
         self, path: FilePath | None = None, pipeline: Pipeline | None = None, *, threads: int | None = None
     ) -> None:
-        self._parser = parser_with(pipeline, (*CLAUSES, "entity"))
+        self._parser = english_parser(pipeline, "ask", ["entity"])
         # Indexing needs only lemmas; the few sentences that a question finds are parsed then.
-        last = next(n for n, stage in enumerate(self._parser.active) if "lemma" in stage.provides)
-        self._lemmatizer = self._parser.without(*self._parser.names[last + 1 :])
+        self._lemmatizer = only_for(self._parser, ["lemma"])
         self._threads = thread_count(threads)
         self._store = Store(path)
-        self._size: int | None = None  # unknown until the files have been checked
+        self._is_checked = False  # whether the files have been compared with what is stored
+        self._size: int | None = None
+        self.dropped: list[str] = []
 
     def __enter__(self) -> Self:
         return self
@@ -54,47 +62,71 @@ class Index:
         self.close()
 
     def close(self) -> None:
+        """Let go of the file."""
         self._store.close()
 
     def __len__(self) -> int:
         """The number of sentences."""
-        if self._size is None:
+        if not self._is_checked:
             self.update()
-        return self._size or 0
+        with self._store.transaction():
+            if self._size is None:
+                self._size = len(self._store)
+            return self._size
 
     def update(
         self,
         *paths: FilePath,
         encoding: str = "utf-8",
         tokenized: bool = False,
+        reading: Reading | None = None,
         progress: Callable[[int], None] | None = None,
+        warn: Callable[[str], None] | None = None,
     ) -> None:
         """Follow these files and folders too, and catch up with all that was added, changed or deleted.
 
-        If a file cannot be read, the index stays as it was. `progress` is told of each run of sentences.
+        `reading` has all the options for reading documents, and overrules `encoding` and `tokenized`. If a
+        file cannot be read, the index stays as it was. `progress` is told of each run of sentences, and
+        `warn` of the files in a folder that are no documents.
         """
+        named = {
+            str(Path(path).resolve()): Watch(reading or Reading(None, encoding, tokenized)) for path in paths
+        }
+        for path in map(Path, paths):
+            if not (path.stat() and (path.is_file() or path.is_dir())):
+                raise InputError(f"{path}: an index can follow only files and folders.")
+            expand([str(path)], warn=warn)
         with self._store.transaction():
-            watched = self._store.watched()
-            for path in map(Path, paths):
-                path.stat()
-                if not next(_text_files(path), None):
-                    wanted = f"a file, or a folder with {', '.join(TEXT_SUFFIXES)} files"
-                    raise InputError(f"{path}: expected {wanted}.")
-                if watched.get(str(path.resolve())) != (encoding, tokenized):
-                    self._store.watch(str(path.resolve()), (encoding, tokenized))
-            self._catch_up(progress)
-            size = len(self._store)
-        self._size = size
+            watched, known = self._store.watched(), self._store.digests()
+        new = {path: watch for path, watch in named.items() if watched.get(path) != watch}
+        watched = {path: watch for path, watch in watched.items() if path not in new} | new
+        files = {name: watch.reading for path, watch in watched.items() for name in self._files(path, watch)}
+        model = _fingerprint(self._parser)
+        digests = {name: _digest(name, f"{own}{model}") for name, own in files.items()}
+        if new or digests != known:
+            with self._store.transaction(writing=True):
+                for followed, watch in new.items():
+                    self._store.watch(followed, watch)
+                gone = sorted(known.keys() - files.keys())
+                for name in gone:
+                    self._store.remove(name)
+                for name in (name for name, digest in digests.items() if digest != known.get(name)):
+                    self._store.put(
+                        name, digests[name], self._rows(read_documents(name, files[name]), progress)
+                    )
+            self.dropped += gone
+        self._is_checked, self._size = True, None
 
-    def _catch_up(self, progress: Callable[[int], None] | None) -> None:
-        watched, known = self._store.watched(), self._store.digests()
-        files = {name: reader for path, reader in watched.items() for name in _text_files(Path(path))}
-        for name in known.keys() - files.keys():
-            self._store.remove(name)
-        model = json.dumps(self._parser.card)
-        for name, (encoding, tokenized) in files.items():
-            if (digest := _digest(name, (encoding, tokenized), model)) != known.get(name):
-                self._store.put(name, digest, self._rows(read_text(name, encoding), tokenized, progress))
+    def _files(self, path: str, watch: Watch) -> list[str]:
+        """What is there now of a file or folder that the index follows."""
+        if not Path(path).is_dir():
+            return [path] if Path(path).is_file() else []
+        try:
+            found = [Path(name).resolve() for name in expand([path])]
+        except InputError:  # It has been emptied.
+            return []
+        names = [str(file) for file in found if file.is_file() and not self._store.is_kept_in(file)]
+        return [name for name in names if not watch.suffixes or suffix_of(name) in watch.suffixes.split()]
 
     def follows(self, path: FilePath) -> bool:
         """Whether the index holds the text of this file."""
@@ -103,72 +135,91 @@ class Index:
 
     def add_text(self, text: str, name: str = "text", *, tokenized: bool = False) -> None:
         """Add a text that is in no file. It replaces any other of that name."""
-        with self._store.transaction():
-            self._store.put(name, None, self._rows(text, tokenized, None))
-        self._size = None
+        self.add_documents([Document(None, text, tokenized=tokenized)], name)
 
-    def _rows(self, text: str, tokenized: bool, progress: Callable[[int], None] | None) -> Iterator[Row]:
-        text = text.encode(errors="replace").decode()  # SQLite refuses lone surrogates.
-        lines, paragraphs = (
-            np.fromiter((match.start() for match in pattern.finditer(text)), np.int32)
-            for pattern in (_LINE_END, _BLANK_LINE)
-        )
+    def add_documents(self, documents: Iterable[Document], name: str) -> None:
+        """Like `add_text`, for what `read_documents` gives."""
+        with self._store.transaction(writing=True):
+            self._store.put(name, None, self._rows(documents, None))
+            self._size = None
 
-        def rows_of(part: tuple[int, Batch]) -> list[Row]:
-            return _sentence_rows(text, part[0], self._lemmatizer.run(part[1]), lines, paragraphs)
+    def _rows(self, documents: Iterable[Document], progress: Callable[[int], None] | None) -> Iterator[Row]:
+        def parts() -> Iterator[tuple[Bundle, Ints, int, Batch]]:
+            # SQLite refuses lone surrogates.
+            for bundle in bundles(
+                own._replace(text=own.text.encode(errors="replace").decode()) for own in documents
+            ):
+                breaks = np.fromiter((match.start() for match in _BLANK_LINE.finditer(bundle.text)), np.int32)
+                for shift, batch in tokenize_in_parts(
+                    bundle.text, bundle.documents[0].tokenized, splitter=self._parser.splitter
+                ):
+                    yield bundle, breaks, shift, batch
 
-        for rows in ordered_map(rows_of, tokenize_in_parts(text, tokenized), self._threads):
+        def rows_of(part: tuple[Bundle, Ints, int, Batch]) -> list[Row]:
+            return _sentence_rows(*part[:3], self._lemmatizer.run(part[3]))
+
+        for rows in ordered_map(rows_of, parts(), self._threads):
             yield from rows
             if progress:
                 progress(len(rows))
 
-    def ask(self, question: str, *, answers: int = ANSWERS, sentences: int = SENTENCES) -> Reply:
-        """The best `answers` that are found in the `sentences` most like the question."""
+    def ask(
+        self, question: str, *, answers: int = ANSWERS, sentences: int = SENTENCES, guesses: bool = True
+    ) -> Reply:
+        """The best `answers` that are found in the `sentences` most like the question.
+
+        If there is none, the reply is `relaxed` and holds guesses instead, unless `guesses` is false.
+        """
         if answers < 1 or not 1 <= sentences <= MAX_SENTENCES:
             raise SettingsError(f"ask for at least 1 answer, from 1 to {MAX_SENTENCES:,} sentences.")
         parsed = parse_question(question, self._parser)
         matcher, hits = self.search(parsed, sentences)
-        batch = self._parser.run(from_words(hit.words for hit in hits))
+        batch = from_words(hit.words for hit in hits)
+        batch.text_bounds = batch.sentence_bounds  # The sentences have nothing to do with each other.
+        self._parser.run(batch)
         matches = [
             m for hit, own in zip(hits, readings(batch), strict=True) for m in matcher.matches(own, hit)
         ]
-        return Reply(parsed, count_answers(matches)[:answers], len(hits))
+        found = [answer for answer in count_answers(matches) if guesses or not answer.is_guess]
+        return Reply(parsed, found[:answers], len(hits))
 
     def search(self, question: Question, most: int) -> tuple[Matcher, list[Hit]]:
+        """The sentences most like a question, and what weighs their phrases."""
         size = len(self)
         with self._store.transaction():
             counts = self._store.counts(question.keys)
             return Matcher(question, counts, size), self._store.search(question.keys, most)
 
 
-def _text_files(path: Path) -> Iterator[str]:
-    if path.is_file():
-        yield str(path)
-    for file in sorted(path.rglob("*")) if path.is_dir() else ():
-        hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-        if file.name.lower().removesuffix(".gz").endswith(TEXT_SUFFIXES) and file.is_file() and not hidden:
-            yield str(file.resolve())
+def _fingerprint(parser: Pipeline) -> str:
+    """What tells one model from another, and from itself with other lessons."""
+    lessons = [_digest(name, "") if Path(name).is_file() else name for name in parser.lessons]
+    return json.dumps([parser.card, lessons])
 
 
-def _digest(name: str, reader: Reader, model: str) -> str:
-    """Of all that a file's rows depend on. Its size and time can stay the same when it changes."""
+def _digest(name: str, salt: str) -> str:
+    """Of a file's contents, since its size and time can stay the same when it changes."""
     with Path(name).open("rb") as file:
-        return hashlib.file_digest(file, partial(hashlib.sha256, f"{reader}{model}".encode())).hexdigest()
+        return hashlib.file_digest(file, partial(hashlib.sha256, salt.encode(errors="replace"))).hexdigest()
 
 
-def _sentence_rows(text: str, shift: int, batch: Batch, lines: Ints, paragraphs: Ints) -> list[Row]:
+def _sentence_rows(bundle: Bundle, breaks: Ints, shift: int, batch: Batch) -> list[Row]:
+    if not len(batch):
+        return []
     tokens, bounds = batch.tokens, batch.sentence_bounds
     starts, ends = tokens.ints["start"][bounds[:-1]] + shift, tokens.ints["end"][bounds[1:] - 1] + shift
-    words = tokens.labels["word"].tolist()
+    words = tokens.labels["word"].renamed(lambda word: _SPACE.sub("\n", word)).tolist()
     keys = tokens.labels["lemma"].renamed(lambda lemma: " ".join(keys_of(lemma))).tolist()
-    spans = list(pairwise(bounds.tolist()))
-    return list(
-        zip(
-            (np.searchsorted(lines, starts) + 1).tolist(),
-            np.searchsorted(paragraphs, starts).tolist(),
-            (" ".join(text[start:end].split()) for start, end in zip(starts, ends, strict=True)),
-            (" ".join(words[first:end]) for first, end in spans),
-            (" ".join(filter(None, keys[first:end])) for first, end in spans),
-            strict=True,
-        )
+    rows = []
+    spans = zip(
+        starts.tolist(),
+        ends.tolist(),
+        np.searchsorted(breaks, starts).tolist(),
+        pairwise(bounds.tolist()),
+        strict=True,
     )
+    for start, end, paragraph, (first, stop) in spans:
+        (document, line), text = bundle.place(start), " ".join(bundle.text[start:end].split())
+        own_keys = " ".join(filter(None, keys[first:stop]))
+        rows.append(Row(line, paragraph, text, " ".join(words[first:stop]), own_keys, document.id))
+    return rows

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from mbsp.apps.ask.clauses import PLACE_PREPOSITIONS, match_slots
+from mbsp.apps.ask.evidence import evidence_for, holds
 from mbsp.apps.ask.keys import keys_of
 from mbsp.apps.ask.kinds import AMOUNT, DATE, NUMBER, SUITABILITY, THING
 from mbsp.apps.ask.phrases import EVENT_PREPOSITIONS, Phrase, in_full, phrases
 from mbsp.apps.ask.question import Question
 from mbsp.apps.ask.reading import Reading
+from mbsp.apps.ask.roles import PLACE, PLACE_PREPOSITIONS
 from mbsp.apps.ask.store import Hit, Source
-from mbsp.apps.slots import PLACE
 
 LEAST_COVERAGE = 0.3  # of the keywords' weight; a sentence with less is no evidence
 CONTEXT_CREDIT = 0.5  # for a keyword that is only in the sentences before
@@ -20,6 +20,7 @@ UNSEEN_WEIGHT = 0.5  # for a keyword that no sentence has: the texts may just sa
 COVERAGE_POWER = 4
 LEAST_COPULAR_SUITABILITY = 0.5  # Appositions are too often misread to overrule the kind of answer.
 REACH = 8  # tokens; a keyword this far away counts half as much as one beside the phrase
+DOUBT = 0.5  # for a guess from a clause that is negated or left open
 SLOT_BONUS, FOCUS_BONUS, PREPOSITION_BONUS = 3.0, 3.0, 2.0
 
 
@@ -41,6 +42,7 @@ class Match:
     complete: bool  # whether its sentence has every keyword
     score: float
     source: Source
+    sentence: int  # its number in the index
 
 
 class Matcher:
@@ -71,20 +73,31 @@ class Matcher:
         if coverage < LEAST_COVERAGE or self._is_unknown or not places or not self._is_on_topic(reading, hit):
             return
         complete = places.keys() >= weights.keys() - {question.focus}
-        slots = match_slots(question, reading)
+        evidence = evidence_for(question, reading)
+        if evidence.is_denial:
+            return
         for phrase in phrases(reading):
             keys = tuple(key for own in reading.keys[phrase.start : phrase.end] for key in own)
             chunk = reading.chunk_of[phrase.end - 1].start
-            if chunk in slots.refuted or not (score := self._fit(reading, phrase, keys)):
+            if chunk in evidence.refuted or not (score := self._fit(reading, phrase, keys)):
                 continue
             score *= coverage**COVERAGE_POWER * self._nearness(phrase, places)
             step = Step.ALL_KEYWORDS if complete else Step.SOME_KEYWORDS
-            if chunk in slots.full | slots.partial and self._is_filler(reading, phrase):
+            fact = evidence.full.get(chunk) or evidence.partial.get(chunk)
+            if fact and self._is_filler(reading, phrase):
                 suits = question.verb != "be" or self._suitability[phrase.kind] >= LEAST_COPULAR_SUITABILITY
-                step = Step.ALL_SLOTS if complete and suits and chunk in slots.full else Step.SOME_SLOTS
+                step = Step.ALL_SLOTS if complete and suits and chunk in evidence.full else Step.SOME_SLOTS
                 score *= SLOT_BONUS
+            elif around := reading.facts_about(phrase.start):
+                fact = next((fact for fact in around if holds(fact, question)), around[0])
+                score *= 1 if holds(fact, question) else DOUBT
+            source = (
+                replace(hit.source, status=fact.status, reported_by=fact.source or None)
+                if fact
+                else hit.source
+            )
             text = _as_typed(reading, in_full(reading, phrase, question.kind), hit)
-            yield Match(text, keys, phrase.kind, step, complete, score, hit.source)
+            yield Match(text, keys, phrase.kind, step, complete, score, source, hit.number)
 
     def _is_on_topic(self, reading: Reading, hit: Hit) -> bool:
         if any(key in self._topic for keys in reading.keys for key in keys):
@@ -126,6 +139,7 @@ class Matcher:
 def _as_typed(reading: Reading, tokens: range, hit: Hit) -> str:
     sentence, start, position = hit.source.sentence, 0, 0
     for token, word in enumerate(reading.words[: tokens.stop]):
+        word = word.replace("\n", " ")
         position = sentence.find(word, position)
         start = position if token == tokens.start else start
         position += len(word)

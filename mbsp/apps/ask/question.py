@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from mbsp.apps.ask.keys import keys_of
@@ -16,8 +17,9 @@ from mbsp.apps.ask.kinds import (
     YES_OR_NO,
     kind_of_noun,
 )
-from mbsp.apps.slots import COMPLEMENT, OBJECT, PLACE, RECIPIENT, SUBJECT, TIME
+from mbsp.apps.ask.roles import COMPLEMENT, OBJECT, PLACE, RECIPIENT, SUBJECT, TIME
 from mbsp.errors import InputError
+from mbsp.lang.profile import english_profile
 from mbsp.pipeline import Pipeline
 
 LONGEST_QUESTION = 1000  # characters
@@ -33,7 +35,7 @@ EMPTY_NOUNS = frozenset("kind type sort name style brand form".split())
 # "Where is X located?" means "Where is X?"
 EMPTY_VERBS = frozenset("locate situate".split())
 WH_TAGS = ("WP", "WDT", "WRB")
-NEGATIONS = ("not", "n't", "n’t", "never")
+NEGATIONS = frozenset(english_profile()["facts"]["words"]["negation"])
 
 
 class Word(NamedTuple):
@@ -46,6 +48,10 @@ class Word(NamedTuple):
         return self.lemma.lower()
 
     @property
+    def is_negation(self) -> bool:
+        return self.text.lower().replace("’", "'") in NEGATIONS
+
+    @property
     def is_preposition(self) -> bool:
         return self.tag in ("IN", "TO") or self.plain == "by"
 
@@ -55,7 +61,7 @@ IS = Word("is", "be", "VBZ")
 
 @dataclass(frozen=True)
 class Slot:
-    role: str  # as in `find_slots`
+    role: str  # see `roles`
     text: str
     head: str  # a key
     keys: tuple[str, ...]
@@ -72,6 +78,7 @@ class Question:
     focus: str | None  # the key of "city" in "Which city ...?"
     keys: tuple[str, ...]
     names: frozenset[str]  # the keys of its proper nouns
+    modal: bool = False  # whether it asks what will or can be, or what someone is to do
 
 
 def parse_question(text: str, parser: Pipeline) -> Question:
@@ -110,8 +117,9 @@ def parse_question(text: str, parser: Pipeline) -> Question:
     ]
     keys = tuple(dict.fromkeys(_keys(content)))
     names = frozenset(_keys([word for word in content if word.tag.startswith("NNP")]))
-    negated = any(word.text.lower() in NEGATIONS for word in words)
-    return Question(text, kind, asked, verb and verb.plain, tuple(given), negated, focus, keys, names)
+    negated = any(word.is_negation for word in words)
+    modal = any(one.tag == "MD" or (one.tag, other.tag) == ("TO", "VB") for one, other in pairwise(words))
+    return Question(text, kind, asked, verb and verb.plain, tuple(given), negated, focus, keys, names, modal)
 
 
 def _frame(words: list[Word], place: int, end: int) -> tuple[Word | None, list[Slot], str]:
@@ -189,7 +197,7 @@ def _clause(words: list[Word]) -> tuple[Word | None, list[Word], list[Word], boo
     subject = [
         word
         for word in words[:verb]
-        if word.plain not in AUXILIARIES and word.tag not in ("RB", "EX") and word.text not in NEGATIONS
+        if word.plain not in AUXILIARIES and word.tag not in ("RB", "EX") and not word.is_negation
     ]
     if subject and subject[0].is_preposition:  # "Who in 1876 invented ..."
         return words[verb], [], words[verb + 1 :] + subject, False

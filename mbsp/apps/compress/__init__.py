@@ -1,8 +1,9 @@
-"""Shorter sentences and subtitles, by paraphrase and deletion."""
+"""Shorter English sentences and subtitles, by paraphrase and deletion."""
 
 from mbsp.apps.compress.compressor import Compression, Compressor
 from mbsp.apps.compress.paraphrases import read_paraphrases
-from mbsp.apps.compress.subtitles import Cue, compress_subtitles, format_srt, parse_srt
+from mbsp.apps.compress.subtitle_files import Cue, format_srt, format_vtt, parse_srt, parse_vtt
+from mbsp.apps.compress.subtitles import compress_subtitles
 
 __all__ = [
     "Compression",
@@ -10,6 +11,8 @@ __all__ = [
     "Cue",
     "compress_subtitles",
     "format_srt",
+    "format_vtt",
     "parse_srt",
+    "parse_vtt",
     "read_paraphrases",
 ]

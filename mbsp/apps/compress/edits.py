@@ -1,108 +1,132 @@
-"""Changes to a run of tokens: choosing the cheapest that save enough, and writing out the result."""
+"""Changes to runs of tokens: choosing the cheapest that save enough, and writing out the result."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-Piece = tuple[int, str]  # new text, and the offset in the old text that it stands at
+from mbsp.data.strings import Ints
+from mbsp.kernels.text._choosing import cheapest
 
-_CLOSING = re.compile(r"[.,;:!?…)\]}”’\"']+")
-_VOWEL_SOUND = re.compile(r"(?i:(?!uni|us[eu]|uti|eu|one\b|once\b)[aeiou]|hour|hon[eo]|heir)|8|1[18]\b")
+_CLOSING, _OPENING = ".,;:!?…)]}”’\"'", "([{“‘\"'"
+_VOWEL_SOUND = re.compile(
+    r"(?i:(?!uni|us[eu]|uti|eu|one\b|once\b)[aeiou]|hour|hon[eo]|heir)|8|1[18]\b|[AEFHILMNORSX][A-Z]\b|[AEIO][A-Z]"
+)
 
 
 @dataclass(frozen=True)
-class Edit:
+class Edits:
+    """Spans of tokens, and what may stand for each: "" for a deletion. A sum is in the order of its ends."""
+
+    starts: Ints
+    ends: Ints
+    costs: NDArray[np.float64]
+    words: NDArray[np.object_]
+    last_resort: NDArray[np.bool_]  # Such an edit is made only if the limit is then met.
+
+    def __add__(self, other: "Edits") -> "Edits":
+        both = Edits(*map(np.append, vars(self).values(), vars(other).values()))
+        return both.take(np.argsort(both.ends, kind="stable"))
+
+    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_]) -> "Edits":
+        """Some of them."""
+        return Edits(*(column[rows] for column in vars(self).values()))
+
+    def cheapest(self, savings: Ints, bounds: Ints, wanted: Ints) -> Ints:
+        """The rows that save what is wanted in each passage, whose first tokens are `bounds`."""
+        rows = np.flatnonzero(savings > 0).astype(np.int32)
+        own = self.take(rows)
+        firsts = np.searchsorted(own.ends, bounds, side="right").astype(np.int32)
+        return rows[
+            cheapest(
+                own.starts,
+                own.ends,
+                savings[rows].astype(np.int32),
+                own.costs,
+                firsts,
+                wanted.astype(np.int32),
+            )
+        ]
+
+
+class Change(NamedTuple):
+    """New text for `text[start:end]`."""
+
     start: int
-    words: tuple[str, ...]  # one for each token from `start` on; "" deletes it
-    cost: float
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.words)
+    end: int
+    new: str
 
 
-def cheapest(edits: Sequence[Edit], savings: Sequence[int], wanted: int) -> list[Edit]:
-    """The edits that save `wanted` at the least cost without overlapping, or else save the most."""
-    useful = sorted((n for n, saving in enumerate(savings) if saving > 0), key=lambda n: edits[n].end)
-    ends = [edits[n].end for n in useful]
-    earlier = np.searchsorted(ends, [edits[n].start for n in useful], side="right").tolist()
-    # costs[i, s] is the least cost of saving at least s with the first i edits.
-    costs = np.full((len(useful) + 1, wanted + 1), np.inf)
-    costs[0, 0] = 0
-    amounts = np.arange(wanted + 1)
-    for row, n in enumerate(useful):
-        with_edit = costs[earlier[row]].take(amounts - savings[n], mode="clip") + edits[n].cost
-        np.minimum(costs[row], with_edit, out=costs[row + 1])
-    row, amount, chosen = len(useful), int(np.flatnonzero(np.isfinite(costs[-1]))[-1]), []
-    while row and amount > 0:
-        if costs[row, amount] == costs[row - 1, amount]:
-            row -= 1
-        else:
-            chosen.append(edits[useful[row - 1]])
-            row, amount = earlier[row - 1], amount - savings[useful[row - 1]]
-    return chosen
+def changed(text: str, start: int, end: int, changes: Iterable[Change]) -> str:
+    """`text[start:end]` with the changes made."""
+    parts = []
+    for first, stop, new in changes:
+        parts += text[start:first], new
+        start = stop
+    return "".join(parts) + text[start:end]
 
 
 @dataclass(frozen=True)
-class Passage:
-    """Tokens that share one limit: a sentence, or the text of a subtitle."""
+class Writer:
+    """Turns edits of tokens into changes of their text, with spaces, capitals and articles put right."""
 
     text: str
-    offsets: Sequence[tuple[int, int]]
-    edits: Sequence[Edit]
-    openers: frozenset[int]  # tokens that begin a sentence
+    starts: Sequence[int]  # of the tokens
+    ends: Sequence[int]
+    capitals: Sequence[bool]  # whether each token has a capital only because it opens a sentence
     tokenized: bool
 
-    def saving(self, edit: Edit, size: Callable[[str], int]) -> int:
-        """How much shorter the edit makes the text, as judged with a token to either side."""
-        first, end = max(edit.start - 1, 0), min(edit.end + 1, len(self.offsets))
-        return size(joined(self._pieces([], first, end))) - size(joined(self._pieces([edit], first, end)))
+    def changes(self, first: int, stop: int, edits: Iterable[tuple[int, int, str]]) -> Iterator[Change]:
+        """For the passage of tokens `first:stop`."""
+        text, starts, ends = self.text, self.starts, self.ends
+        merged, done = _merged(edits), 0
+        for number, (start, end, word) in enumerate(merged):
+            following = text[starts[end] : ends[end]] if end < stop else ""
+            is_replaced = number + 1 < len(merged) and merged[number + 1][0] == end
+            if start > first and ends[start - 1] > done and not self.tokenized:
+                article = text[starts[start - 1] : ends[start - 1]]
+                if article in ("a", "an", "A", "An"):
+                    vowel = _VOWEL_SOUND.match(word or (merged[number + 1][2] if is_replaced else following))
+                    yield Change(starts[start - 1], ends[start - 1], article[0] + "n" * bool(vowel))
+            if word:
+                opens = (
+                    number
+                    and merged[number - 1][1:] == (start, "")
+                    and self._loses_capital(*merged[number - 1][:2])
+                )
+                yield Change(starts[start], ends[end - 1], word[0].upper() + word[1:] if opens else word)
+            else:
+                yield self._deletion(first, stop, start, end)
+                if not is_replaced and following.islower() and self._loses_capital(start, end):
+                    yield Change(starts[end], starts[end] + 1, following[0].upper())
+                    done = ends[end]
+            done = max(done, ends[end - 1])
 
-    def written(self, edits: Sequence[Edit]) -> list[Piece]:
-        return self._pieces(edits, 0, len(self.offsets))
+    def _loses_capital(self, start: int, end: int) -> bool:
+        return not self.tokenized and any(self.capitals[start:end])
 
-    def _pieces(self, edits: Sequence[Edit], first: int, end: int) -> list[Piece]:
-        old = {token: self.text[slice(*self.offsets[token])] for token in range(first, end)}
-        new = old | {token: word for edit in edits for token, word in enumerate(edit.words, edit.start)}
-        pieces: list[Piece] = []
-        previous, capital = None, False
-        for token, word in new.items():
-            capital |= token in self.openers and old[token][0].isupper() and not self.tokenized
-            if not word:
-                continue
-            if capital and word[0].isalnum():
-                word, capital = word[0].upper() + word[1:] if word.islower() else word, False
-            if previous is not None:
-                if (token > previous + 1 or word != old[token]) and not self.tokenized:
-                    pieces[-1] = pieces[-1][0], _agreeing(pieces[-1][1], word)
-                pieces.append(self._gap(previous, token, word))
-            pieces.append((self.offsets[token][0], word))
-            previous = token
-        return pieces
-
-    def _gap(self, previous: int, token: int, word: str) -> Piece:
-        """The white space between two kept tokens. A line break outlives the words around it."""
-        if token == previous + 1:
-            return self.offsets[previous][1], self.text[self.offsets[previous][1] : self.offsets[token][0]]
-        places = [(self.offsets[n][1], self.offsets[n + 1][0]) for n in range(previous, token)]
-        gaps = [(start, self.text[start:end]) for start, end in places]
-        if not gaps[-1][1] and _CLOSING.fullmatch(word):
-            return gaps[-1]
-        after_opening = self.text[places[0][0] - 1] in "([{“‘\"'" and self.text[places[0][0]].isalnum()
-        if after_opening:
-            return gaps[0]
-        start, gap = max(gaps, key=lambda gap: ("\n" in gap[1], bool(gap[1])))
-        return start, gap or " "
-
-
-def joined(pieces: Sequence[Piece]) -> str:
-    return "".join([text for _, text in pieces])
+    def _deletion(self, first: int, stop: int, start: int, end: int) -> Change:
+        """The tokens go with the white space around them. A line break outlives them."""
+        text = self.text
+        left = self.ends[start - 1] if start > first else self.starts[start]
+        right = self.starts[end] if end < stop else self.ends[end - 1]
+        closes = right == self.ends[end - 1] and text[right : right + 1] in _CLOSING
+        opens = left == self.starts[start] and text[left - 1] in _OPENING and text[left].isalnum()
+        if end == stop and text[right - 1] == "." and text[left - 1].isalnum() and not self.tokenized:
+            return Change(left, right, ".")  # "Inc." ended the sentence too.
+        if start == first or end == stop or closes or opens:
+            return Change(left, right, "")
+        return Change(left, right, "\n" if "\n" in text[left:right] else " ")
 
 
-def _agreeing(article: str, word: str) -> str:
-    """The article "a" or "an", as the word that now follows needs. Any other word stays."""
-    if article not in ("a", "an", "A", "An"):
-        return article
-    return article[0] + "n" * bool(_VOWEL_SOUND.match(word))
+def _merged(edits: Iterable[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+    """Deletions that touch become one."""
+    merged: list[tuple[int, int, str]] = []
+    for start, end, word in edits:
+        if merged and not word and merged[-1][1:] == (start, ""):
+            start = merged.pop()[0]
+        merged.append((start, end, word))
+    return merged

@@ -1,13 +1,17 @@
 """The table of phrases and their shorter equivalents."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib import resources
+from itertools import pairwise
 
-from mbsp.apps.compress.edits import Edit
-from mbsp.apps.compress.structure import Structure
-from mbsp.apps.compress.words import CLITICS, is_negation, plain
+import numpy as np
+
+from mbsp.apps.compress.edits import Edits
+from mbsp.apps.compress.guards import Guards
+from mbsp.apps.compress.structure import Structure, where
+from mbsp.apps.compress.words import Phrasebook, has_negation, plain
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.files import FilePath
 from mbsp.tokenizer import tokenize, tokenize_many
@@ -30,31 +34,30 @@ class Paraphrases:
         table = [*_built_in().items(), *extra.items()]
         batch, bounds = tokenize_many([phrase for phrase, _ in table])
         words, starts = batch.tokens.labels["word"].renamed(plain).tolist(), batch.sentence_bounds[bounds]
-        self._shorter = {
-            tuple(words[starts[n] : starts[n + 1]]): " ".join(shorter.split())
-            for n, (_, shorter) in enumerate(table)
-        }
-        self._lengths = sorted(set(map(len, self._shorter)))
+        self._book = Phrasebook(words[first:stop] for first, stop in pairwise(starts))
+        self._shorter = np.array([" ".join(shorter.split()) for _, shorter in table], object)
 
-    def edits(self, sentence: Structure, tokenized: bool) -> Iterator[Edit]:
-        forms = sentence.forms
-        for start, end in (
-            (n, n + length) for length in self._lengths for n in range(len(forms) - length + 1)
-        ):
-            if (shorter := self._shorter.get(tuple(forms[start:end]))) is None:
-                continue
-            in_name = sentence.entities[start].endswith(("PERSON", "ORG")) and shorter.islower()
-            stranded = end < len(forms) and forms[end] in CLITICS
-            # "I know who it's" is not English.
-            dangling = (
-                shorter.endswith(("'s", "'m", "'re", "'ll")) and not "".join(forms[end : end + 1]).isalnum()
-            )
-            if not (in_name or stranded or dangling) and (shorter or sentence.may_delete(start, end)):
-                if sentence.words[start].istitle() and forms[start] != "i":
-                    shorter = shorter[:1].upper() + shorter[1:]
-                if tokenized:
-                    shorter = _in_tokens(shorter)
-                yield Edit(start, (shorter, *[""] * (end - start - 1)), COST)
+    def edits(self, s: Structure, guards: Guards, tokenized: bool) -> Edits:
+        """Every place where a paraphrase can stand."""
+        found = [(np.zeros(0, np.int32), 0, np.zeros(0, np.int32)), *self._book.find(s.forms, s.tokens.stop)]
+        starts = np.concatenate([starts for starts, _, _ in found])
+        ends = np.concatenate([starts + length for starts, length, _ in found])
+        words = self._shorter[np.concatenate([phrases for _, _, phrases in found])]
+        is_lower, is_contraction = (
+            np.array([test(word) for word in words], np.bool_)
+            for test in (str.islower, lambda word: word.endswith(("'s", "'m", "'re", "'ll")))
+        )
+        in_name = s.entity("PERSON", "ORG")[starts] & is_lower | s.is_name[ends - 1] & guards.joined[ends]
+        in_name |= s.is_name[starts] & guards.joined[starts]
+        stranding = s.tokens.at(s.word("clitic"), 1)[ends - 1]
+        dangling = is_contraction & ~s.tokens.at(s.is_word, 1)[ends - 1]  # "I know who it's" is not English.
+        usable = ~(in_name | stranding | dangling) & ((words != "") | guards.allow(starts, ends))
+        starts, ends, words = starts[usable], ends[usable], words[usable]
+        for row in where((s.is_capitalized & ~s.form("i"))[starts]):
+            words[row] = words[row][:1].upper() + words[row][1:]
+        if tokenized:
+            words[:] = list(map(_in_tokens, words))
+        return Edits(starts, ends, np.full(len(starts), COST), words, np.zeros(len(starts), np.bool_))
 
 
 def read_paraphrases(path: FilePath, encoding: str = "utf-8") -> dict[str, str]:
@@ -85,7 +88,7 @@ def _fault(phrase: str, shorter: str) -> str | None:
         return f"the phrase that {shorter!r} stands for is missing."
     if len(shorter) > len(phrase) and len(shorter.split()) >= len(phrase.split()):
         return f"{shorter!r} is longer than {phrase!r}. Put the phrase first, and then its shorter form."
-    if any(map(is_negation, phrase.split())) and not any(map(is_negation, shorter.split())):
+    if has_negation(phrase) and not has_negation(shorter):
         return f"{shorter!r} would drop the negation of {phrase!r}. Keep a word such as 'not' or 'no'."
     return None
 

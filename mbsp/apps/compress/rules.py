@@ -2,233 +2,345 @@
 
 from collections.abc import Iterator
 
-from mbsp.apps.compress.structure import Structure
+import numpy as np
+
+from mbsp.apps.compress.edits import Edits
+from mbsp.apps.compress.guards import Guards
+from mbsp.apps.compress.structure import Flags, Structure, count, where
 from mbsp.apps.compress.words import information
+from mbsp.data.strings import Ints, ranges
 from mbsp.stages.units import VERBS
 
-# What a word costs under each rule, and what the cut itself costs.
+# What a word costs under each rule.
 COSTS = {
-    "filler": (0.2, 0.0),
-    "aside": (0.3, 0.0),
-    "adverb": (0.5, 0.0),
-    "title": (0.6, 0.0),
-    "adjective": (0.7, 0.0),
-    "noun modifier": (0.9, 0.0),
-    "that": (0.8, 0.0),
-    "opening": (0.6, 0.0),
-    "comma phrase": (0.6, 0.0),
-    "adjunct": (0.7, 0.0),
-    "of phrase": (0.9, 0.0),
-    "relative clause": (0.8, 0.0),
-    "adverbial clause": (0.8, 0.0),
-    "conjunct": (0.8, 0.0),
-    "participle": (0.8, 0.0),
-    "complement": (1.0, 0.5),
-    "article": (2.0, 0.0),
+    "filler": 0.2,
+    "aside": 0.3,
+    "adverb": 0.5,
+    "title": 0.6,
+    "adjective": 0.7,
+    "noun modifier": 0.9,
+    "that": 0.8,
+    "opening": 0.6,
+    "comma phrase": 0.6,
+    "adjunct": 0.7,
+    "of phrase": 1.0,
+    "relative clause": 0.8,
+    "adverbial clause": 0.8,
+    "conjunct": 0.8,
+    "participle": 0.8,
+    "infinitive": 1.0,
+    "article": 2.0,
 }
 INFORMATION_SHARE = 0.3  # of a word's value; the rest is the same for all words
 LATE_DISCOUNT = 0.3  # The end of a sentence matters less than its start.
-LONGEST_CUT = 40  # units
+MOST_ENDINGS = 10  # tried for each phrase
 
-FILLERS = [
-    tuple(phrase.split("_"))
-    for phrase in "you_know i_mean you_see of_course in_fact after_all by_the_way well so now okay ok".split()
-]
-DASHES = ("-", "--", "---", "–", "—")
-SENTENCE_ENDS = (".", "?", "!")
-BE = frozenset("am is are was were 's 're 'm be been".split())
-# Without these, a sentence says something else.
-BINDING_WORDS = frozenset(
-    "ago away back here there as so too more less most least how once longer far ahead else enough "
-    "few little many much other same only almost nearly last next former fake false alleged allegedly".split()
-)
-
-MEASURES = ("DATE", "TIME", "MONEY", "PERCENT", "QUANTITY")  # "May 1st" goes whole or not at all.
-
-Cut = tuple[str, int, int]  # a rule, and the tokens that it deletes
+Cuts = tuple[str, Ints, Ints]  # a rule, and the spans of tokens that it deletes
 
 
-def deletions(sentence: Structure) -> Iterator[tuple[int, int, float]]:
-    """The spans of tokens that may go, each with its cost."""
-    values, length = [0.0], len(sentence.words)
-    for token, word in enumerate(sentence.words):
-        value = 1 - INFORMATION_SHARE * (1 - information(word))
-        values.append(values[-1] + value * (1 - LATE_DISCOUNT * token / length))
-    for rule, start, end in cuts(sentence):
-        per_word, per_cut = COSTS[rule]
-        yield start, end, per_word * (values[end] - values[start]) + per_cut
-
-
-def cuts(sentence: Structure) -> Iterator[Cut]:
-    for find in (_fillers, _asides, _modifiers, _openings, _phrases):
-        yield from (cut for cut in find(sentence) if sentence.may_delete(*cut[1:]))
-
-
-def _with_commas(sentence: Structure, start: int, end: int) -> tuple[int, int]:
-    """A span, widened by the commas that only set it off."""
-    forms = [*sentence.forms, ".", "“"]  # also at -1
-    before, after = forms[start - 1], forms[end]
-    if after == "," and (before in (",", "“", "‘", "`", "but", "and", ":", *DASHES)):
-        return start - (before == ","), end + 1
-    if before == "," and after in SENTENCE_ENDS:
-        return start - 1, end
-    return start, end
-
-
-def _fillers(sentence: Structure) -> Iterator[Cut]:
-    forms = sentence.forms
-    for token, (form, tag) in enumerate(zip(forms, sentence.tags, strict=True)):
-        opens = not any(map(str.isalnum, "".join(forms[:token]))) if token < 3 else False
-        if (tag == "UH" and form not in ("yes", "yeah")) or (opens and form in ("and", "but", "so")):
-            yield "filler", *_with_commas(sentence, token, token + 1)
-        for filler in (filler for filler in FILLERS if filler[0] == form):
-            end = token + len(filler)
-            if tuple(forms[token:end]) == filler and (span := _with_commas(sentence, token, end)) != (
-                token,
-                end,
-            ):
-                yield "filler", *span
-
-
-def _asides(sentence: Structure) -> Iterator[Cut]:
-    for start, last in sentence.partners.items():
-        if last > start and sentence.forms[start] in ("(", "[", "-lrb-", "-lsb-"):
-            yield "aside", start, last + 1
-    dashes = [token for token, form in enumerate(sentence.forms) if form in DASHES]
-    for start, last in zip(dashes[::2], dashes[1::2], strict=False):
-        yield "aside", start, last + 1
-
-
-def _modifiers(sentence: Structure) -> Iterator[Cut]:
-    """Single words, and runs of adjectives, that only modify."""
-    forms, tags = sentence.forms, [*sentence.tags, ""]
-    for number, unit in enumerate(sentence.units):
-        after_verb = number > 0 and sentence.units[number - 1].symbol in VERBS
-        if unit.symbol == "S" and forms[unit.start : unit.end] == ["that"] and after_verb:
-            yield "that", unit.start, unit.end
-        for token in range(unit.start, unit.end):
-            tag, in_noun_phrase = tags[token], unit.symbol in "NP" and token < unit.head
-            person = sentence.entities[min(token + 1, unit.head)].endswith("PERSON")
-            if forms[token] in BINDING_WORDS or (token and forms[token - 1] in ("as", "so", "too", "how")):
-                continue
-            if sentence.entities[token].endswith(MEASURES) and unit.end - unit.start > 1:
-                continue
-            if tag == "RB" and token == unit.head and token and tags[token - 1] == "IN":  # "since then"
-                continue
-            if tag == "RB" and (token < unit.head or unit.symbol in "Ao" + VERBS):
-                if token == unit.start or token < unit.head:
-                    end = unit.end if unit.symbol == "A" and token == unit.head else token + 1
-                    yield "adverb", *_with_commas(sentence, token, end)
-                else:
-                    yield (
-                        "adverb",
-                        *_with_commas(sentence, unit.start if unit.symbol == "A" else token, token + 1),
-                    )
-            elif not in_noun_phrase:
-                continue
-            elif tag in ("JJ", "VBN", "VBG") and not sentence.entities[token].startswith("I-"):
-                yield from _adjectives(sentence, unit.start, token)
-            elif tag.startswith("NN") and tags[token + 1].startswith("NN") and tags[token - 1] != "CC":
-                if person or not tag.startswith("NNP") or not tags[token + 1].startswith("NNP"):
-                    yield "title" if person else "noun modifier", token, token + 1
-            elif forms[token] in ("the", "a", "an"):
-                yield "article", token, token + 1
-
-
-def _adjectives(sentence: Structure, first: int, token: int) -> Iterator[Cut]:
-    """An adjective with its adverbs, and with what joins it to the next one."""
-    tags, start, end = sentence.tags, token, token + 1
-    while start > first and tags[start - 1] in ("RB", "RBR", "RBS"):
-        start -= 1
-    if "than" in sentence.forms[end:] and start < token:  # "less coastal flooding than"
-        return
-    if tags[end] in (",", "CC"):
-        end += 1
-    elif start > first and tags[start - 1] in (",", "CC"):
-        return
-    if tags[end].startswith(("NN", "JJ", "VB", "CD")):
-        yield "adjective", start, end
-
-
-def _openings(sentence: Structure) -> Iterator[Cut]:
-    """A phrase or clause that leads up to the subject."""
-    units = sentence.units
-    for first in range(min(len(units), 3)):
-        if units[first].symbol in "PpSAwGDTJ":
-            for number in range(first + 1, min(len(units) - 1, LONGEST_CUT)):
-                unit = units[number]
-                if unit.symbol == ",":
-                    yield "opening", units[first].start, unit.end
-                elif (
-                    unit.symbol == "N"
-                    and unit.head in sentence.protected
-                    and units[number - 1].symbol in "PA"
-                ):
-                    yield "opening", units[first].start, unit.start
-        if units[first].symbol not in '"&':
-            return
-
-
-def _phrases(sentence: Structure) -> Iterator[Cut]:
-    """From a word that opens a phrase or clause to any place where that may end."""
-    units, forms = sentence.units, sentence.forms
-    symbols = "".join(
-        "." if forms[unit.start] in SENTENCE_ENDS and unit.symbol == ":" else unit.symbol for unit in units
+def deletions(s: Structure, guards: Guards) -> Edits:
+    """The spans of tokens that may go, with their costs."""
+    finders = (_fillers, _asides, _adverbs, _noun_modifiers, _openings, _list_items, _phrases)
+    cuts = [cut for find in finders for cut in find(s, guards)]
+    starts, ends = (np.concatenate([cut[side] for cut in cuts]).astype(np.int32) for side in (1, 2))
+    weights = np.concatenate([np.full(len(own), COSTS[rule]) for rule, own, _ in cuts])
+    # "You know" is parsed as a clause, but nothing depends on it.
+    allowed = (
+        guards.allow(starts, ends)
+        | (weights == COSTS["filler"]) & ~guards.joined[starts] & ~guards.joined[ends]
     )
-    for first in range(1, len(units)):
-        if not (rule := _rule_opened_by(sentence, symbols, first)):
-            continue
-        for stop in range(first + 1, min(len(units), first + LONGEST_CUT) + 1):
-            inside, following = symbols[first:stop], symbols[stop : stop + 1] or "."
-            if inside[-1] == ".":
-                break
-            if inside[-1] in ',:&pSWw("x' or not _may_end(rule, inside, following):
-                continue
-            start, end = units[first].start, units[stop - 1].end
-            # "Jo, a nurse, left" loses both commas, but "red, white, blue" only one.
-            if inside[0] == "," and following == "," and _continues_clause(symbols[stop + 1 :]):
-                end += 1
-            yield rule, start, end
+    starts, ends, tokens = starts[allowed], ends[allowed], s.tokens
+    values = 1 - INFORMATION_SHARE * (1 - s.forms.map(information, np.float64))
+    values *= 1 - LATE_DISCOUNT * (tokens.numbers - tokens.first) / (tokens.stop - tokens.first)
+    # Whole numbers, so that a sentence's sums do not depend on the sentences before it.
+    costs = weights[allowed] * count((1000 * values).astype(np.int64), starts, ends) / 1000
+    return Edits(starts, ends, costs, np.full(len(starts), "", object), weights[allowed] >= COSTS["article"])
 
 
-def _rule_opened_by(sentence: Structure, symbols: str, number: int) -> str | None:
-    before, symbol, form = symbols[number - 1], symbols[number], sentence.forms[sentence.units[number].start]
-    if before in ",:&pSWw(x" or not symbols[:number].strip('"'):
-        return None
-    if symbol not in ",:&" and sentence.forms[sentence.units[number].start - 1] == "not":
-        return None  # "but not before noon"
-    if symbol in ",:":
-        # The comma after an opening phrase is followed by the clause itself.
-        return "comma phrase" if number + 1 < len(symbols) else None
-    if symbol == "&":
-        return None if "between" in sentence.forms or form == "nor" else "conjunct"
-    if symbol in "Pp":
-        if before == "V" and sentence.forms[sentence.units[number - 1].head] in BE:
-            return None
-        return "of phrase" if form in ("of", "than") or before in VERBS + "JAr" else "adjunct"
-    if symbol == "W":
-        return "relative clause" if before in "NP" else None
-    if symbol in "Sw":
-        return (
-            "complement" if form in ("that", "whether", "how", "why", "if", "unless") else "adverbial clause"
+def _with_commas(s: Structure, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Spans, widened by the commas that only set them off."""
+    at, comma = s.tokens.at, s.form(",")
+    after_comma, before_comma = at(comma, -1)[starts], at(comma, 1)[ends - 1]
+    after_pause = (s.opens_sentence | at(s.tag("CC", ":", "``"), -1))[starts]
+    is_last = at(s.word("sentence_end"), 1)[ends - 1]
+    return starts - (after_comma & (before_comma | is_last)), ends + (
+        before_comma & (after_comma | after_pause)
+    )
+
+
+def _fillers(s: Structure, guards: Guards) -> Iterator[Cuts]:
+    at, filler = s.tokens.at, s.word("filler")
+    starts = where(filler & ~at(filler, -1))
+    ends = s.tokens.next(~filler)[starts]
+    wider = _with_commas(s, starts, ends)
+    set_off = wider[1] - wider[0] > ends - starts
+    yield "filler", wider[0][set_off], wider[1][set_off]
+    words = where(
+        s.tag("UH") & ~s.word("answer")
+        | s.opens_sentence & s.word("sentence_opener") & ~at(s.tag("JJ", "RB"), 1)
+    )
+    yield "filler", *_with_commas(s, words, words + 1)
+    after_verb = s.unit("S") & s.units.at(s.unit(VERBS), -1) & s.units.at(s.opens_clause, 1)
+    words = s.starts[after_verb & s.form("that")[s.starts]]
+    yield "that", words, words + 1
+
+
+def _asides(s: Structure, guards: Guards) -> Iterator[Cuts]:
+    starts, lasts = guards.brackets
+    # "A loss of $(5) million" needs its brackets, and "[the mayor] said" its subject.
+    signed = s.tokens.at(s.is_number, 1) & (
+        s.tokens.at(s.tag("$", "VB", "IN"), -1) | s.tokens.at(s.is_number, 3)
+    )
+    opens = (s.form("(", "-lrb-") & ~signed & s.tokens.at(s.is_word | s.tag("''"), -1))[starts] & (
+        lasts > starts
+    )
+    yield "aside", starts[opens], lasts[opens] + 1
+    dash = s.word("dash")
+    starts = where(
+        dash
+        & (count(dash, s.tokens.first, s.tokens.numbers) % 2 == 0)
+        & (s.tokens.numbers + 1 < s.tokens.stop)
+    )
+    lasts = s.tokens.next(dash)[starts + 1]
+    closed = lasts < s.tokens.stop[starts]
+    yield "aside", starts[closed], lasts[closed] + 1
+
+
+def _is_loose_adverb(s: Structure) -> Flags:
+    return (
+        s.tag("RB") & (s.word("adverb") | s.forms.map(lambda form: form.endswith("ly"))) & ~s.word("binding")
+    )
+
+
+def _adverbs(s: Structure, guards: Guards) -> Iterator[Cuts]:
+    at = s.tokens.at
+    adverb = (
+        _is_loose_adverb(s)
+        & ~(guards.denied & ~s.form("also", "really", "actually", "even", "still"))
+        & ~s.is_name
+    )
+    is_qualified = at(s.tag("RB", "WRB") | s.form("as", "so"), -1) & ~at(s.word("negating"), -1)
+    is_needed = (
+        at(s.is_number | s.form("as", "than", "enough"), 1)
+        | at(s.tag("CC"), 1)
+        | at(s.tag("CC"), -1) & at(s.tag("RB"), -2)
+    )
+    after_preposition = at(s.tag("IN"), -1) & ~at(s.tag("JJ", "VB", "RB"), 1)  # "since then"
+    words = where(adverb & ~is_qualified & ~is_needed & ~after_preposition)
+    yield "adverb", *_with_commas(s, words, words + 1)
+
+
+def _noun_modifiers(s: Structure, guards: Guards) -> Iterator[Cuts]:
+    at, unit, numbers = s.tokens.at, s.unit_of, s.tokens.numbers
+    before_head = s.unit("NP")[unit] & (numbers < s.heads[unit]) & ~s.holding(s.is_number | s.is_date)[unit]
+    definite = s.holding(s.word("definite"))[unit]
+    free = before_head & ~guards.measured & (definite | ~guards.denied) & ~s.word("binding") & ~s.is_name
+    free &= ~at(s.tag("RB", "CC", ",", "HYPH"), -1)
+    noun = s.tag("NN")
+
+    # "Planned" and "alleged" are more than adjectives.
+    adjective = free & s.tag("JJ") & ~s.tag("JJR", "JJS") & ~s.forms.map(lambda form: form.endswith("ed"))
+    words = where(adjective & at(s.tag("NN", "JJ"), 1))
+    yield "adjective", words, words + 1
+    words = where(adjective & at(s.tag(",") | s.form("and"), 1) & at(s.tag("JJ"), 2))
+    yield "adjective", words, words + 2
+
+    words = where(free & noun & at(s.tag("DT", "PRP$", "POS"), -1))
+    heads = s.heads[unit[words]]
+    plain_run = count(~free | ~noun, words, heads) == 0
+    yield "noun modifier", words[plain_run], heads[plain_run]
+
+    names = where(s.entities.map("B-PERSON".__eq__) & at(noun & ~s.is_name, -1) & s.unit("N")[unit])
+    starts = s.starts[unit[names]]
+    yield "title", starts[starts < names], names[starts < names]
+
+    article = before_head & s.form("the") & ~s.opens_sentence & ~guards.denied
+    words = where(article & ~at(s.word("binding", "relational") | s.is_name | s.tag("VB"), 1))
+    yield "article", words, words + 1
+
+
+def _openings(s: Structure, guards: Guards) -> Iterator[Cuts]:
+    """A phrase or clause that leads up to the subject."""
+    units, starts = s.units, s.starts
+    is_first = units.next(~s.unit('"&'))[units.first] == units.numbers
+    negative = units.anywhere(s.holding(guards.denied | s.is_number & ~s.is_date))
+    is_setting = (
+        s.word("setting")[starts] | s.word("preposition")[starts] & (s.is_date | s.entity("LOC"))[s.heads]
+    )
+    is_past = units.anywhere(s.holding(s.tag("VBD")))
+    is_setting |= s.form("in", "on", "at", "with")[starts] & is_past & ~s.word("frame")[s.heads]
+    phrase = (
+        s.unit("Pp") & is_setting & ~negative | s.unit("N") & s.is_date[s.heads] & ~s.is_subject & ~negative
+    )
+    clause = (
+        s.unit("S") & s.word("subordinator")[starts] & ~guards.denied[starts] | s.unit("GD") & ~s.is_subject
+    )
+    phrase |= s.unit("A") & _is_loose_adverb(s)[s.heads] & ~negative
+    firsts = where(is_first & (phrase | clause))
+    commas = units.next(s.unit(",") & units.at(s.opens_clause, 1))[firsts]
+    inner_verbs = count(s.unit("V"), firsts, commas)
+    leans = units.at(s.form("he", "she", "it", "they")[starts], 1)[commas - (commas == units.stop[firsts])]
+    closed = (
+        (commas < units.stop[firsts])
+        & ~(leans & ~s.is_date[s.heads[firsts]])
+        & (inner_verbs <= count(s.unit("SWw"), firsts, commas))
+    )
+    yield "opening", starts[firsts[closed]], s.ends[commas[closed]]
+    firsts = where(is_first & phrase & s.unit("P") & units.at(s.opens_clause, 1))
+    yield "opening", starts[firsts], s.ends[firsts]
+
+
+def _list_items(s: Structure, guards: Guards) -> Iterator[Cuts]:
+    """ "Peru[, Chile] and Bolivia" """
+    units, at = s.units, s.units.at
+    items = (
+        s.unit(",") & at(s.unit("NP"), -1) & at(s.unit("N") & s.linked("CONJ") & ~s.holding(s.is_number), 1)
+    )
+    last = np.minimum(units.next(~s.unit("N,")), len(items) - 1)
+    items &= at(s.unit(",&"), 2) & s.form("and")[s.starts[last]] & _is_plain_list(s, guards)
+    firsts = where(items)
+    yield "conjunct", s.starts[firsts], s.ends[firsts + 1]
+
+
+def _is_plain_list(s: Structure, guards: Guards) -> Flags:
+    """Whether a list at each unit would still be true with fewer members."""
+    closed = s.word("pairing") | s.word("exhaustive")
+    counted = s.tokens.latest(closed | s.is_number & ~s.is_date) >= 0
+    return ~(guards.denied | guards.measured | counted)[s.starts]
+
+
+def _phrases(s: Structure, guards: Guards) -> Iterator[Cuts]:
+    """From a word that opens a phrase or clause to each place where the sentence can go on without it."""
+    units, at, size = s.units, s.units.at, len(s.starts)
+    is_sign = ~s.holding(s.is_word)
+    final = s.word("sentence_end")[s.starts] | s.unit(")") | s.tag("''")[s.starts]
+    final |= s.unit(",") & at(s.tag("''")[s.starts], 1) | (units.next(~is_sign) == units.stop)
+    verbs, subjects = s.related("SBJ")
+    has_subject = units.marking(verbs[subjects < verbs]) & s.unit("V") & ~s.linked("CONJ", "REL")
+    predicate = has_subject | s.unit("A") & at(has_subject, 1)
+    comma_and_predicate = s.unit(",") & at(predicate, 1)
+    speaker = at(s.opens_clause, 1) & at(s.unit("V"), 2) & at(final, 3) | at(s.unit("V"), 1) & at(
+        s.is_subject, 2
+    )
+    new_clause = s.unit("&") & at(s.opens_clause, 1) & (units.latest(s.unit("V")) >= 0)
+    goes_on = new_clause | s.unit("S") & s.word("subordinator")[s.starts] & ~s.form("as")[s.starts]
+    goes_on |= s.unit("PN") & units.marking(s.related("TMP", "LOC")[1]) | s.unit("T") & s.linked("ADV")
+    goes_on |= s.unit("&") & at(s.unit("V"), 1)
+    goes_on |= s.unit(",") & at(goes_on, 1)
+    ending = (
+        final | s.unit(",") & speaker & ~comma_and_predicate | new_clause | s.unit(",") & at(new_clause, 1)
+    )
+    continues = s.unit("PTS")
+    places = where(
+        ending | predicate | comma_and_predicate | goes_on | continues | s.unit(",") & at(continues, 1)
+    )
+    # A noun right after another is not part of its phrase: "gave [at the meeting] an option".
+    stray = s.unit("N") & at(s.unit("P"), -1) & ~s.is_date[s.heads] & ~s.is_subject & ~s.is_name[s.heads]
+    stray |= s.unit("P") & s.form("as")[s.starts] & at(s.unit(","), -1)
+    is_free_verb = s.unit("V") & ~s.linked("REL", "COMP", "CONJ")
+
+    for rule, opens in _openers(s, guards):
+        firsts = where(opens)
+        nearest = np.searchsorted(places, firsts, side="right").astype(np.int32)
+        rows, stops = ranges(nearest, np.minimum(nearest + MOST_ENDINGS, len(places)))
+        firsts, stops = np.append(firsts[rows], firsts), np.append(places[stops], units.stop[firsts])
+        within = stops <= units.stop[firsts]
+        firsts, stops = firsts[within], stops[within]
+        following, at_end = np.minimum(stops, size - 1), stops == units.stop[firsts]
+        n_verbs, from_comma = count(s.unit(VERBS), firsts, stops), s.unit(",")[firsts]
+        resumes = np.where(from_comma, comma_and_predicate[following], predicate[following])
+        resumes &= ~at_end & (rule != "conjunct")
+        simple = (n_verbs == 0) & (count(s.unit(",&"), firsts + 1, stops) == 0)
+        resumes |= ~at_end & from_comma & simple & (s.unit(",") & at(continues, 1))[following]
+        fits = (at_end | ending[following]) & ((units.latest(s.unit("V"))[firsts] >= 0) | (n_verbs == 0))
+        fits |= resumes | goes_on[following] & (n_verbs == 0)
+        fits |= (
+            continues[following]
+            & (stops == firsts + 1)
+            & s.is_date[s.heads[firsts]]
+            & ~s.form("of")[s.starts[following]]
         )
-    if symbol in "GD" and before in "NP":
-        return None if "x" in symbols[:number] else "participle"
-    if symbol == "N" and sentence.entities[sentence.units[number].head].endswith(("DATE", "TIME")):
-        return "adjunct" if before in "NP" else None
-    return "complement" if symbol == "T" else None
+        fits &= ~s.unit(",:&pSWw(x")[stops - 1] & (
+            count(s.word("sentence_end")[s.starts], firsts, stops) == 0
+        )
+        fits &= (n_verbs > 0) | (count(s.unit("SWw"), firsts, stops) == 0)
+        fits &= count(is_free_verb, firsts, stops) <= count(s.unit("SWw&"), firsts, stops)
+        fits &= (n_verbs > 0) | (count(stray, firsts, stops) == 0)
+        fits &= ~at(s.unit("V"), -1)[firsts] | (count(s.unit("V"), firsts, stops) < 2)  # said [while A, B]
+        stops = stops + (resumes & from_comma)  # "Jo, a nurse, left" loses both commas.
+        yield rule, s.starts[firsts[fits]], s.ends[stops[fits] - 1]
 
 
-def _may_end(rule: str, inside: str, following: str) -> bool:
-    needs_verb = bool(set(inside) & set("SWw"))
-    if needs_verb and not set(inside) & set(VERBS):
-        return False
-    if following in '.,:")':
-        return True
-    if following == "V":  # "The man [in the hat] left", but not "and he left" without its verb
-        return inside[0] in "PWGD" and "N" not in inside[-1:] or inside[0] == "W" and "V" in inside
-    return following in "&SwP" and inside[0] not in ",:" or (following == "&" and inside[0] == ",")
+def _openers(s: Structure, guards: Guards) -> Iterator[tuple[str, Flags]]:
+    """The units at which each rule's phrase may start."""
+    units, at, starts, heads = s.units, s.units.at, s.starts, s.heads
+    after_content = at(s.unit("NPAJr" + VERBS), -1) | at(s.unit(")") | s.tag("''")[starts], -1)
+    after_noun, denied, measured = at(s.unit("NP"), -1), guards.denied[starts], guards.measured[starts]
+    free = after_content & ~denied & ~measured
 
+    # "In connection with" and "into account" are fixed phrases, which their bare nouns give away.
+    idiom = s.unit("P") & (s.ends - starts == 2) & s.labels["tag"].map("NN".__eq__)[heads] & ~s.is_date[heads]
+    preposition = (
+        s.unit("Pp") & s.word("preposition")[starts] & ~at(idiom, -1) & (~idiom | at(s.unit("P"), 1))
+    )
+    is_time = s.is_date[heads] & (preposition | s.unit("N") & ~s.is_subject) & after_noun
+    only_date = count(s.entities.map(("B-DATE", "B-TIME").__contains__), s.tokens.first, s.tokens.stop) == 1
+    after_verb = at(s.unit(VERBS) & (s.labels["lemma"].map("be".__eq__)[heads] | ~is_time), -1)
+    relational = at(s.word("relational")[heads], -1)
+    adjunct = preposition & free & ~after_verb & ~at(s.unit("AJr"), -1) & ~(relational & ~is_time)
+    yield "adjunct", adjunct | is_time & ~denied & (free | only_date[starts] & at(s.is_number[heads], -1))
+    described = s.unit("NP") & s.word("article", "definite")[starts + s.unit("P")] & ~s.is_name[heads]
+    described &= ~s.forms.map(lambda form: form.endswith(("tion", "sion", "ment", "ing")))[heads]
+    described &= ~units.marking(s.related("PRD")[1]) & s.tag("NN")[heads] & ~s.is_date[heads]
+    yield (
+        "of phrase",
+        s.unit("P")
+        & s.form("of")[starts]
+        & free
+        & at(described, -1)
+        & ~relational
+        & ~s.holding(s.is_number | s.is_name),
+    )
 
-def _continues_clause(rest: str) -> bool:
-    return rest.lstrip("A")[:1] in ("V", "P", "T", "x")
+    is_full_noun = at(s.unit("NP") & s.tag("NN")[heads] & ~s.word("relational")[heads], -1)
+    yield (
+        "relative clause",
+        s.unit("Ww") & free & is_full_noun & ~s.form("what", "how", "why", "when")[starts],
+    )
+    yield (
+        "participle",
+        (s.unit("D") | s.unit("G") & at(s.unit("N"), -1))
+        & free
+        & is_full_noun
+        & ~s.linked("OPEN", "COMP")
+        & (units.latest(s.unit("x")) < 0),
+    )
+    yield "infinitive", s.unit("T") & free & after_noun & s.linked("ADV")
+    clause = s.unit("S") & s.word("subordinator")[starts] & ~s.form("as")[starts] | s.form("when")[starts]
+    yield "adverbial clause", clause & free
+
+    joins = s.unit("&") & s.word("conjunction")[starts]
+    clauses = at(s.opens_clause | s.unit(VERBS), 1) & (units.latest(s.unit("V")) >= 0)
+    in_long_list = at(s.unit("N"), -1) & at(s.unit(","), -2)
+    nouns = (
+        after_noun & at(s.unit("N"), 1) & ~in_long_list & _is_plain_list(s, guards) & ~at(s.is_subject, -1)
+    )
+    joins &= ~at(s.form("try", "go", "come")[heads], -1)
+    yield "conjunct", joins & after_content & ~denied & (clauses | nouns)
+
+    # What a comma sets off does not narrow the phrase before it.
+    two_names = s.is_name[starts] & at(s.is_name[heads] | s.unit(")"), -2)  # a list, or one long name
+    apposition = s.unit("N") & s.linked("APPOS") & ~s.opens_clause & ~two_names & ~at(s.is_date[heads], -2)
+    remark = s.unit("WwGD") | apposition | s.unit("S") & s.word("subordinator")[starts]
+    remark |= (
+        s.unit("Pp") & (s.form("including", "such", "despite")[starts] | at(s.unit("W"), 1)) | joins & clauses
+    )
+    loose = (preposition | s.unit("AJ")) & ~two_names
+    pause = s.unit(",") | s.word("dash")[starts] | s.form(";")[starts]
+    yield (
+        "comma phrase",
+        pause
+        & after_content
+        & ~units.anywhere(s.word("question_mark")[starts])
+        & (at(remark, 1) | at(loose, 1) & free & ~at(measured, -1)),
+    )

@@ -1,163 +1,167 @@
-"""A parsed sentence as compression sees it: what must stay, and what can only go together."""
+"""A parsed batch as compression sees it: rows of tokens and of units, which rules test all at once."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from mbsp.apps.compress.words import CLITICS, is_negation, plain
+import numpy as np
+from numpy.typing import NDArray
+
+from mbsp.apps.compress.words import classified_phrases, plain, word_classes
 from mbsp.data.batch import Batch
-from mbsp.stages.tokens import token_columns
-from mbsp.stages.units import VERBS, Units
+from mbsp.data.rows import spread
+from mbsp.data.strings import Column, Ints
+from mbsp.stages.tokens import is_one_of, token_columns
+from mbsp.stages.units import Units
 
-CORE_RELATIONS = ("SBJ", "OBJ", "IOBJ", "PRD")
-SUBORDINATORS = "SWw"
-BRACKETS = {"(": ")", "[": "]", "{": "}", "-lrb-": "-rrb-", "-lsb-": "-rsb-", "“": "”", "‘": "'", "`": "'"}
-
-
-@dataclass(frozen=True)
-class Unit:
-    """A chunk, a PNP or a loose token, with its symbol as in `Units`."""
-
-    symbol: str
-    start: int
-    end: int
-    head: int
+Flags = NDArray[np.bool_]
 
 
-@dataclass(eq=False)
+class Rows:
+    """Tokens or units, sentence by sentence. Its methods never look beyond a row's sentence."""
+
+    def __init__(self, bounds: Ints) -> None:
+        self.numbers = np.arange(bounds[-1], dtype=np.int32)
+        self.first, self.stop = spread(bounds[:-1], bounds), spread(bounds[1:], bounds)
+
+    def at(self, flags: Flags, offset: int) -> Flags:
+        """The flag of the row so many places on."""
+        other = self.numbers + offset
+        return np.roll(flags, -offset) & (other < self.stop if offset > 0 else other >= self.first)
+
+    def latest(self, flags: Flags) -> Ints:
+        """The last flagged row up to each row, or -1."""
+        found = np.maximum.accumulate(np.where(flags, self.numbers, -1))
+        return np.where(found >= self.first, found, -1)
+
+    def next(self, flags: Flags) -> Ints:
+        """The first flagged row from each row on, or the end of the sentence."""
+        return np.minimum.accumulate(np.where(flags, self.numbers, self.stop)[::-1])[::-1]
+
+    def anywhere(self, flags: Flags) -> Flags:
+        """Whether any row of the sentence is flagged."""
+        return count(flags, self.first, self.stop) > 0
+
+    def marking(self, rows: Ints) -> Flags:
+        """Flags for these rows. -1 is no row."""
+        flags = np.zeros(len(self.numbers), np.bool_)
+        flags[rows[rows >= 0]] = True
+        return flags
+
+    def covering(self, starts: Ints, ends: Ints) -> Flags:
+        """Flags for the rows within any of these spans."""
+        size, real = len(self.numbers) + 1, starts < ends
+        steps = np.bincount(starts[real], minlength=size) - np.bincount(ends[real], minlength=size)
+        return np.cumsum(steps[:-1]) > 0
+
+
+def count(values: NDArray[Any], starts: Ints, ends: Ints) -> NDArray[Any]:
+    """The sum of the values in each span."""
+    sums = np.concatenate([[0], np.cumsum(values)])
+    return sums[ends] - sums[starts]
+
+
+def where(flags: Flags) -> Ints:
+    """The flagged rows."""
+    return np.flatnonzero(flags).astype(np.int32)
+
+
 class Structure:
-    """Token numbers count from the start of the sentence; links join the heads of units."""
+    """Tests on the tokens and units of a batch that has its facts."""
 
-    words: list[str]
-    forms: list[str]  # in lower case, with quotes that show their direction
-    tags: list[str]
-    entities: list[str]
-    offsets: list[tuple[int, int]]
-    units: list[Unit]
-    links: list[tuple[str, int, int]]  # a relation type, "anchor" or "antecedent"; governor; dependent
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.labels, self.table = batch, token_columns(batch), Units.of(batch)
+        self.tokens, self.units = Rows(batch.sentence_bounds), Rows(self.table.bounds)
+        self.starts, self.heads, self.unit_of = self.table.starts, self.table.heads, self.table.of_token
+        self.ends = np.append(self.starts[1:], np.int32(len(batch)))
+        self.forms = self.labels["form"].renamed(plain)
+        self._bits = {name: 1 << bit for bit, name in enumerate(word_classes())}
+        book, bits = classified_phrases()
+        self._classes = np.zeros(len(batch), np.int64)
+        for starts, length, phrases in book.find(self.forms, self.tokens.stop):
+            for place in range(length):
+                self._classes[starts + place] |= bits[phrases]
 
-    @cached_property
-    def main_verb(self) -> Unit:
-        """The first finite verb outside a subordinate clause; failing that, whatever comes closest."""
-        open_clauses = 0
-        for number, unit in enumerate(self.units):
-            if unit.symbol in SUBORDINATORS:
-                open_clauses += 1
-            elif unit.symbol == "V" and open_clauses:
-                open_clauses -= 1
-            elif unit.symbol == "V" or (unit.symbol in "BDG" and self._is_finite(number)):
-                return unit
-        choices = (unit for symbols in ("V", VERBS, "NPJ") for unit in self.units if unit.symbol in symbols)
-        return next(choices, self.units[0])
+    def word(self, *classes: str) -> Flags:
+        """Whether each token is part of a phrase in any of these word classes."""
+        return self._classes & sum(map(self._bits.__getitem__, classes)) != 0
 
-    def _is_finite(self, number: int) -> bool:
-        """Whether a verb that does not look finite is a command, or follows a loose auxiliary."""
-        before = "".join(unit.symbol for unit in self.units[:number])
-        return "x" in before or (self.units[number].symbol == "B" and not set(before) & set("NPTGD"))
+    def form(self, *words: str) -> Flags:
+        """Whether each token is one of these, in any case."""
+        return is_one_of(self.forms, *words)
 
-    @cached_property
-    def protected(self) -> set[int]:
-        """The main verb, a closing "she said", and the heads of their subjects."""
-        verbs = [self.main_verb]
-        finite = [number for number, unit in enumerate(self.units) if unit.symbol == "V"]
-        for number in finite:
-            around = "".join(unit.symbol for unit in self.units[max(number - 3, 0) : number + 2])
-            has_object = any(kind in ("OBJ", "PRD") for kind, *_ in self._links_of(self.units[number]))
-            if not has_object and around.replace('"', "").endswith((",NV:", ",NV,", ",VN:", ",VN,")):
-                verbs.append(self.units[number])
-        kept = set()
-        for verb in verbs:
-            subjects = [dependent for kind, _, dependent in self._links_of(verb) if kind == "SBJ"]
-            nouns = [unit.head for unit in self.units if unit.symbol == "N" and unit.start < verb.start]
-            kept |= {verb.head, *(subjects or nouns[-1:])}
-        return kept
+    def tag(self, *prefixes: str) -> Flags:
+        """Whether each token's tag starts so."""
+        return self.labels["tag"].map(lambda tag: tag.startswith(prefixes))
 
-    def _links_of(self, governor: Unit) -> Iterator[tuple[str, int, int]]:
-        return (link for link in self.links if link[1] == governor.head)
+    def entity(self, *types: str) -> Flags:
+        """Whether each token is in an entity of these types."""
+        return self.entities.map(lambda label: label[2:] in types)
 
-    @cached_property
-    def _reach(self) -> tuple[list[int], list[int]]:
-        """For each token, the first and the last token that must go if it goes."""
-        firsts, lasts = list(range(len(self.words))), list(range(len(self.words)))
+    def unit(self, symbols: str) -> Flags:
+        """Whether each unit has one of these symbols; see `Units`."""
+        return self.table.are(symbols)
 
-        def tie(token: int, other: int) -> None:
-            firsts[token], lasts[token] = min(firsts[token], other), max(lasts[token], other)
+    def holding(self, flags: Flags) -> Flags:
+        """Whether each unit has a flagged token."""
+        return np.logical_or.reduceat(flags, self.starts)
 
-        symbols = {unit.head: unit.symbol for unit in self.units}
-        own_verbs: dict[int, int] = {}
-        for kind, governor, dependent in self.links:
-            # Deleting the verb that borrows a subject, as in "came and went", harms neither.
-            if kind == "SBJ" and (
-                symbols[governor] != "V" or own_verbs.setdefault(dependent, governor) != governor
-            ):
-                tie(dependent, governor)
-                continue
-            if kind in CORE_RELATIONS:
-                tie(dependent, governor)
-            tie(governor, dependent)
-        verbs = [unit for unit in self.units if unit.symbol in VERBS]
-        for token in (token for token, form in enumerate(self.forms) if is_negation(form)):
-            # Outside a verb chunk, it may deny the verb on either side.
-            own = [verb.head for verb in verbs if verb.start <= token < verb.end]
-            before = [verb.head for verb in verbs if verb.head < token]
-            after = [verb.head for verb in verbs if verb.head > token]
-            for verb in own or before[-1:] + after[:1] or [-1]:
-                tie(token, verb)
-        for token in self.protected:
-            tie(token, -1)
-        return firsts, lasts
+    def linked(self, *types: str) -> Flags:
+        """Whether each unit depends on another by a link of these types."""
+        chunks = self.batch.chunks
+        if "link" not in chunks.labels:
+            return np.zeros(len(self.starts), np.bool_)
+        return self.units.marking(self.unit_of[chunks.ints["head"][is_one_of(chunks.labels["link"], *types)]])
 
-    def may_delete(self, start: int, end: int) -> bool:
-        firsts, lasts = self._reach
-        strands_clitic = end < len(self.forms) and self.forms[end] in CLITICS
-        return min(firsts[start:end]) >= start and max(lasts[start:end]) < end and not strands_clitic
+    def related(self, *types: str) -> tuple[Ints, Ints]:
+        """The units of the verb and the argument of each relation of these types."""
+        relations, units = self.batch.relations, self.unit_of[self.batch.chunks.ints["head"]]
+        chosen = is_one_of(relations.labels["type"], *types)
+        return units[relations.ints["verb"][chosen]], units[relations.ints["argument"][chosen]]
 
     @cached_property
-    def partners(self) -> dict[int, int]:
-        """For each bracket and quote, its other half, or -1."""
-        partners: dict[int, int] = {}
-        opened: list[int] = []
-        for token, form in enumerate(self.forms):
-            if form in BRACKETS:
-                partners[token] = -1
-                opened.append(token)
-            elif opened and form == BRACKETS[self.forms[opened[-1]]]:
-                partners[token] = opened.pop()
-                partners[partners[token]] = token
-            elif form in BRACKETS.values() and self.tags[token] != "POS":
-                partners[token] = -1
-        return partners
+    def entities(self) -> Column:
+        """Each token's IOB label."""
+        return self.labels["entity"] if "entity" in self.labels else Column.of(["O"] * len(self.batch))
 
+    @cached_property
+    def is_capitalized(self) -> Flags:
+        """Whether each token starts with a capital."""
+        return self.labels["word"].map(lambda word: word[0].isupper())
 
-def structures(batch: Batch) -> Iterator[Structure]:
-    """The sentences of a parsed batch."""
-    labels, units, chunks = token_columns(batch), Units.of(batch), batch.chunks.ints
-    words, tags = labels["word"].tolist(), labels["tag"].tolist()
-    forms = labels["form"].renamed(plain).tolist()
-    entities = labels["entity"].tolist() if "entity" in labels else ["O"] * len(batch)
-    offsets = list(zip(batch.tokens.ints["start"].tolist(), batch.tokens.ints["end"].tolist(), strict=True))
-    starts, heads = [*units.starts.tolist(), len(batch)], units.heads.tolist()
-    symbols, unit_bounds = list(map(chr, units.symbols.tolist())), units.bounds.tolist()
-    sentence_of, unit_of = units.sequence.tolist(), units.of_token[chunks["head"]].tolist()
+    @cached_property
+    def is_word(self) -> Flags:
+        """Whether each token starts with a letter or a digit."""
+        return self.forms.map(lambda form: form[0].isalnum())
 
-    relations = batch.relations
-    ends = relations.ints["verb"].tolist(), relations.ints["argument"].tolist()
-    pairs = list(zip(relations.labels["type"].tolist(), *ends, strict=True))
-    for kind in ("anchor", "antecedent"):
-        pairs += [(kind, head, chunk) for chunk, head in enumerate(chunks[kind].tolist()) if head >= 0]
-    bounds = batch.sentence_bounds.tolist()
-    links: list[list[tuple[str, int, int]]] = [[] for _ in bounds]
-    for kind, governor, dependent in pairs:
-        sentence = sentence_of[unit_of[governor]]
-        first = bounds[sentence]
-        links[sentence].append((kind, heads[unit_of[governor]] - first, heads[unit_of[dependent]] - first))
+    @cached_property
+    def opens_sentence(self) -> Flags:
+        """Whether each token is its sentence's first word."""
+        return self.tokens.next(self.is_word)[self.tokens.first] == self.tokens.numbers
 
-    for sentence, (first, end) in enumerate(zip(bounds, bounds[1:], strict=False)):
-        own = [
-            Unit(symbols[n], starts[n] - first, starts[n + 1] - first, heads[n] - first)
-            for n in range(unit_bounds[sentence], unit_bounds[sentence + 1])
-        ]
-        rows = slice(first, end)
-        yield Structure(
-            words[rows], forms[rows], tags[rows], entities[rows], offsets[rows], own, links[sentence]
-        )
+    @cached_property
+    def is_name(self) -> Flags:
+        """Whether each token is a word of a name."""
+        inner_capital = self.is_capitalized & ~self.opens_sentence & ~self.tag("PRP")
+        return self.tag("NNP") | inner_capital | self.entity("PERSON", "ORG", "LOC")
+
+    @cached_property
+    def is_date(self) -> Flags:
+        """Whether each token is part of a date or a time."""
+        return self.entity("DATE", "TIME")
+
+    @cached_property
+    def is_number(self) -> Flags:
+        """Whether each token is a number, or a sign or unit that goes with one."""
+        has_digit = self.forms.map(lambda form: form[0].isdigit() or form[-1].isdigit())
+        return self.tag("CD", "$") | has_digit | self.entity("MONEY", "PERCENT", "QUANTITY")
+
+    @cached_property
+    def is_subject(self) -> Flags:
+        """Whether each unit is a verb's subject."""
+        return self.units.marking(self.related("SBJ")[1])
+
+    @cached_property
+    def opens_clause(self) -> Flags:
+        """Whether each unit is a subject that its finite verb follows."""
+        verbs, subjects = self.related("SBJ")
+        return self.units.marking(subjects[self.unit("V")[verbs] & (subjects < verbs)]) & self.unit("N")

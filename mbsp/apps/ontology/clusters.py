@@ -18,7 +18,11 @@ def commonest_nouns(contexts: Contexts, most: int, min_count: int) -> list[str]:
     counts: Counter[str] = Counter()
     for (noun, _), count in contexts.items():
         counts[noun] += count
-    frequent = [noun for noun, count in counts.items() if count >= min_count and len(noun) > 1]
+    frequent = [
+        noun
+        for noun, count in counts.items()
+        if count >= min_count and not (len(noun) == 1 and noun.isascii())
+    ]
     return sorted(frequent, key=lambda noun: (-counts[noun], noun))[:most]
 
 

@@ -7,9 +7,8 @@ from dataclasses import replace
 from mbsp.apps.ontology.clusters import cluster_nouns, commonest_nouns
 from mbsp.apps.ontology.evidence import Evidence, gather_evidence
 from mbsp.apps.ontology.model import IsA, Ontology, Term
-from mbsp.apps.ontology.terms import head_of
 from mbsp.errors import SettingsError
-from mbsp.pipeline import Pipeline
+from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.tokenizer import tokenize_in_parts
 
 TERMS, NOUNS = 1000, 1000
@@ -34,7 +33,8 @@ def extract_ontology(
     """The ontology of a text, or of many. The last five options are those of `build_ontology`."""
     _check(terms, nouns, clusters, min_count)
     text = texts if isinstance(texts, str) else "\n\n".join(texts)
-    batches = (batch for _, batch in tokenize_in_parts(text, tokenized))
+    pipeline = as_pipeline(pipeline)
+    batches = (batch for _, batch in tokenize_in_parts(text, tokenized, splitter=pipeline.splitter))
     evidence = gather_evidence(batches, pipeline, threads=threads)
     return build_ontology(
         evidence, terms=terms, nouns=nouns, clusters=clusters, min_count=min_count, verbs_only=verbs_only
@@ -57,13 +57,16 @@ def build_ontology(
     """
     _check(terms, nouns, clusters, min_count)
     min_count = min_count or min(1 + evidence.tokens // TOKENS_PER_REQUIRED_MENTION, HIGHEST_DEFAULT_COUNT)
-    frequent = [Term(text, head_of(text), n) for text, n in evidence.terms.items() if n >= min_count]
+    frequent = [Term(text, evidence.heads[text], n) for text, n in evidence.terms.items() if n >= min_count]
     frequent.sort(key=lambda term: (-term.count, term.text))
     chosen = commonest_nouns(evidence.verbs, nouns, min_count)
     # A handful of nouns makes smaller groups than a thousand do.
     clusters = clusters or max(len(chosen) // NOUNS_PER_CLUSTER, round(len(chosen) ** 0.5), 1)
     groups = cluster_nouns(evidence.verbs if verbs_only else evidence.parsed_contexts(), chosen, clusters)
-    return Ontology(evidence.tokens, tuple(frequent[:terms]), tuple(groups), tuple(_merged(evidence)))
+    language = "en" if evidence.is_english else ""
+    return Ontology(
+        evidence.tokens, tuple(frequent[:terms]), tuple(groups), tuple(_merged(evidence)), language
+    )
 
 
 def _check(terms: int, nouns: int, clusters: int | None, min_count: int | None) -> None:

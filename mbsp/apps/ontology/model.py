@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Term:
+    """A noun with its modifiers, and how often it occurs."""
+
     text: str
     head: str
     count: int
@@ -12,6 +14,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Cluster:
+    """Nouns that are used alike."""
+
     nouns: tuple[str, ...]  # the commonest first
     contexts: tuple[str, ...]  # what they most share, such as "object of inhibit"
     cohesion: float  # the mean cosine between two of the nouns
@@ -36,3 +40,4 @@ class Ontology:
     terms: tuple[Term, ...]
     clusters: tuple[Cluster, ...]
     links: tuple[IsA, ...]
+    language: str = "en"  # "" for any other, since a model does not name its language

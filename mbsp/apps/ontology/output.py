@@ -1,9 +1,9 @@
-"""An ontology as text, JSON, SKOS or a Graphviz picture."""
+"""An ontology as text, JSON, SKOS in XML or Turtle, or a Graphviz picture."""
 
 import json
 import shutil
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +11,8 @@ from xml.etree import ElementTree
 
 from mbsp.apps.ontology.model import Ontology
 from mbsp.errors import SettingsError
+from mbsp.io.escaping import json_line, printable
+from mbsp.io.files import FileKind
 
 BASE_IRI = "urn:mbsp:ontology:"
 NAMESPACES = {
@@ -46,46 +48,70 @@ def _text(ontology: Ontology) -> bytes:
         lines += [f"{'':12}{'; '.join(cluster.contexts)}"]
     lines += ["", f"Is-a links ({len(ontology.links)})"]
     lines += [f"{link.count:8}  {link.narrower} -> {link.broader}" for link in ontology.links]
-    return "\n".join([*lines, ""]).encode()
+    return printable("\n".join([*lines, ""])).encode(errors="replace")
 
 
 def _json(ontology: Ontology) -> bytes:
-    return (json.dumps(asdict(ontology), ensure_ascii=False) + "\n").encode()
+    return json_line(asdict(ontology)).encode(errors="replace")
 
 
-def _skos(ontology: Ontology) -> bytes:
-    root = ElementTree.Element("rdf:RDF", NAMESPACES | {"xml:lang": "en"})
+@dataclass
+class _Resource:
+    """Something that SKOS describes."""
+
+    kind: str
+    label: str | None = None
+    links: list[tuple[str, str]] = field(default_factory=list)  # each a relation, and its target's IRI
+
+
+def _resources(ontology: Ontology) -> dict[str, _Resource]:
     scheme = BASE_IRI + "scheme"
-    ElementTree.SubElement(root, "skos:ConceptScheme", {"rdf:about": scheme})
-    concepts: dict[str, ElementTree.Element] = {}
-
-    def point(subject: ElementTree.Element, relation: str, target: str) -> None:
-        ElementTree.SubElement(subject, f"skos:{relation}", {"rdf:resource": target})
-
-    def labelled(kind: str, iri: str, label: str) -> ElementTree.Element:
-        element = ElementTree.SubElement(root, f"skos:{kind}", {"rdf:about": iri})
-        ElementTree.SubElement(element, "skos:prefLabel").text = label
-        return element
+    resources = {scheme: _Resource("ConceptScheme")}
 
     def concept(term: str) -> str:
         iri = f"{BASE_IRI}term:{quote(term, safe='')}"
-        if iri not in concepts:
-            concepts[iri] = labelled("Concept", iri, term)
-            point(concepts[iri], "inScheme", scheme)
+        resources.setdefault(iri, _Resource("Concept", term, [("inScheme", scheme)]))
         return iri
 
     for term in ontology.terms:
         concept(term.text)
     for link in ontology.links:
         narrower, broader = concept(link.narrower), concept(link.broader)
-        point(concepts[narrower], "broader", broader)
-        point(concepts[broader], "narrower", narrower)
+        resources[narrower].links.append(("broader", broader))
+        resources[broader].links.append(("narrower", narrower))
     for number, cluster in enumerate(ontology.clusters, 1):
-        collection = labelled("Collection", f"{BASE_IRI}cluster:{number}", ", ".join(cluster.nouns[:3]))
-        for noun in cluster.nouns:
-            point(collection, "member", concept(noun))
+        members = [("member", concept(noun)) for noun in cluster.nouns]
+        resources[f"{BASE_IRI}cluster:{number}"] = _Resource(
+            "Collection", ", ".join(cluster.nouns[:3]), members
+        )
+    return resources
+
+
+def _skos(ontology: Ontology) -> bytes:
+    language = {"xml:lang": ontology.language} if ontology.language else {}
+    root = ElementTree.Element("rdf:RDF", NAMESPACES | language)
+    for iri, resource in _resources(ontology).items():
+        element = ElementTree.SubElement(root, f"skos:{resource.kind}", {"rdf:about": iri})
+        if resource.label is not None:
+            ElementTree.SubElement(element, "skos:prefLabel").text = resource.label
+        for relation, target in resource.links:
+            ElementTree.SubElement(element, f"skos:{relation}", {"rdf:resource": target})
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
+
+
+def _turtle(ontology: Ontology) -> bytes:
+    blocks, language = (
+        [f"@prefix skos: <{NAMESPACES['xmlns:skos']}> ."],
+        ontology.language and f"@{ontology.language}",
+    )
+    for iri, resource in _resources(ontology).items():
+        lines = [f"<{iri}> a skos:{resource.kind}"]
+        if resource.label is not None:  # Turtle has JSON's escapes.
+            lines.append(f"skos:prefLabel {json.dumps(resource.label, ensure_ascii=False)}{language}")
+        lines += [f"skos:{relation} <{target}>" for relation, target in resource.links]
+        blocks.append(" ;\n    ".join(lines) + " .")
+    return ("\n\n".join(blocks) + "\n").encode()
 
 
 def _graph(ontology: Ontology) -> Any:
@@ -121,7 +147,18 @@ _WRITERS: dict[str, Callable[[Ontology], bytes]] = {
     "text": _text,
     "json": _json,
     "skos": _skos,
+    "turtle": _turtle,
     "dot": lambda ontology: _graph(ontology).source.encode(),
     **{name: partial(_image, name) for name in IMAGES},
 }
 FORMATS = tuple(_WRITERS)
+# What a file in each format may replace.
+FILE_KINDS = {
+    "text": FileKind("an ontology as text", rb"Terms \(\d+\)"),
+    "json": FileKind("an ontology as JSON", rb'\{"tokens": \d'),
+    "skos": FileKind("an ontology in SKOS", rb"(?s)<\?xml.*" + BASE_IRI.encode()),
+    "turtle": FileKind("an ontology in Turtle", rb"(?s)@prefix.*" + BASE_IRI.encode()),
+    "dot": FileKind("a Graphviz file", rb"\s*digraph"),
+    "svg": FileKind("an SVG picture", rb"(?s).*<svg"),
+    "png": FileKind("a PNG picture", rb"\x89PNG"),
+}

@@ -1,22 +1,22 @@
-"""Is-a links from patterns over noun chunks, after Hearst (1992)."""
+"""Is-a links from facts, and from patterns over noun chunks after Hearst (1992)."""
 
 import re
 from collections.abc import Iterator
 
 import numpy as np
 
+from mbsp.apps.ontology.language import Section
 from mbsp.apps.ontology.model import IsA
-from mbsp.apps.ontology.terms import Mentions, head_of
+from mbsp.apps.ontology.terms import Mentions
 from mbsp.data.batch import Batch
 from mbsp.data.strings import ranges
-from mbsp.stages.tokens import is_one_of
+from mbsp.stages.tokens import in_tag_class, is_one_of
 
 # A batch is spelled with one letter for each term (T, or P if it is plural) and for each other word that
 # matters, so that a pattern is a regular expression. Any other word of a noun chunk is left out.
-CUES = {
-    "such": "s", "as": "z", "including": "i", "especially": "e", "particularly": "e", "notably": "e",
-    "other": "o", "and": "&", "or": "&", ",": ",", "a": "a", "an": "a", "is": "b", "of": "f",
-    "that": "w", "which": "w", "who": "w", "like": "l",
+LETTERS = {
+    "such": "s", "as": "z", "including": "i", "especially": "e", "other": "o", "and": "&", "comma": ",",
+    "article": "a", "is": "b", "of": "f",
 }  # fmt: skip
 _ITEM = "a?[TP]"
 _LIST = rf"(?P<narrower>{_ITEM}(?:(?:,{_ITEM}){{0,20}},?&{_ITEM})?)(?![fb])"
@@ -27,23 +27,76 @@ PATTERNS = {
     "including": re.compile(rf"(?P<broader>P),?i{_LIST}"),
     "especially": re.compile(rf"(?P<broader>P),e{_LIST}"),
     "and other": re.compile(r"(?P<narrower>[TP](?:,[TP]){0,20}),?&o(?P<broader>P)(?!f)"),
-    "is a": re.compile(r"(?<=[.,w])a?(?P<narrower>T)ba(?:Kf)?(?P<broader>T)(?!f)"),
-    "apposition": re.compile(r"(?<=\.)(?P<narrower>T),a(?:Kf)?(?P<broader>T)(?=[,w])"),
 }
-# "a kind of X" is an X, and being a kind or a thing says nothing.
-KINDS = frozenset("kind type sort form variety species class thing example way lot number".split())
 
 
-def find_links(batch: Batch, mentions: Mentions) -> Iterator[IsA]:
+def stated_links(batch: Batch, mentions: Mentions, section: Section) -> Iterator[IsA]:
+    """From asserted facts such as "a dog is an animal" and "Rex, a dog"."""
+    facts, indefinite, kinds = batch.facts, section.get("indefinite", ()), section.get("kinds", ())
+    if not indefinite or not facts.ints:
+        return
+    copula = (batch.profile or {}).get("facts", {}).get("copula", "")
+    words = batch.tokens.labels["word"].tolist()
+    stated = is_one_of(facts.labels["predicate"], copula) & is_one_of(facts.labels["status"], "asserted")
+    term_at = {head: row for row, head in enumerate(mentions.heads.tolist())}
+    names = (
+        "verb",
+        "subject_start",
+        "subject_end",
+        "subject_head",
+        "object_start",
+        "object_end",
+        "object_head",
+    )
+    for verb, start, end, head, other_start, other_end, other in zip(
+        *(facts.ints[name][stated].tolist() for name in names), strict=True
+    ):
+        if (
+            head not in term_at
+            or other not in term_at
+            or words[other_start].lower() not in indefinite
+            or end > head + 1
+        ):
+            continue
+        row, has_of = term_at[other], other + 1 < other_end and words[other + 1] in section["cues"]["of"]
+        if (
+            has_of
+            and mentions.nouns[row] in kinds
+            and row + 1 < len(mentions.texts)
+            and mentions.starts[row + 1] == other + 2
+        ):
+            row += 1
+        elif has_of:
+            continue  # "a member of the family"
+        narrower, broader = mentions.texts[term_at[head]], mentions.texts[row]
+        if (
+            narrower != broader
+            and mentions.nouns[row] not in kinds
+            and mentions.nouns[term_at[head]] not in kinds
+        ):
+            example = " ".join(words[min(start, other_start) : max(end, mentions.ends[row])])
+            yield IsA(narrower, broader, 1, "is a" if verb >= 0 else "apposition", example)
+
+
+def listed_links(batch: Batch, mentions: Mentions, section: Section) -> Iterator[IsA]:
+    """From lists such as "animals such as dogs"."""
+    if "cues" not in section:
+        return
     labels = batch.tokens.labels
-    letters = labels["word"].map(lambda word: ord(CUES.get(word.lower(), "x")), np.uint8)
+    cues = {word: letter for name, letter in LETTERS.items() for word in section["cues"].get(name, ())}
+    letters = labels["word"].map(lambda word: ord(cues.get(word.lower(), "x")), np.uint8)
     shown = (letters != ord("x")) | ~is_one_of(labels["chunk"], "B-NP", "I-NP")
-    shown |= is_one_of(labels["tag"], "PRP", "POS", "WP")
+    shown |= is_one_of(labels["chunk"], "B-NP") & ~np.roll(
+        is_one_of(labels["chunk"], "I-NP"), -1
+    )  # a pronoun
+    shown |= in_tag_class(batch, "possessive_ending")
     shown[ranges(mentions.starts, mentions.ends)[1]] = False
-    heads = mentions.ends - 1
+    heads = mentions.heads
     shown[heads] = True
-    letters[heads] = np.where(is_one_of(labels["tag"].take(heads), "NNS", "NNPS"), ord("P"), ord("T"))
-    letters[heads[[head_of(text) in KINDS for text in mentions.texts]]] = ord("K")
+    letters[heads] = np.where(
+        is_one_of(labels["tag"].take(heads), *section["tags"]["plural"]), ord("P"), ord("T")
+    )
+    letters[heads[np.isin(mentions.nouns, section["kinds"])]] = ord("K")
 
     tokens = np.flatnonzero(shown)
     openings = np.searchsorted(tokens, batch.sentence_bounds[:-1])
