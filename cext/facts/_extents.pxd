@@ -44,6 +44,7 @@ cdef class Extents:
     cdef bint follows_name(self, int32_t unit, int32_t verb) noexcept nogil
     cdef bint is_next_conjunct(self, int32_t unit, int32_t previous) noexcept nogil
     cdef int32_t name_for(self, int32_t unit, int32_t verb) noexcept nogil
+    cdef bint is_in_list(self, int32_t unit) noexcept nogil
     cdef bint opens_list(self, int32_t unit) noexcept nogil
     cdef Phrase whole(self, int32_t unit, int32_t verb, int how) noexcept nogil
     cdef int32_t joined_to(self, int32_t first, int32_t last, int32_t next, int32_t verb, int how) noexcept nogil

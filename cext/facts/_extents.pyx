@@ -5,11 +5,11 @@ from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, fill, floats, number_at, refresh
 from mbsp.kernels.cascade._classes cimport (
     CLOSING_BRACKET, CONJUNCTION, EXISTENTIAL, OPENING_BRACKET, OPENING_QUOTE, QUOTATION_MARK, SBJ, STRONG_BREAK,
-    WEAK_BREAK,
+    WEAK_BREAK, WH_PRONOUN,
 )
 from mbsp.kernels.cascade._units cimport (
-    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BRACKET_CLOSES, BRACKET_OPENS, COORDINATOR, GERUND_VERB,
-    NOUN_CHUNK, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, STOP, VERBS, WH_CHUNK, unit_of_chunk,
+    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BRACKET_CLOSES, BRACKET_OPENS, COORDINATOR, FINITE_VERB,
+    GERUND_VERB, NOUN_CHUNK, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, STOP, VERBS, WH_CHUNK, unit_of_chunk,
 )
 from mbsp.kernels.facts._cues cimport (
     ALTERNATIVE, ATTRIBUTION, DETERMINER, EMPTY_HEAD, HEARSAY, HEDGE, LIKE_PARTICLE, NAME_SUFFIX, NEGATES, NUMBER,
@@ -113,6 +113,8 @@ cdef class Extents:
         cdef int32_t between = kinds_between(nodes, last, next), top = next
         cdef bint close = not between & BREAKS
         if nodes[next].kind == PNP:
+            if self.outline.classes.by_tag[nodes[next].head] & WH_PRONOUN:
+                return -1
             if next == last + 1 and cues_of(self.outline, next) & PARTITIVE:
                 return next
             if close and how & AS_SUBJECT and next < verb and not between & MARKER and (
@@ -138,6 +140,8 @@ cdef class Extents:
                 return self.reach[top]
             return -1
         if nodes[top].link == CONJ_LINK:
+            if not self.is_in_list(top):
+                return -1
             return top if how & WITH_CONJUNCTS or self.parent[top] != first else -1
         if not close and between == PAUSE and (
             self.entity_type(nodes[last].head) == self.entity_type(nodes[top].head) == PLACE_ENTITY
@@ -182,6 +186,8 @@ cdef class Extents:
             phrase.start += 1
         elif quotes < 0 and phrase.start > low and tags[phrase.start - 1] & QUOTATION_MARK:
             phrase.start -= 1
+        if brackets < 0:
+            phrase.sureness *= 0.2  # It begins within a bracket.
 
     cdef void add_arguments(self, Conjuncts* found, int32_t of_verb, int role, int32_t verb, int how) noexcept nogil:
         """The arguments of one verb that have this role, as parts of the fact of another or the same."""
@@ -196,6 +202,8 @@ cdef class Extents:
             if how & AFTER_VERB and unit < verb:
                 continue
             sureness = floats(&self.block.relations.confidence)[row] if self.block.relations.confidence.present else 1
+            if not found.size and role == SBJ and unit < of_verb and self.nodes[unit].link == CONJ_LINK:
+                unit = start_of_subject(self.nodes, unit, of_verb)
             if found.size:
                 previous = &found.phrases[found.size - 1]
                 if self.nodes[unit].start < previous.end or self.nodes[unit].link == APPOS_LINK:
@@ -225,7 +233,7 @@ cdef class Extents:
             if other > unit and nodes[other].role == SBJ and nodes[other].owner != nodes[unit].owner and other > verb:
                 break
             phrase, before = self.whole(other, verb, how), unit_before(nodes, other, 0)
-            phrase.sureness = sureness * (nodes[other].sureness if other > unit else 1)
+            phrase.sureness *= sureness * (nodes[other].sureness if other > unit else 1)
             if found.size:
                 phrase.excepted = (
                     cues_of(self.outline, before) & NEGATES and not cues_of(self.outline, before) & ALTERNATIVE
@@ -251,7 +259,21 @@ cdef class Extents:
         cdef const Node* node = &self.nodes[unit]
         if node.governor != previous or self.continues_name(unit):
             return False
-        return node.link == CONJ_LINK or self.opens_list(unit)
+        return node.link == CONJ_LINK and self.is_in_list(unit) or self.opens_list(unit)
+
+    cdef bint is_in_list(self, int32_t unit) noexcept nogil:
+        """Whether a conjunction comes before a conjunct, within it or soon after it."""
+        cdef const Node* node = &self.nodes[unit]
+        cdef int32_t other
+        if kinds_between(self.nodes, node.governor, unit) & COORDINATOR or not is_a(self.nodes, node.opener, PAUSE):
+            return True
+        for other in range(unit, node.high):
+            node = &self.nodes[other]
+            if node.kind == COORDINATOR or last_joint(self.outline.classes, node.start, node.end) > node.start:
+                return True
+            if node.kind & (FINITE_VERB | WH_CHUNK | STOP):
+                break
+        return False
 
     cdef bint opens_list(self, int32_t unit) noexcept nogil:
         cdef const Node* node = &self.nodes[unit]
@@ -308,10 +330,23 @@ cdef int32_t bracket_end(const Node* nodes, int32_t opening, int32_t stop) noexc
     return stop - 1
 
 
+cdef int32_t start_of_subject(const Node* nodes, int32_t unit, int32_t verb) noexcept nogil:
+    """For "Brazil" in "the game between Peru and Brazil draws near", the unit of "game"; or else the same."""
+    cdef int32_t top = unit, above
+    for _ in range(MOST_CONJUNCTS):
+        above = nodes[top].governor if nodes[top].link == CONJ_LINK else nodes[top].anchor
+        if not is_a(nodes, above, NOMINAL) or above >= top:
+            break
+        top = above
+    if nodes[top].kind != NOUN_CHUNK or nodes[top].previous_verb != nodes[unit].previous_verb:
+        return unit
+    return top if nodes[top].owner < 0 and nodes[top].anchor < 0 or nodes[top].owner == verb else unit
+
+
 cdef int32_t parent_of(const Node* nodes, int32_t unit) noexcept nogil:
     cdef const Node* node = &nodes[unit]
     cdef bint opens_clause = node.role == SBJ and node.owner > unit and node.link == CONJ_LINK
-    if node.governor >= 0 and not (opens_clause and nodes[node.governor].owner != node.owner):
+    if node.governor >= 0 and not (opens_clause and start_of_subject(nodes, unit, node.owner) == unit):
         return node.governor
     if node.owner >= 0 or node.kind & VERBS:
         return node.owner

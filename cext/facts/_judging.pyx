@@ -13,8 +13,8 @@ from mbsp.kernels.cascade._units cimport (
 )
 from mbsp.kernels.facts._cues cimport (
     AGENT, ALTERNATIVE, ANTICIPATION, AS_VERB, ATTRIBUTION, BARE_CLAUSE, CONDITION, CONTRAST, DEFINITE, DENIED,
-    DENIES, FORESTALLING, FUTURE, GIVEN, HEARSAY, HEDGE, HOLDS, ING_CLAUSE, MODAL, NEAR_MISS, NEGATES,
-    NEGATIVE_DETERMINER, NEGATIVE_PRONOUN, NO, OBJECT_CONTROL, OPEN, OPENS, PAST, PROPER, QUESTION_MARK, SAID,
+    DENIES, DETERMINER, FORESTALLING, FUTURE, GIVEN, HEARSAY, HEDGE, HOLDS, ING_CLAUSE, MODAL, NEAR_MISS, NEGATES,
+    NEGATIVE_DETERMINER, NEGATIVE_PRONOUN, NO, NUMBER, OBJECT_CONTROL, OPEN, OPENS, PAST, PROPER, QUESTION_MARK, SAID,
     SUBJECT_CONTROL, THAT_CLAUSE, TO_CLAUSE, UNLISTED, implied,
 )
 from mbsp.kernels.facts._expecting cimport amend_link, clause_kind, governor_kind, takes_clause
@@ -283,6 +283,8 @@ cdef class Judge:
                 verb.subject_of, verb.understood = host.subject_of, host.understood
             return
         verb.around = self.taken_for_granted(phrase, restrictive)
+        if restrictive and verb.kind == FINITE_VERB and is_generic(self.outline, phrase, verb):
+            verb.around.open = True
         if (
             not is_noun
             or verb.kind & (INFINITIVE | BARE_VERB)
@@ -412,6 +414,15 @@ cdef int32_t governing_verb(Verbs verbs, const Node* node, const Verb* verb) noe
     return (
         above.first_verb if node.link == ADV_LINK and (verb.unit < node.governor or verb.kind == FINITE_VERB)
         else above.last_verb
+    )
+
+
+cdef bint is_generic(Outline outline, int32_t phrase, const Verb* verb) noexcept nogil:
+    """Whether a clause only picks out a kind. "Women who smoke are at risk" does not say that women smoke."""
+    cdef const Node* node = &outline.nodes[phrase]
+    cdef const int32_t* tags = outline.cues.by_tag
+    return node.role == SBJ and not (
+        tags[verb.first] & PAST or tags[node.head] & PROPER or tags[node.start] & (DETERMINER | NUMBER)
     )
 
 

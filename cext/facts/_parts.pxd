@@ -19,6 +19,11 @@ cdef class Parts:
     cdef int update(self) except -1 nogil
     cdef void begin(self, int32_t token, const Stance* stance) noexcept nogil
     cdef bint find(self, const Verb* verb) noexcept nogil
+    cdef bint has_long_conjuncts(self, const Conjuncts* found) noexcept nogil
+    cdef bint has_rival_noun(self, const Verb* verb) noexcept nogil
+    cdef bint is_paired(self, int32_t verb) noexcept nogil
+    cdef float sureness_of_form(self, const Verb* verb) noexcept nogil
+    cdef bint has_gap(self, int32_t verb) noexcept nogil
     cdef bint is_complete(self, const Verb* verb) noexcept nogil
     cdef bint says_more_than_its_clause(self, const Verb* verb, const Verb* later) noexcept nogil
     cdef const Verb* sharing_object(self, const Verb* verb) noexcept nogil

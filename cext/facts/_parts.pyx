@@ -6,11 +6,12 @@ from mbsp.kernels.cascade._block cimport Block, number_at, refresh
 from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, OBJ, PRD, SBJ, WH_ADVERB, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE, NOUN_CHUNK,
-    PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
+    PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
-    AGENT, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, GOVERNED, HEARSAY, HEDGE, HELPING,
-    INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, RECIPROCAL,
+    AGENT, AS_VERB, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, GOVERNED, HEARSAY, HEDGE,
+    HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER,
+    RECIPROCAL, SAID, THAT_CLAUSE, implied,
 )
 from mbsp.kernels.facts._extents cimport (
     AFTER_VERB, AS_SUBJECT, DATE_ENTITY, WITH_CLAUSES, WITH_CONJUNCTS, Conjuncts, Extents, Phrase, merge, no_phrase,
@@ -26,6 +27,8 @@ from mbsp.kernels.facts._writing cimport (
 )
 
 FUNCTIONS = ["TMP", "LOC", "DIR", "MNR", "PRP", "EXT"]  # in the order of the roles of extras
+
+cdef float SURE_OF_NOUN = 0.8
 
 
 @cython.final
@@ -81,7 +84,47 @@ cdef class Parts:
             and not (self.objects.size and self.nodes[self.objects.phrases[0].unit].role)
         ):
             merge(&self.subjects)
+        if self.subjects.size > 1 and not statement.stance.negated and self.has_long_conjuncts(&self.subjects):
+            merge(&self.subjects)
+        if self.is_paired(verb.unit):
+            merge(&self.subjects)
+            merge(&self.objects)
+        statement.stance.sureness *= self.sureness_of_form(verb)
         return self.is_complete(verb)
+
+    cdef bint has_long_conjuncts(self, const Conjuncts* found) noexcept nogil:
+        """In "the analysis of A and the test of B", where one ends is too doubtful to take them apart."""
+        cdef const Phrase* phrase
+        cdef int i
+        for i in range(found.size):
+            phrase = &found.phrases[i]
+            if phrase.end > self.nodes[phrase.unit].end and not self.outline.cues.by_tag[phrase.head] & PROPER:
+                return True
+        return False
+
+    cdef bint has_rival_noun(self, const Verb* verb) noexcept nogil:
+        """Whether a clause may as well be about an earlier noun: "tests of blood taken in May"."""
+        cdef const Node* node = &self.nodes[verb.unit]
+        if node.link != NOUN_LINK and node.link != REL_LINK or node.sureness > SURE_OF_NOUN and node.link == REL_LINK:
+            return False
+        return self.nodes[node.governor].kind == PNP and is_a(self.nodes, self.nodes[node.governor].anchor, NOMINAL)
+
+    cdef bint is_paired(self, int32_t verb) noexcept nogil:
+        """Whether "respectively" follows, so that not every subject goes with every object."""
+        cdef int32_t unit
+        for unit in range(verb + 1, self.nodes[verb].high if self.subjects.size + self.objects.size > 2 else 0):
+            if self.nodes[unit].kind == ADVERB_CHUNK and cues_of(self.outline, unit) & PAIRING:
+                return True
+        return False
+
+    cdef float sureness_of_form(self, const Verb* verb) noexcept nogil:
+        """A participle on its own leaves doubt about its voice, and about its subject unless that is next to it."""
+        cdef const Node* node = &self.nodes[verb.unit]
+        if not node.kind & (GERUND_VERB | PARTICIPLE_VERB) or verb.is_complement or node.marker >= 0:
+            return 1
+        if node.link == NO_LINK and node.kind == PARTICIPLE_VERB and verb.kind != FINITE_VERB and node.object < 0:
+            return 0.3
+        return unconfirmed() if node.link == ADV_LINK and node.governor < verb.unit and verb.passive else 1
 
     cdef bint is_complete(self, const Verb* verb) noexcept nogil:
         """Whether the fact in hand has the parts that its clause seems to have."""
@@ -89,7 +132,7 @@ cdef class Parts:
             return False  # "The town, he said, has fallen" has no stretch that is the object.
         if verb.is_complement and (verb.kind == FINITE_VERB or self.subjects.size):
             return True
-        if not self.subjects.size or self.extents.entity[verb.token] >= 0:
+        if not self.subjects.size or self.extents.entity[verb.token] >= 0 or self.has_rival_noun(verb):
             return False
         cdef const Phrase* subject = &self.subjects.phrases[0]
         if self.nodes[subject.unit].kind == WH_CHUNK and not verb.stance.open:
@@ -100,6 +143,13 @@ cdef class Parts:
             return self.objects.size > 0 and self.nodes[self.objects.phrases[0].unit].link != OPEN_LINK
         if self.objects.size or self.statement.n_extras or is_existential(self.outline, verb.unit):
             return True
+        if implied(self.outline.cues, verb.token, AS_VERB, THAT_CLAUSE, False) == SAID and not verb.passive:
+            return False
+        if (
+            self.nodes[verb.unit].link == ADV_LINK and (verb.kind != FINITE_VERB or verb.passive)
+            and not verb.stance.negated
+        ):
+            return False  # "when found"
         cdef int32_t next = unit_after(self.nodes, verb.unit, PARTICLE | ADVERB_CHUNK | QUOTE)
         return not is_a(self.nodes, next, NOMINAL | ADJECTIVE_CHUNK | BARE_PREPOSITION | INFINITIVE) and (
             verb.unit > subject.unit and self.nodes[verb.unit].link != NOUN_LINK
@@ -217,16 +267,18 @@ cdef class Parts:
             and (cues_of(self.outline, unit) & (GOVERNED | DENIES | AGENT) == GOVERNED)
         ):
             self.take_clause(node.next_verb, verb.unit)  # voted against closing it
-        elif (
-            node.link == REL_LINK and node.has_own_subject and not verb.passive
-            and self.nodes[node.subject].kind != WH_CHUNK
-            and (
-                self.nodes[node.governor].kind & NOMINAL
-                and (node.marker < 0 or self.nodes[node.marker].kind == WH_CHUNK)
-            )
-        ):
-            # the firm she founded
+        elif not verb.passive and self.has_gap(verb.unit):
+          
             self.extents.add_conjuncts(&self.objects, node.governor, verb.unit, 0, node.sureness)
+
+    cdef bint has_gap(self, int32_t verb) noexcept nogil:
+        """Whether a relative clause has its noun for an object, as in "the firm she founded"."""
+        cdef const Node* node = &self.nodes[verb]
+        if node.link != REL_LINK or not node.has_own_subject or is_a(self.nodes, node.opener, PNP):
+            return False
+        if self.nodes[node.subject].kind == WH_CHUNK or not self.nodes[node.governor].kind & NOMINAL:
+            return False
+        return node.marker < 0 or self.nodes[node.marker].kind == WH_CHUNK
 
     cdef bint is_unclaimed(self, int32_t unit, int32_t verb) noexcept nogil:
         """Whether a phrase has no part in any other clause, nor in this one so far."""

@@ -150,7 +150,7 @@ cdef bint is_passive(Outline outline, int32_t unit, bint has_auxiliary) noexcept
         if node.link == NOUN_LINK and cues_of(outline, unit_after(nodes, unit, 0)) & AGENT:
             return node.object < 0
         return (node.link == NOUN_LINK or node.link == ADV_LINK) and max(node.subject, node.object, node.marker) < 0
-    if node.has_own_subject and (node.object > unit or is_a(nodes, node.marker, MARKER)):
+    if node.has_own_subject and node.link != NOUN_LINK and (node.object > unit or is_a(nodes, node.marker, MARKER)):
         return False
     if node.link != NO_LINK or node.subject < 0 or cues_of(outline, unit_after(nodes, unit, ADVERB_CHUNK)) & AGENT:
         return True
