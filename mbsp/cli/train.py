@@ -10,7 +10,7 @@ from mbsp.cli._corpus import check_output, corpus_options
 from mbsp.pipeline import load
 from mbsp.training import mbt
 from mbsp.training.cascade import TRAINABLE, train
-from mbsp.training.settings import StageSettings, default_text
+from mbsp.training.settings import PRESETS, StageSettings, default_text
 
 ENGLISH = "english"
 
@@ -34,6 +34,7 @@ def _print_defaults(context: click.Context, _: click.Parameter, wanted: bool) ->
 @click.option(
     "--settings", metavar="FILE", help="A TOML file of windows and learners, laid over the defaults."
 )
+@click.option("--preset", type=click.Choice(PRESETS), help="classic: exact k-NN in the main stages.")
 @click.option("-p", "--known-pattern", metavar="PATTERN", help=f"Tag as MBT does, like {mbt.KNOWN_PATTERN}.")
 @click.option(
     "-P", "--unknown-pattern", metavar="PATTERN", help=f"For unknown words, like {mbt.UNKNOWN_PATTERN}."
@@ -50,6 +51,7 @@ def command(
     base: str | None,
     given_tags: bool,
     settings: str | None,
+    preset: str | None,
     known_pattern: str | None,
     unknown_pattern: str | None,
     **reading: Any,
@@ -66,6 +68,7 @@ def command(
         corpora,
         stages=",".join(stages) if stages else None,
         settings=StageSettings.read(settings or {}, {"tagger": tagger}),
+        preset=preset,
         base=load() if base == ENGLISH and not Path(ENGLISH).is_file() else base,
         given_tags=given_tags,
         progress=lambda kind: _tell(f"training: {kind}"),

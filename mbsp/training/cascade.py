@@ -35,6 +35,7 @@ def train(
     *,
     stages: str | Iterable[str] | None = None,
     settings: FilePath | Mapping[str, Any] | StageSettings | None = None,
+    preset: str | None = None,
     base: Pipeline | FilePath | None = None,
     given_tags: bool = False,
     progress: Callable[[str], None] = lambda kind: None,
@@ -44,6 +45,7 @@ def train(
 
     stages      train only these, and those that they cannot run without
     settings    a TOML file, or its contents as a dictionary, laid over defaults.toml
+    preset      "classic" for exact k-NN throughout; the `settings` are then laid over classic.toml
     base        a model whose other stages are kept
     given_tags  later stages learn from the corpus's tags, not from the tagger's held-out guesses
     progress    called with the name of each stage as its training starts
@@ -58,6 +60,8 @@ def train(
     gold = with_layers(gold, keep_tags=bool(reading.get("tag_column")))
     if is_treebank and not has_penn_english(gold):
         settings = settings.for_treebank()
+    if preset:
+        settings = settings.with_preset(preset)
 
     before, kept, after = _around_cascade(base.stages if base else ())
     kinds = _plan(gold, asked, kept, settings, given_tags)

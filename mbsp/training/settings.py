@@ -17,6 +17,7 @@ from mbsp.training import mbt
 PATTERN_KEYS = {"known_pattern": "known", "unknown_pattern": "unknown"}
 STAND_INS = {"lemma": "form.lower", "tag": "form.lower.labels2"}
 TINY_SMOOTHING = 0.3
+PRESETS = ("classic",)
 
 
 def default_text() -> str:
@@ -59,7 +60,16 @@ class StageSettings:
 
     def for_treebank(self) -> Self:
         """With the default windows for other languages than English, under what the user set."""
-        text = (resources.files("mbsp.training.treebank") / "windows.toml").read_text(encoding="utf-8")
+        return self._with_defaults("treebank/windows.toml")
+
+    def with_preset(self, name: str) -> Self:
+        """With the windows and learners of one of the `PRESETS`, under what the user set."""
+        if name not in PRESETS:
+            raise SettingsError(f"there is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
+        return self._with_defaults(f"{name}.toml")
+
+    def _with_defaults(self, file: str) -> Self:
+        text = (resources.files("mbsp.training") / file).read_text(encoding="utf-8")
         tables = {
             stage: _checked(table | dict(self.own_tables.get(stage, {})), f"[{stage}]")
             for stage, table in tomllib.loads(text).items()
@@ -91,7 +101,9 @@ class StageSettings:
             )
             for step in settings.passes
         )
-        if tiny:
+        if tiny and not any(step.descents for step in settings.passes):
+            settings = replace(settings, least_count=1)
+        elif tiny:
             passes = (
                 replace(step, below=1.0, least_gain=0.0, smoothing=TINY_SMOOTHING)
                 for step in passes
