@@ -14,7 +14,7 @@ def build(corpus: Corpus, english: Pipeline) -> Pipeline:
     """Train the preset `classic` on the corpus of the English model, and take the other stages from that."""
     settings = StageSettings.read().with_preset("classic").by_stage
     ready = [stage for stage in english.stages if stage.kind in WORD_KNOWLEDGE]
-    trained = train_stages(corpus, settings, ready, print, kinds=OWN, trusting=["chunker"])
+    trained = train_stages(corpus, settings, ready, print, kinds=OWN)
     own = {stage.kind: stage for stage in trained}
     stages = [own.get(stage.kind, stage) for stage in english.stages if stage.kind not in LEFT_OUT]
     return Pipeline(
