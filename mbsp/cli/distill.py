@@ -17,6 +17,8 @@ from mbsp.training.distill.run import distill
 from mbsp.training.evaluation.report import report
 from mbsp.training.settings import StageSettings
 
+SHARDS = "text-[0-9]*.conllu"
+
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
@@ -54,8 +56,8 @@ def command(
             read_documents(paths, reading), teacher, labelled=folder, progress=_tell, settings=windows
         )
     finally:
-        if folder.is_dir():
-            _tell(f"{folder} holds a labelled copy of your text. Delete it once you need not resume.")
+        if any(folder.glob(SHARDS)):
+            _tell(f"Your text is kept, with its labels, in {folder / 'text-*.conllu'}, so as to resume.")
     model.save(output)
     scores = model.card["agreement"]
     title = f"Agreement of {output} with {model.card['teacher']} on held-out text"
@@ -63,7 +65,7 @@ def command(
 
 
 def _is_shard(path: Path, folder: Path) -> bool:
-    return path.match("text-[0-9]*.conllu") and path.resolve().parent == folder.resolve()
+    return path.match(SHARDS) and path.resolve().parent == folder.resolve()
 
 
 def _tell(message: str) -> None:

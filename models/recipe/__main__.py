@@ -1,4 +1,4 @@
-"""Rebuild the English model. See models/english.md."""
+"""Rebuild the models. See models/english.md and models/classic.md."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import click
 
 from mbsp.pipeline import Pipeline, load
 
+from . import classic as classic_recipe
 from .english import build, label_sources
 from .propbank import read_rolesets
 from .semantic import MODELS
@@ -28,6 +29,17 @@ def english(data: Path, work: Path, teacher: str, vectors: str) -> None:
     rolesets = list(read_rolesets(data / "propbank-frames" / "frames.tar.gz"))
     label_sources(data / "english-text", rolesets, teacher, work)
     build(work, vectors, rolesets).save(ENGLISH)
+
+
+@main.command()
+@click.option(
+    "--work", type=click.Path(exists=True, path_type=Path), default="build/english", help="Its text."
+)
+@click.option("--vectors", default="en_core_web_lg", help="A spaCy pipeline with word vectors.")
+def classic(work: Path, vectors: str) -> None:
+    """Train on the English model's labelled text, and write models/classic.mbsp."""
+    corpus = classic_recipe.corpus_of(work, vectors)
+    classic_recipe.build(corpus, load(ENGLISH)).save(MODELS / "classic.mbsp")
 
 
 @main.command()

@@ -74,7 +74,7 @@ def test_the_model_copies_its_teacher(distill):
     result = distill("--json")
     scores = json.loads(result.stdout)
     assert scores["tag_accuracy"] == scores["relation_f1"] == scores["entity_f1"] == 100
-    assert "part 2 of 4" in result.stderr and "my.mbsp.labelled holds a labelled copy" in result.stderr
+    assert "part 2 of 4" in result.stderr and "with its labels, in my.mbsp.labelled" in result.stderr
     model = mbsp.load("my.mbsp")
     doc = model("Dora chased the well-wisher.")
     assert [token.tag for token in doc.tokens] == ["NNP", "VBD", "DT", "NN", "."]
@@ -156,6 +156,22 @@ def test_a_long_paragraph_is_cut_and_nothing_is_lost(long):
     assert max(map(len, passages)) <= LONGEST_PASSAGE
     assert "".join("".join(passages).split()) == "".join(long.split())
     assert "." not in long or all(passage.endswith(".") for passage in passages)
+
+
+@pytest.mark.parametrize("language", ["en", "nl"])
+def test_odd_characters_do_not_spoil_the_labelled_files(tmp_path, language):
+    odd = [
+        "# a\tb _ | =",
+        "x\x1cy \x1f \x85 \u2028 z",
+        "\u200b",
+        "treat-\nment \u00ad",
+        "a\0b \ud800",
+        "1-2 <utt>",
+    ]
+    labeller = SpacyTeacher(teacher("tags", "names", language=language))
+    paths = labelling.label(passages_of(Document(None, text) for text in odd), labeller, tmp_path)
+    sentences = list(mbsp.read_corpus(paths, "conllu"))
+    assert sentences[0].words[:4] == ["#", "a", "b", "_"] and len(sentences) >= len(odd) - 1
 
 
 def test_given_words_are_kept():

@@ -37,7 +37,7 @@ def label(
         is_done = path.is_file() and head_of(path).startswith(header)
         progress(f"{'already labelled' if is_done else 'labelling'}: {name}, part {number} of {len(shards)}")
         if not is_done:
-            data = "".join(_lines(shard, teacher)).encode(errors="replace")
+            data = "".join(_lines(shard, teacher)).encode()
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with atomic_write(path, SHARD) as file:
                 file.write(header + data)

@@ -8,6 +8,7 @@ from mbsp.io.documents import Document
 Passage = str | tuple[str, ...]  # running text, or the words of one sentence
 
 LONGEST_PASSAGE = 4000  # characters
+NO_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")  # control codes, and halves of characters
 BLANK_LINE = re.compile(r"\n\s*\n")
 # Where to cut a longer paragraph, from the best place to the worst.
 CUTS = tuple(
@@ -18,7 +19,7 @@ CUTS = tuple(
 def passages_of(documents: Iterable[Document]) -> Iterator[Passage]:
     """The paragraphs of each document, or its sentences if it is tokenized."""
     for document in documents:
-        text = re.sub(r"\r\n?", "\n", document.text)
+        text = re.sub(r"\r\n?", "\n", NO_TEXT.sub(" ", document.text))
         if document.tokenized:
             yield from (tuple(words) for line in text.split("\n") if (words := line.split()))
         else:

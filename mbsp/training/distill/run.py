@@ -41,7 +41,7 @@ def distill(
     teacher   a spaCy pipeline: its name, its folder or the object
     labelled  a folder that keeps the labelled text, from which a later call resumes; by default none is kept
     progress  called with a line about each step as it starts
-    training  `stages` and `settings`, as for `train`
+    training  `stages`, `settings` and `preset`, as for `train`
     """
     passages = list(passages_of(_documents(texts)))
     if not passages:
