@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mbsp.io.modelfile import array
 from mbsp.kernels.cascade._votes import NeighborVoter
+from mbsp.learn.knn.counts import narrowed
 from mbsp.learn.memory import Memory
 from mbsp.learn.tries.backoff import NO_SOURCE, Floats, Ints, Node
 
@@ -73,11 +74,18 @@ class NeighborVote:
             )
 
     def state(self) -> dict[str, Any]:
-        return vars(self) | {"memory": self.memory.state()}
+        memory = self.memory.state()
+        # Apart, most features fit in a byte, and their sorted values compress well.
+        memory["rows"]["cells"] = [narrowed(column) for column in self.memory.rows.cells.T]
+        return vars(self) | {"memory": memory}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        memory = Memory.from_state(state["memory"])
+        rows = state["memory"]["rows"]
+        if isinstance(columns := rows["cells"], list):
+            is_wide = any(column.itemsize > 2 for column in columns)
+            rows = rows | {"cells": np.stack(columns, axis=1, dtype=np.int32 if is_wide else np.uint16)}
+        memory = Memory.from_state(state["memory"] | {"rows": rows})
         arrays = array(state, "bias", np.float32, 1), array(state, "sources", np.uint8, 1)
         unseen_share = float(state.get("unseen_share", UNSEEN_SHARE))
         return cls(memory, float(state["carry"]), float(state["weight"]), *arrays, unseen_share)
