@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from importlib import resources
+from importlib import import_module
 from itertools import groupby
 from numbers import Real
 from pathlib import Path
@@ -306,7 +306,7 @@ class Pipeline:
 def model_path(model: FilePath | None) -> FilePath:
     """A model's file. The name of a model that comes with mbsp stands for it, unless a file has that name."""
     if model is None or (model in SHIPPED and not Path(model).is_file()):
-        return str(resources.files("mbsp.models") / f"{model or SHIPPED[0]}.mbsp")
+        return str(Path(import_module("mbsp.models").__path__[0], f"{model or SHIPPED[0]}.mbsp"))
     return model
 
 

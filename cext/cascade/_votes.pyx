@@ -57,16 +57,14 @@ cdef class Voter:
 @cython.final
 cdef class NeighborVoter(Voter):
     cdef Searcher searcher
-    cdef object arrays
+    cdef object memory, arrays
     cdef double* votes
     cdef const float* bias
     cdef float carry, weight
     cdef double unseen_share
 
     def __init__(self, memory, float carry, float weight, bias, double unseen_share):
-        self.unseen_share = unseen_share
-        # The doubtful instances that reach a later pass seldom recur, so it remembers few answers.
-        self.searcher, self.carry, self.weight = memory.searcher(256) if carry else memory.searcher(), carry, weight
+        self.memory, self.carry, self.weight, self.unseen_share = memory, carry, weight, unseen_share
         self.n_features, self.n_classes = memory.statistics.n_features, memory.n_classes
         self.arrays = np.empty(self.n_classes), bias
         self.votes = <double*>address_of(self.arrays[0], np.float64, self.n_classes)
@@ -77,6 +75,10 @@ cdef class NeighborVoter(Voter):
         cdef double total
         cdef float lift
         cdef float* row
+        if self.searcher is None:  # Made only now, because a short text may never come here.
+            with gil:
+                # The doubtful instances that reach a later pass seldom recur, so it remembers few answers.
+                self.searcher = self.memory.searcher(256) if self.carry else self.memory.searcher()
         for query in range(n):
             self.searcher.answer(values + query, SLICE, self.votes)
             row, total = scores + <Py_ssize_t>rows[query] * self.n_classes, 0

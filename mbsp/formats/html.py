@@ -4,7 +4,7 @@ The browser measures the words and breaks the lines, and no script is needed.
 """
 
 from functools import cache
-from importlib import resources
+from pathlib import Path
 
 from mbsp.formats.fields import MARKUP
 from mbsp.kernels.cascade._block import Block
@@ -25,7 +25,7 @@ def writer(block: Block) -> Writer:
 @cache
 def style() -> str:
     """The style sheet. Its rules apply only within an element of the class `mbsp`."""
-    return resources.files("mbsp.formats").joinpath("drawing.css").read_text("utf-8")
+    return Path(__file__).with_name("drawing.css").read_text("utf-8")
 
 
 def header() -> str:

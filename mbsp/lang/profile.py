@@ -1,9 +1,8 @@
 """A language profile: the word lists, tag classes and limits that the rules read."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cache
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 # Sections of JSON values by name, such as "grammar" or "tokens". A rule whose entry is absent has no answer.
@@ -18,5 +17,7 @@ def is_english(profile: Profile) -> bool:
 @cache
 def english_profile() -> Profile:
     """One section for each TOML file in the folder `english`."""
-    files = sorted((resources.files("mbsp.lang") / "english").iterdir(), key=lambda file: file.name)
-    return {file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8")) for file in files}
+    import tomllib  # A parse reads the profile in its model, and does not wait for this.
+
+    files = sorted(Path(__file__).with_name("english").glob("*.toml"))
+    return {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}

@@ -10,7 +10,9 @@ To store only some instances, or classes finer than the labels that should decid
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -18,7 +20,8 @@ from numpy.typing import NDArray
 
 from mbsp.data.strings import Strings
 from mbsp.errors import InputError, ModelError, SettingsError
-from mbsp.kernels.knn import _index, _neighbors
+from mbsp.kernels.knn import _neighbors
+from mbsp.kernels.knn._index import SearchIndex
 from mbsp.learn.knn.counts import Doubles, Integers
 from mbsp.learn.knn.rows import Rows, joined_weights
 from mbsp.learn.knn.settings import ALGORITHMS, DECAYS, Settings
@@ -71,9 +74,15 @@ class Memory:
     """
 
     def __init__(
-        self, settings: Settings, statistics: Statistics, rows: Rows, class_counts: NDArray[np.int64]
+        self,
+        settings: Settings,
+        statistics: Statistics,
+        rows: Rows,
+        class_counts: NDArray[np.int64],
+        *,
+        deferred: bool = False,
     ) -> None:
-        """Index finished parts; `build` and `from_state` make them."""
+        """Index finished parts, or if `deferred` at the first search. `build` and `from_state` make them."""
         self.settings, self.statistics, self.rows, self.class_counts = (
             settings,
             statistics,
@@ -85,16 +94,26 @@ class Memory:
                 f"TRIBL cannot match {settings.tribl_depth} features; there are {len(statistics.levels)}."
             )
         self._voting = _voting(settings)
-        self._index = _index.SearchIndex(
-            rows,
+        if not deferred:
+            self._index = self._indexed()
+
+    def _indexed(self) -> SearchIndex:
+        settings, statistics = self.settings, self.statistics
+        return SearchIndex(
+            self.rows,
             statistics.levels,
-            class_counts,
+            self.class_counts,
             statistics.n_features,
             statistics.n_labels,
             settings.mvdm_threshold,
             ALGORITHMS.index(settings.algorithm),
             settings.tribl_depth if settings.algorithm == "tribl" else 0,
         )
+
+    @cached_property
+    def _index(self) -> SearchIndex:
+        with _blaming_the_model():
+            return self._indexed()
 
     @classmethod
     def build(
@@ -277,18 +296,24 @@ class Memory:
         return {**parts, "class_counts": self.class_counts}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self:
-        """Restore a memory from arrays that may be read-only. Every index in them is checked."""
-        try:
+    def from_state(cls, state: dict[str, Any], *, deferred: bool = False) -> Self:
+        """Restore a memory from arrays that may be read-only. Their indices are checked before use."""
+        with _blaming_the_model():
             parts = Settings.from_state(state["settings"]), Statistics.from_state(state["statistics"])
             rows = Rows.from_state(state["rows"])
             check_instances(rows.cells, rows.classes, rows.counts, rows.weights)
-            return cls(*parts, rows, state["class_counts"])
-        except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
-            raise ModelError(f"The instance base is damaged: {error}") from error
+            return cls(*parts, rows, state["class_counts"], deferred=deferred)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_state, (self.state(),)
+
+
+@contextmanager
+def _blaming_the_model() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+        raise ModelError(f"The instance base is damaged: {error}") from error
 
 
 def _voting(settings: Settings) -> tuple[int, int, float, float, bool, bool, float, int, int]:
