@@ -210,8 +210,9 @@ class Pipeline:
         """Fill in the batches that `tokenize_stream` makes of one text, as if the text were whole."""
 
         def run_part(task: tuple[tuple[int, Batch], Relay]) -> tuple[int, Batch]:
-            (offset, batch), batch.relay = task
-            with running(batch.relay):
+            (offset, batch), relay = task
+            batch.relay = relay
+            with running(relay):
                 return offset, self.run(batch)
 
         return ordered_map(run_part, zip(parts, relays(), strict=False), thread_count(threads))

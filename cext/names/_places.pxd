@@ -32,6 +32,7 @@ cdef class Places:
 
     cdef int update(self) except -1 nogil
     cdef Place of(self, int32_t start, int32_t end) noexcept nogil
+    cdef bint has_copula(self, int32_t verb) noexcept nogil
     cdef bint is_head(self, int32_t token) noexcept nogil
     cdef bint is_conjunct(self, const Name* name) noexcept nogil
     cdef bint is_impersonal(self, const Place* place) noexcept nogil

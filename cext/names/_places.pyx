@@ -48,7 +48,17 @@ cdef class Places:
                 place = Place(self.role[chunk], self.verb[chunk], 0, chunk)
         if place.verb >= 0 and self.block.tokens.lemma.present:
             place.verb_class = number_at(self.verbs, self.block.chunks.head.values[place.verb])
+            if self.has_copula(place.verb):
+                place.verb_class &= ~ACTING  # "It was sold" is said of things.
         return place
+
+    cdef bint has_copula(self, int32_t verb) noexcept nogil:
+        """Whether a verb chunk is a copula or a passive."""
+        cdef int32_t token, head = self.block.chunks.head.values[verb]
+        for token in range(self.block.chunks.start.values[verb], head + 1):
+            if self.classes.by_lemma[token] & COPULA:
+                return not self.classes.by_tag[head] & GERUND
+        return False
 
     cdef bint is_head(self, int32_t token) noexcept nogil:
         return self.chunk_of[token] >= 0 and self.block.chunks.head.values[self.chunk_of[token]] == token
@@ -64,12 +74,9 @@ cdef class Places:
         """Whether a subject "it" may stand for nothing: it seems, it is clear that, it was thought that."""
         cdef int32_t token, head = self.block.chunks.head.values[place.verb]
         cdef int32_t high = self.block.bounds.values[self.block.sentence_of.values[head] + 1]
-        cdef bint has_copula = False
         if place.verb_class & IMPERSONAL:
             return True
-        for token in range(self.block.chunks.start.values[place.verb], head + 1):
-            has_copula |= self.classes.by_lemma[token] & COPULA != 0
-        if has_copula and not self.classes.by_tag[head] & GERUND:
+        if self.has_copula(place.verb):
             for token in range(head + 1, min(head + 1 + OPENER_REACH, high)):
                 if word_class(self.spotter, token) & CLAUSE_OPENER:
                     return True

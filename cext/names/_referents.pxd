@@ -40,6 +40,7 @@ cdef struct Memory:
     int64_t sentence  # the number of the one in hand, in its text
     int32_t size
     Topic topic, former_topic
+    Topic actor  # the last subject that said or did what organisations do
     Referent referents[MOST_REFERENTS]
 
 

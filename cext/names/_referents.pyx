@@ -34,7 +34,7 @@ cdef struct Contest:
 cdef void start_text(Memory* memory) noexcept nogil:
     cdef Referent* referents = <Referent*>memset(memory.referents, 0, FIRST_NAMED * sizeof(Referent))
     memory.sentence, memory.size = 0, FIRST_NAMED
-    memory.topic = memory.former_topic = Topic(NOBODY, 0, False, False, False, False)
+    memory.topic = memory.former_topic = memory.actor = Topic(NOBODY, 0, False, False, False, False)
     referents[SOMEONE].type = referents[SOME_MAN].type = referents[SOME_WOMAN].type = PERSON
     referents[SOME_MAN].gender, referents[SOME_WOMAN].gender = MASCULINE, FEMININE
     referents[SOME_MAN].is_gender_sure = referents[SOME_WOMAN].is_gender_sure = True
@@ -49,7 +49,7 @@ cdef void make_safe(Memory* memory) noexcept nogil:
     for i in range(memory.size if fits else 0):
         referent = &memory.referents[i]
         fits &= referent.n_words <= MOST_WORDS and referent.length <= MOST_CHARACTERS and 0 <= referent.type < N_TYPES
-    if not (fits and memory.topic.referent < memory.size and memory.former_topic.referent < memory.size):
+    if not (fits and max(memory.topic.referent, memory.former_topic.referent, memory.actor.referent) < memory.size):
         start_text(memory)
 
 
@@ -227,6 +227,8 @@ cdef int32_t free_place(Memory* memory) noexcept nogil:
         memory.topic.referent = NOBODY
     if memory.former_topic.referent == place:
         memory.former_topic.referent = NOBODY
+    if memory.actor.referent == place:
+        memory.actor.referent = NOBODY
     return place
 
 

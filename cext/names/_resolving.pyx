@@ -13,7 +13,7 @@ from mbsp.kernels.names._referents cimport (
     clear_organisation, clear_person, define, find_name, make_safe, mention, start_text,
 )
 from mbsp.kernels.names._spotting cimport (
-    ARTICLE, BODY, COMMA, COMMON_TAG, COMPANY, GENDERS, LOC, MASCULINE, NEUTER_PRONOUN, ORG, PERSON,
+    ARTICLE, BODY, COMMA, COMMON_TAG, COMPANY, GENDERS, LEGAL_FORM, LOC, MASCULINE, MISC, NEUTER_PRONOUN, ORG, PERSON,
     PERSONAL_PRONOUN, PLURAL_TAG, POSSESSIVE, REFLEXIVE, RESTRICTION, TITLE, UNTYPED, Name, Spotter, is_acronym,
     letters_of, tag_class, word_class,
 )
@@ -142,7 +142,7 @@ cdef class ResolvingStep(Step):
             number = self.introduce(name[0])
         if place.role == SBJ and name.sureness < DOUBTFUL and self.type_of(number) != PERSON and not has_article:
             mention(self.memory, SOMEONE, AS_SUBJECT)
-        if number != NOBODY and name.alias >= 0:
+        if number >= FIRST_NAMED and name.alias >= 0:
             define(self.memory, number, letters_of(&self.block.tokens.form, name.alias))
         if self.type_of(number) == PERSON and self.follows_mention(name.start) and is_stranger(self.last_referent):
             self.name_stranger(number)
@@ -153,6 +153,8 @@ cdef class ResolvingStep(Step):
         cdef int32_t number, gender = number_at(self.given_names, name.first) * MASCULINE
         if name.type == UNTYPED and name.is_settled:
             return NOBODY
+        if name.suffix - name.first == 1 and word_class(self.spotter, name.first) & LEGAL_FORM:
+            return SOME_COMPANY  # The tagger has cut "Co. Ltd." off its name.
         if name.type == UNTYPED and name.has_legal_form:
             name.type = ORG
         elif name.type == UNTYPED and (name.has_title or gender and name.suffix - name.first > 1):
@@ -211,7 +213,10 @@ cdef class ResolvingStep(Step):
         cdef Topic* topic = &self.memory.topic
         cdef int32_t number = NOBODY
         if place.role == SBJ:
-            number = topic.referent if self.continues_topic(&place) else NOBODY
+            if self.continues_topic(&place):
+                number = topic.referent
+            elif self.acts_again(&place):
+                number = self.memory.actor.referent
         elif word_class(self.spotter, token) & REFLEXIVE:
             number = self.subjects.values[place.verb] if place.verb >= 0 else NOBODY
         elif self.classes.by_tag[token] & POSSESSIVE_PRONOUN:
@@ -230,9 +235,16 @@ cdef class ResolvingStep(Step):
         if not self.is_fresh(topic) or topic.names or self.places.is_impersonal(place):
             return False
         if not (topic.objects or topic.phrases):
-            return True
+            return self.type_of(topic.referent) != MISC  # which may be "the Japanese"
         cdef bint is_quoted = topic.is_acting and topic.sentence == self.memory.sentence and not topic.objects
         return self.type_of(topic.referent) == ORG and (place.verb_class & ACTING or is_quoted)
+
+    cdef bint acts_again(self, const Place* place) noexcept nogil:
+        """As in "Acme said that sales rose. It expects more", where no other organisation has come up."""
+        cdef const Topic* actor = &self.memory.actor
+        return place.verb_class & ACTING and self.is_fresh(actor) and not actor.names and (
+            self.type_of(actor.referent) == ORG
+        )
 
     cdef int32_t dealt_with(self, int32_t subject) noexcept nogil:
         """The organisation, if any, that is the object of "Borg bought it"."""
@@ -300,6 +312,10 @@ cdef class ResolvingStep(Step):
             mention(self.memory, number, weight)
         if place.role == SBJ:
             self.subjects.values[place.verb] = number
+        if place.role == SBJ and place.verb_class & ACTING:
+            self.memory.actor = Topic(number, self.memory.sentence, True, False, False, False)
+        elif type == ORG and number != self.memory.actor.referent:
+            self.memory.actor.names = True
         if type == PERSON or place.role == TMP:
             return 0
         if place.role == SBJ:

@@ -73,7 +73,9 @@ def names_of(doc):
 
 
 def named(facts):
-    return [(f["subject_start"], f["subject"], f["subject_type"], f["object"], f["object_type"]) for f in facts]
+    return [
+        (f["subject_start"], f["subject"], f["subject_type"], f["object"], f["object_type"]) for f in facts
+    ]
 
 
 def test_the_stories_depend_on_earlier_sentences(model):
@@ -91,7 +93,12 @@ def test_a_text_that_arrives_in_any_blocks_is_parsed_like_the_whole(model, seed)
     finder = model.with_facts()
     parts = [batch for _, batch in finder.run_parts(tokenize_stream(blocks), threads=1 + seed % 4)]
     whole = finder.run(tokenize(text))
-    for key in ("entities labels type", "tokens labels entity", "facts labels subject", "facts labels object"):
+    for key in (
+        "entities labels type",
+        "tokens labels entity",
+        "facts labels subject",
+        "facts labels object",
+    ):
         assert [value for part in parts for value in part.tolist(key)] == whole.tolist(key)
 
 
@@ -123,7 +130,9 @@ def test_filters_give_the_results_of_parsing_all(command, model):
     pattern = mbsp.Pattern("praise ORG", model)
     matches = [(match.start, match.text) for text in texts for match in pattern.search(model(text))]
     assert matches
-    assert [(match["start"], match["text"]) for match in command("search", "praise ORG", "all.jsonl")] == matches
+    assert [
+        (match["start"], match["text"]) for match in command("search", "praise ORG", "all.jsonl")
+    ] == matches
 
 
 @pytest.mark.parametrize("lose_memories", [False, True])

@@ -57,7 +57,10 @@ def parsed(text):
     ("text", "types"),
     [
         ("[Norvane Ltd./ORG] makes pumps. [Norvane/PERSON] hires. We praise Norvane.", "ORG ORG ORG"),
-        ("We met [Agnes Paris/PERSON]. [Paris/LOC] smiled, and [Agnes/ORG/0.5] left.", "PERSON PERSON PERSON"),
+        (
+            "We met [Agnes Paris/PERSON]. [Paris/LOC] smiled, and [Agnes/ORG/0.5] left.",
+            "PERSON PERSON PERSON",
+        ),
         ("We live in [Dorvik/LOC]. We like Dorvik in [May/DATE] and [Dorvik/ORG].", "LOC LOC DATE LOC"),
         ("The [Coastal Safety Agency/ORG] ([CSA/LOC]) grew. We saw CSA.", "ORG ORG ORG"),
         ("[Boston Scientific Corp./ORG] grew in [Boston/LOC/0.7].", "ORG LOC"),
@@ -90,7 +93,9 @@ def test_a_name_keeps_its_type(text, types):
         ("The [World Food Programme/ORG] won a prize. The WFP fed them.", "World Food Programme"),
         ("The [University of Tarnow/ORG] won a prize. The university hired us.", "University of Tarnow"),
         ('[Zen Inc./ORG] (the "Company") won. [Bo AG/ORG] lost. The Company bought a mill.', "Zen Inc."),
+        ("[Tessel Corp./ORG] said that the plant was closed. It hired 50 workers.", "Tessel Corp."),
         # These are not clear.
+        ("[Acme Inc./ORG] released a phone. It was sold in shops.", "It"),
         ("[Maria Lopez/PERSON] met [Anna Novak/PERSON]. She wrote a book.", "She"),
         ("[John Smith/PERSON] and [Peter Jones/PERSON] founded a club. He wrote a book.", "He"),
         ("[Peter Holt/PERSON] won a prize. She wrote a book.", "She"),
