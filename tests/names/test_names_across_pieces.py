@@ -191,7 +191,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_names(command, monkeypatch
 def test_a_piece_that_fails_leaves_no_other_waiting(model):
     parts = list(tokenize_stream([story(seed) + "\n\n" for seed in range(4)]))
     del parts[1][1].tokens.labels["word"]
-    with pytest.raises(KeyError):
+    with pytest.raises(ValueError, match="word"):
         list(model.run_parts(parts, threads=4))
     assert all(batch.relay is None or batch.relay.before.get("names") is not None for _, batch in parts)
 
