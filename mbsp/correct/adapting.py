@@ -13,7 +13,7 @@ from mbsp.corpus.reading import read_corpus
 from mbsp.corpus.wordlists import Term, read_lexicon, read_terms
 from mbsp.data import spans
 from mbsp.data.batch import Batch, Table
-from mbsp.data.corpus import Corpus
+from mbsp.data.corpus import Corpus, Example
 from mbsp.data.strings import Column, Ints, Strings, ranges
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.files import FilePath
@@ -29,7 +29,7 @@ from mbsp.stages.overlays.lists import Terms, WordTags
 from mbsp.stages.overlays.taught import COMMON, general_words
 from mbsp.stages.tokens import in_tag_class, token_columns
 from mbsp.tokenizer import from_words, tokenize_many
-from mbsp.training.cascade import FEWEST_FOR_FOLDS
+from mbsp.training.cascade import FEWEST_FOR_FOLDS, train
 from mbsp.training.evaluation import conventions
 from mbsp.training.settings import StageSettings
 
@@ -210,6 +210,8 @@ def _typed_terms(terms: Any, kind: str | None, encoding: str) -> list[Term]:
 
 
 def _with_terms(pipeline: Pipeline, terms: Sequence[Term], source: str) -> Pipeline:
+    if all(stage.name != "entities" for stage in pipeline.stages):  # as in a treebank's model
+        pipeline = pipeline.append(train([Example(["."], {"entity": ["O"]})])["entities"])
     stage = _learned(pipeline, "entities")
     terms = list({term.text: term for term in terms if term.text.strip()}.values())
     if not terms:

@@ -86,7 +86,7 @@ def train(
         built = _in_order([*built, TripleFinder()])
     if "entities" in kinds and "entities" in names and NameKeeper.kind not in names:
         built = _in_order([*built, NameKeeper()])
-    card = {"trained": [kind for kind in names if kind in kinds], "sources": sources}
+    card: dict[str, Any] = {"trained": [kind for kind in names if kind in kinds], "sources": sources}
     card |= {"given_tags": given_tags} | ({"base": base.card} if base else {})
     return Pipeline([*before, *built, *after], card, profile=profile)
 

@@ -151,6 +151,19 @@ def test_negation_and_passives_come_from_the_treebank(model):
     assert [triple.passive for triple in doc.triples] == [False, True, False]
 
 
+def test_search_adapt_and_facts_use_the_models_language(model, folder):
+    text = "Le chat mange le lapin du voisin. Le loup est chassé par l'homme."
+    (folder / "text.txt").write_text(text, encoding="utf-8")
+    search = [sys.executable, "-m", "mbsp", "search", "[lemma=chasser]", folder / "text.txt", "-f", "jsonl"]
+    found = subprocess.run([*search, "--model", folder / "model.mbsp"], capture_output=True, check=True)
+    assert json.loads(found.stdout)["text"] == "chassé"
+    adapted = mbsp.adapt(terms={"lapin du voisin": "PET"}, model=model)
+    assert [(entity.type, text[entity.start : entity.end]) for entity in adapted(text).entities] == [
+        ("PET", "lapin du voisin")
+    ]
+    assert "le lapin du voisin" in [fact.object for fact in model(text).facts]
+
+
 def test_case_and_endings_in_a_verb_final_language(tmp_path):
     chance = random.Random(0)
     model = trained(tmp_path, [verb_final(chance, number) for number in range(250)])

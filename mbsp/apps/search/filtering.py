@@ -76,6 +76,8 @@ class WordFilter:
         """Each wanted beginning, and how long a word can be that keeps 0, 1, 2 ... of its letters."""
         if not self._predictable or len(self._beginnings) > _MOST_TO_SPELL_OUT:
             return None
+        if any(stage.edits is None for stage in self._lemmatizers):
+            return None
         edits = [edit for stage in self._lemmatizers for edit in stage.edits]
         endings = folded(Strings.of(ending for _, ending in edits))
         cuts = [cut for cut, _ in edits]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Ints
 from mbsp.errors import InputError
 from mbsp.formats.upos import own_tags, universal_tags
 from mbsp.pipeline import Pipeline
@@ -75,7 +76,7 @@ def _f1(wanted: set[Span], found: set[Span]) -> float:
     return percent(2 * len(wanted & found), len(wanted) + len(found))
 
 
-def _sentences(words: Sequence[Word], bounds: Sequence[int]) -> set[Span]:
+def _sentences(words: Sequence[Word], bounds: Ints) -> set[Span]:
     return {(words[first].token[0], words[stop - 1].token[1]) for first, stop in pairwise(bounds)}
 
 

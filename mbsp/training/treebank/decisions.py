@@ -7,7 +7,7 @@ import numpy as np
 
 from mbsp.data.strings import Ints
 from mbsp.errors import SettingsError
-from mbsp.learn.labeling.settings import LabelerSettings
+from mbsp.learn.labeling.settings import LabelerSettings, Pass
 from mbsp.learn.labeling.training import FEWEST_DOUBTS
 from mbsp.learn.tries.counting import Smoothing, Tries, train_backoff
 from mbsp.tokenizer.learned import Decisions, margin_of, places_of
@@ -23,7 +23,8 @@ def train_decisions(
     folds: Ints,
 ) -> Decisions:
     """`values_of` gives the (n_features, n_instances) values of a pass's features."""
-    steps, memories = [], []
+    steps: list[Pass] = []
+    memories = []
     scores = np.zeros((len(outcomes), n_outcomes), dtype=np.float32)
     for step in settings.passes:
         if not step.descents or step.known or step.unknown:

@@ -148,7 +148,8 @@ def _packed(rules: Sequence[Rule], families: Mapping[Rule, tuple[str, ...]]) -> 
     A family is the lemmas of a rule's words: the same for Turkish -li, -lı, -lu and -lü.
     """
     numbers = {family: number for number, family in enumerate(sorted(set(families.values())))}
-    keys, values, words = [], [], []
+    keys, values = [], []
+    words: list[str] = []
     rows: list[tuple[int, ...]] = []
     for (prefix, suffix), group in groupby(rules, lambda rule: rule[:2]):
         prefixes = _affix_keys(prefix, _multiwords.PREFIX_SEED)

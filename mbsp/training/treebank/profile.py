@@ -1,7 +1,7 @@
 """Derive from a treebank what the rules have to know of its language. What it does not show is left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -113,7 +113,7 @@ class Survey:
                 counts[getattr(word, field)] += count
         return [value for value, count in counts.most_common(1) if count >= LEAST_COUNT]
 
-    def tags(self, classes: dict[str, tuple[str, ...]]) -> Section:
+    def tags(self, classes: Mapping[str, tuple[str, ...]]) -> Section:
         """The model's tags for each class of universal tags."""
         pairs: dict[str, Counter[str]] = defaultdict(Counter)
         for word, count in self.counts.items():
