@@ -314,8 +314,8 @@ def model_path(model: FilePath | None) -> FilePath:
 def load(path: FilePath | None = None, *, lessons: Lessons = None, mapped: bool = False) -> Pipeline:
     """Load a model file; by default, the English model that comes with mbsp.
 
-    It follows the corrections in the file `lessons`, and no others. A `mapped` file is not copied: it is ready
-    sooner and processes share it, but it parses about a tenth more slowly.
+    It follows the corrections in the file `lessons`, and no others. A `mapped` file is not copied: it is
+    ready sooner and processes share it, but it parses about a tenth more slowly.
     """
     file = model_path(path)
     state = modelfile.load(file, MODEL_KIND, mapped=mapped)

@@ -85,7 +85,7 @@ class NeighborVote:
         if isinstance(columns := rows["cells"], list):
             is_wide = any(column.itemsize > 2 for column in columns)
             rows = rows | {"cells": np.stack(columns, axis=1, dtype=np.int32 if is_wide else np.uint16)}
-        memory = Memory.from_state(state["memory"] | {"rows": rows})
+        memory = Memory.from_state(state["memory"] | {"rows": rows}, deferred=True)
         arrays = array(state, "bias", np.float32, 1), array(state, "sources", np.uint8, 1)
         unseen_share = float(state.get("unseen_share", UNSEEN_SHARE))
         return cls(memory, float(state["carry"]), float(state["weight"]), *arrays, unseen_share)

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from mbsp.stages.learned import LearnedStage, write_back
 from mbsp.stages.lemmatizer import Lemmatizer
 from mbsp.stages.overlays.recall import Likeness, Names, Reach, Recall, Taught, TaughtLinks, Values
 from mbsp.stages.pairs import PairStage
-from mbsp.stages.tokens import token_columns, with_prefix
+from mbsp.stages.tokens import token_columns
 
 SHAKY = np.log(0.6)  # A taught label that was less likely than this counts as a correction.
 COMMON = np.log(100_000)  # The surprise of a word that a text has once in 100,000.
@@ -227,7 +228,7 @@ def _reaches(
         if feature.text in likeness.required:
             needed |= 1 << number
         elif likeness is TOKENS and feature.text in JOINED:
-            needed[with_prefix(answers.take(rows), JOINED[feature.text])] |= 1 << number
+            needed[answers.take(rows).map(methodcaller("startswith", JOINED[feature.text]))] |= 1 << number
         elif feature.text in likeness.flanks:
             needed[is_common] |= 1 << number
     reaches = []
