@@ -36,4 +36,19 @@ nav:
   - Figures:
       - figures/index.md
       - figures/speed.md
+      - figures/accuracy.md
+      - figures/classic.md
+      - figures/facts.md
+      - figures/names.md
+      - figures/search.md
+      - figures/documents.md
+      - figures/tokenizer.md
+      - figures/treebanks.md
+      - figures/training.md
+      - figures/correcting.md
+      - figures/learner.md
+      - figures/optimize.md
+      - figures/extraction.md
+      - figures/apps.md
+      - figures/server.md
   - developing.md
