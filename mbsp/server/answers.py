@@ -84,7 +84,7 @@ class Answers:
     def _teach(self, records: str) -> Pipeline:
         lessons = lessons_of(json.loads(records))
         _check_size(lessons)
-        return self._pipeline.taught(lessons, "your corrections")
+        return self._pipeline.taught(lessons, "your corrections", keep=True)
 
 
 def _check_size(lessons: list[Example]) -> None:

@@ -145,7 +145,7 @@ class Matches(BaseModel):
 
 
 class Decision(BaseModel):
-    """One label, and the stored instances behind it."""
+    """One label, and the reasons for it."""
 
     stage: str
     focus: str
@@ -157,6 +157,10 @@ class Decision(BaseModel):
     alternatives: dict[str, float] = Field(description="The probabilities of the likeliest other labels.")
     neighbors: list[dict[str, Any]] = Field(description="features, distance, counts, votes, source, pass")
     prior: dict[str, float] = Field(description="The votes that any instance gets.")
+    summary: str = Field(description="The decision in one sentence.")
+    decided_by: str = Field(description="examples, lesson, term list, adaptation, earlier name, rules, ...")
+    notes: list[str] = Field(description="Sentences about what overruled the examples.")
+    reasons: list[dict[str, Any]] = Field(description="text, weight (negative if against), because, window")
 
 
 class Explanation(BaseModel):

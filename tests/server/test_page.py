@@ -139,6 +139,7 @@ def test_markup_stays_text(visit):
     page = visit("Mary bought <img/src=x> and <i>books</i>. <u>Acme</u> sold <s>them</s>.")
     word(page, "<i>").click()
     expect(page.locator(".decision").first).to_contain_text("<i>")
+    page.get_by_text("Correct this word").click()
     press(page, "Correct the tag")
     expect(page.locator("#lessons")).to_contain_text("<i>")
     assert not page.locator("img, i, u, s").count()
@@ -148,6 +149,7 @@ def test_a_correction_changes_the_parse_for_this_browser_alone(visit):
     text = "We hired Quorl Bazaar today."
     page = visit(text)
     word(page, "Quorl").click()
+    page.get_by_text("Correct this word").click()
     page.get_by_label("Name", exact=True).select_option("LOC")
     page.get_by_label("To", exact=True).select_option(label="Bazaar")
     press(page, "Correct the name")
@@ -225,13 +227,15 @@ def test_a_long_text_is_shown_in_parts_and_searched_whole(visit):
 def test_on_a_phone_a_tapped_word_stays_visible(visit):
     page = visit(STORY, viewport=NARROW, has_touch=True, is_mobile=True)
     assert fits(page)
-    word(page, "ended").tap()
-    expect(page.locator(".decision").first).to_be_visible()
-    box = word(page, "ended").bounding_box()
-    assert 0 <= box["y"] <= page.locator("#panel").bounding_box()["y"] - box["height"]
-    expect(page.get_by_role("tooltip")).to_contain_text("verb")
-    page.get_by_role("button", name="Close").tap()
-    expect(page.locator("#panel")).to_be_hidden()
+    for tapped in (page.get_by_role("button", name="Why?").last, word(page, "ended")):
+        expect(page.locator("#panel")).to_be_hidden()
+        tapped.tap()
+        expect(page.locator(".decision").first).to_be_visible()
+        box = word(page, "ended").bounding_box()
+        assert 0 <= box["y"] <= page.locator("#panel").bounding_box()["y"] - box["height"]
+        named = page.get_by_role("tooltip").text_content()
+        page.get_by_role("button", name="Close").tap()
+    assert "verb" in named
 
 
 def test_sentences_wrap_alone_in_print_and_in_a_notebook(visit):

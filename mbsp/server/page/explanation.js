@@ -1,26 +1,28 @@
 // One decision, in sentences.
-import { element } from "./dom.js";
+import { element, note } from "./dom.js";
 
 // A remembered example beside the words in hand, with the differences marked.
 function showWindow(places) {
-  const head = element("tr", "", ...["", "here", "remembered"].map((title) => element("th", "", title)));
-  const rows = places.map(({ place, here, remembered, differs }) =>
-    element(
-      "tr",
-      differs ? "differs" : "",
-      element("th", "", place),
-      element("td", "", here),
-      element("td", "", remembered),
-    ),
-  );
-  return element("table", "window", head, ...rows);
+  function line(title, key) {
+    const cells = places.map((place) => {
+      const cell = element("td", place.differs ? "differs" : "", place[key]);
+      cell.dataset.name = place.place;
+      return cell;
+    });
+    return element("tr", "", element("th", "", title), ...cells);
+  }
+  return element("table", "window", line("here", "here"), line("remembered", "remembered"));
 }
 
 function showReason({ text, weight, because, window }) {
   const side = weight < 0 ? "against" : "for";
-  const body = element("div", "", text, ...because.map((cause) => element("p", "note", cause)));
-  if (window.length) body.append(showWindow(window));
-  return element("li", "", element("span", `weight ${side}`, `${side} ${Math.abs(weight).toFixed(1)}`), body);
+  const reason = element(
+    "li",
+    "",
+    element("span", `weight ${side}`, `${side} ${Math.abs(weight).toFixed(1)}`),
+  );
+  reason.append(` ${text}`, ...(window.length ? [showWindow(window)] : []), ...because.map(note));
+  return reason;
 }
 
 export function showDecision({ summary, notes, reasons }, isOpen) {

@@ -59,7 +59,7 @@ function showFact(fact, explain) {
       element("span", "note", extras.join(" · ")),
     ),
   );
-  found.dataset.name = STATUSES[fact.status];
+  found.firstChild.dataset.name = STATUSES[fact.status];
   const verb = wordAt(fact.verb_start);
   return verb ? [found, button("quiet", () => explain(verb), "Why?")] : found;
 }

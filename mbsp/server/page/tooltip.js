@@ -21,8 +21,10 @@ function show(named) {
   place();
 }
 
-const showFor = ({ target }) => show(target.closest("[data-name]"));
-addEventListener("pointerover", showFor);
-addEventListener("focusin", showFor);
+const namedAt = (target) => target.closest("[data-name]");
+addEventListener("pointerover", ({ target }) => show(namedAt(target)));
+addEventListener("focusin", ({ target }) => show(namedAt(target) ?? target.querySelector("[data-name]")));
+// A tap may scroll another element under the finger, so its own label is shown again afterwards.
+addEventListener("click", ({ target }) => requestAnimationFrame(() => show(namedAt(target))));
 addEventListener("keydown", ({ key }) => key === "Escape" && show(null));
 addEventListener("scroll", place, { capture: true, passive: true });
