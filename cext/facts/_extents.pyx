@@ -4,8 +4,8 @@ cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, fill, floats, number_at, refresh
 from mbsp.kernels.cascade._classes cimport (
-    CLOSING_BRACKET, CONJUNCTION, EXISTENTIAL, OPENING_BRACKET, OPENING_QUOTE, QUOTATION_MARK, SBJ, STRONG_BREAK,
-    WEAK_BREAK, WH_PRONOUN,
+    CLOSING_BRACKET, COMMA, CONJUNCTION, EXISTENTIAL, OPENING_BRACKET, OPENING_QUOTE, POSSESSIVE_ENDING,
+    QUOTATION_MARK, SBJ, STRONG_BREAK, WEAK_BREAK, WH_PRONOUN,
 )
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BRACKET_CLOSES, BRACKET_OPENS, COORDINATOR, FINITE_VERB,
@@ -86,7 +86,7 @@ cdef class Extents:
         cdef int32_t last = unit, next = unit + 1, head = nodes[unit].head, passed = unit, joined
         if unit >= stop:
             stop = nodes[unit].high
-        while self.continues_name(unit):
+        while self.continues_name(unit) or is_owned(self.outline, unit):
             unit -= 1
         while next < stop:
             if next == last + 1 and self.continues_name(next):
@@ -174,6 +174,8 @@ cdef class Extents:
         cdef int32_t token, quotes = 0, brackets = 0
         while phrase.end - 1 > phrase.head and tags[phrase.end - 1] & (LOOSE_ENDS | OPENING_BRACKET):
             phrase.end -= 1
+        while phrase.start < phrase.head and tags[phrase.start] & COMMA:
+            phrase.start += 1
         for token in range(phrase.start, phrase.end):
             if tags[token] & QUOTATION_MARK:
                 quotes += 1 if self.outline.classes.by_word[token] & OPENING_QUOTE else -1
@@ -296,7 +298,13 @@ cdef class Extents:
         cdef const Node* node = &self.nodes[phrase.unit]
         cdef int32_t token, joint = last_joint(self.outline.classes, node.noun_start, node.end)
         cdef bint shares_complement = phrase.end > node.end + 1 and cues_of(self.outline, phrase.unit + 1) & PARTITIVE
-        for token in range(node.noun_start, joint if joint < node.head and not shares_complement else 0):
+        # In "meat producers and processors", the modifier may belong to both.
+        cdef bint shares_modifier = joint + 1 == node.head and joint - 2 >= node.noun_start and not (
+            self.outline.cues.by_tag[node.head] & PROPER or self.outline.cues.by_tag[joint - 2] & DETERMINER
+            or (self.outline.classes.by_tag[joint - 1] | self.outline.classes.by_tag[joint - 2]) & COMMA
+        )
+        cdef bint is_split = joint < node.head and not (shares_complement or shares_modifier)
+        for token in range(node.noun_start, joint if is_split else 0):
             if token >= phrase.start and is_conjunct(self.outline.classes, token, joint, node.head) and (
                 self.entity[token] < 0 or self.entity[token] != self.entity[token + 1]
             ):
@@ -318,6 +326,14 @@ cdef void merge(Conjuncts* found) noexcept nogil:
     """Make one phrase of them all."""
     if found.size > 1:
         found.phrases[0].end, found.size = max(found.phrases[0].end, found.phrases[found.size - 1].end), 1
+
+
+cdef inline bint is_owned(Outline outline, int32_t unit) noexcept nogil:
+    """Whether a unit starts with a possessive ending, whose word the chunks have left behind."""
+    return (
+        unit > outline.nodes[unit].low and outline.classes.by_tag[outline.nodes[unit].start] & POSSESSIVE_ENDING
+        and not outline.nodes[unit - 1].kind & VERBS
+    )
 
 
 cdef int32_t bracket_end(const Node* nodes, int32_t opening, int32_t stop) noexcept nogil:

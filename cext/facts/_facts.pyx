@@ -8,7 +8,7 @@ from libc.stdint cimport int32_t
 from libc.stdlib cimport abs
 from mbsp.kernels.cascade._block cimport Block, Cells, Lookup, Step, floats, number_at, refresh
 from mbsp.kernels.cascade._classes cimport GERUND, NOUN
-from mbsp.kernels.cascade._units cimport ADVERB_CHUNK, PAUSE, PNP, QUOTE, VERBS
+from mbsp.kernels.cascade._units cimport ADVERB_CHUNK, COORDINATOR, PAUSE, PNP, QUOTE, VERBS
 from mbsp.kernels.facts._cues cimport (
     AS_VERB, DETERMINER, FROM_CLAUSE, GIVEN, GOVERNED, NAME_SUFFIX, NUMBER, PREPOSITION_CLAUSE, PROPER, SEPARATION,
     TITLE, UNLISTED, YES, implied,
@@ -169,6 +169,11 @@ cdef class FactStep(Step):
             self.extents.entity_type(first.head) == PERSON_ENTITY and self.extents.entity_type(node.head) == NO_ENTITY
         ):
             return 0  # "Paris, Texas" states nothing, while "Okoro, Chief Executive" does.
+        if (
+            first.kind == PNP
+            and not is_a(self.nodes, unit_before(self.nodes, node.governor, 0), ~(PAUSE | COORDINATOR))
+        ):
+            return 0  # To some extent, Acme ...
         if not (first_is_name or is_name or tags[node.start] & DETERMINER):
             return 0
         cdef Stance stance = self.judge.taken_for_granted(node.governor, False)

@@ -5,14 +5,15 @@ from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, number_at, refresh
 from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, OBJ, PRD, SBJ, WH_ADVERB, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
-    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE, NOUN_CHUNK,
-    PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
+    ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, BRACKET_CLOSES, COORDINATOR, FINITE_VERB, GERUND_VERB,
+    INFINITIVE, NOUN_CHUNK, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
-    AGENT, AS_VERB, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, GOVERNED, HEARSAY, HEDGE,
-    HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER,
-    RECIPROCAL, SAID, THAT_CLAUSE, implied,
+    AGENT, AS_VERB, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, EMPTY_HEAD, GOVERNED,
+    HEARSAY, HEDGE, HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING,
+    PROPER, RECIPROCAL, SAID, THAT_CLAUSE, implied,
 )
+from mbsp.kernels.facts._expecting cimport takes_clause
 from mbsp.kernels.facts._extents cimport (
     AFTER_VERB, AS_SUBJECT, DATE_ENTITY, WITH_CLAUSES, WITH_CONJUNCTS, Conjuncts, Extents, Phrase, merge, no_phrase,
 )
@@ -137,6 +138,8 @@ cdef class Parts:
         cdef const Phrase* subject = &self.subjects.phrases[0]
         if self.nodes[subject.unit].kind == WH_CHUNK and not verb.stance.open:
             return False
+        if subject.unit + 1 < verb.unit and self.nodes[subject.unit + 1].kind == BRACKET_CLOSES:
+            return False
         if verb.understood >= 0 and self.outline.cues.by_tag[subject.head] & DETERMINER:
             return False  # "that observed in cells" says nothing of "that".
         if is_stranded(self.outline, verb.unit) and not verb.passive:
@@ -158,6 +161,8 @@ cdef class Parts:
 
     cdef bint says_more_than_its_clause(self, const Verb* verb, const Verb* later) noexcept nogil:
         """Thus "agreed to buy" does. Of "managed to buy" and "has to buy", the status says it all."""
+        if not later.kind & (INFINITIVE | GERUND_VERB | BARE_VERB):
+            return False
         if verb.is_complement:
             return True
         return later.around.open and not verb.stance.open and not self.outline.cues.by_lemma[verb.token] & LIGHT
@@ -245,6 +250,8 @@ cdef class Parts:
             self.extents.add_arguments(&self.objects, verb.unit, PRD, verb.unit, how)
         if not self.objects.size and verb.complement >= 0:
             self.take_clause(verb.complement, verb.unit)
+        if not self.objects.size and not verb.passive and self.has_gap(verb.unit):
+            self.extents.add_conjuncts(&self.objects, node.governor, verb.unit, 0, node.sureness)
         if self.objects.size:
             return
         unit = unit_after(self.nodes, verb.unit, PARTICLE | ADVERB_CHUNK | QUOTE)
@@ -267,9 +274,6 @@ cdef class Parts:
             and (cues_of(self.outline, unit) & (GOVERNED | DENIES | AGENT) == GOVERNED)
         ):
             self.take_clause(node.next_verb, verb.unit)  # voted against closing it
-        elif not verb.passive and self.has_gap(verb.unit):
-          
-            self.extents.add_conjuncts(&self.objects, node.governor, verb.unit, 0, node.sureness)
 
     cdef bint has_gap(self, int32_t verb) noexcept nogil:
         """Whether a relative clause has its noun for an object, as in "the firm she founded"."""
@@ -278,6 +282,11 @@ cdef class Parts:
             return False
         if self.nodes[node.subject].kind == WH_CHUNK or not self.nodes[node.governor].kind & NOMINAL:
             return False
+        cdef int32_t noun = self.nodes[node.governor].head
+        if self.outline.cues.by_lemma[node.head] & INTRANSITIVE or self.extents.entity_type(noun) == DATE_ENTITY:
+            return False
+        if self.outline.cues.by_word[noun] & EMPTY_HEAD and node.marker < 0:
+            return False  # the way she works
         return node.marker < 0 or self.nodes[node.marker].kind == WH_CHUNK
 
     cdef bint is_unclaimed(self, int32_t unit, int32_t verb) noexcept nogil:
@@ -372,10 +381,13 @@ cdef class Parts:
     cdef int32_t role_of(self, int32_t unit, int32_t verb) noexcept nogil:
         """What a unit tells of a verb that it depends on, or -1 if it is no extra."""
         cdef const Node* node = &self.nodes[unit]
+        cdef const int32_t* tags = self.outline.classes.by_tag
+        cdef bint is_joined  # as a second sentence is
         cdef int32_t role = number_at(self.functions, node.function_row) if node.adverbial_of == verb else OTHER_ROLE
         if node.kind & VERBS:
             if node.link == COMP_LINK or node.link == OPEN_LINK:
-                return COMPLEMENT_ROLE
+                is_joined = node.kind == FINITE_VERB and node.marker < 0 and not takes_clause(self.outline, verb, unit)
+                return -1 if is_joined else COMPLEMENT_ROLE
             if node.link != ADV_LINK:
                 return -1
             if (
@@ -394,13 +406,13 @@ cdef class Parts:
             return RECIPIENT_ROLE if node.role == IOBJ else COMPLEMENT_ROLE if node.role == PRD else -1
         if cues_of(self.outline, unit) & (ATTRIBUTION | NEGATES | HEDGE | HEARSAY | NEUTRAL | OPENS):
             return -1
-        if self.outline.classes.by_tag[node.head] & (WH_PRONOUN | WH_ADVERB):
+        if (tags[node.head] | tags[min(node.noun_start, node.head)]) & (WH_PRONOUN | WH_ADVERB):
             return -1
         if node.kind & NOMINAL:
             return TIME_ROLE if self.extents.entity_type(node.head) == DATE_ENTITY else role
-        return (
-            role if node.kind == ADVERB_CHUNK and (role != OTHER_ROLE or unit > verb and not self.objects.size) else -1
-        )
+        if node.kind != ADVERB_CHUNK or unit < verb and role != TIME_ROLE:
+            return -1
+        return role if role != OTHER_ROLE or not self.objects.size else -1
 
 
 cdef inline bint is_within(int32_t token, const Conjuncts* found) noexcept nogil:

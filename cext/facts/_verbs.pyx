@@ -13,7 +13,7 @@ from mbsp.kernels.cascade._units cimport (
     NOUN_CHUNK, OTHER_UNIT, PARTICIPLE_VERB, PAUSE, PNP, QUOTE, STOP, VERBS,
 )
 from mbsp.kernels.facts._cues cimport (
-    AGENT, ALTERNATIVE, CONTRAST, FUTURE, HEARSAY, HEDGE, HELPING, MODAL, MODAL_TAG, NEAR_MISS, NEGATES, PAST,
+    AGENT, ALTERNATIVE, CONTRAST, FUTURE, HEARSAY, HEDGE, HELPING, MODAL, MODAL_TAG, NEAR_MISS, NEGATES, NUMBER, PAST,
 )
 from mbsp.kernels.facts._outline cimport (
     ADV_LINK, MARKER, NOMINAL, NOUN_LINK, NO_LINK, REL_LINK, Node, Outline, cues_of, is_a, is_existential,
@@ -140,6 +140,17 @@ cdef class Verbs:
             wanted &= ~NEGATES
 
 
+cdef bint is_agent(Outline outline, int32_t unit) noexcept nogil:
+    """Whether a unit is like "by the firm", and unlike "by 5 points"."""
+    cdef int32_t token
+    if not cues_of(outline, unit) & AGENT:
+        return False
+    for token in range(outline.nodes[unit].start, outline.nodes[unit].end):
+        if outline.cues.by_tag[token] & NUMBER:
+            return False
+    return True
+
+
 cdef bint is_passive(Outline outline, int32_t unit, bint has_auxiliary) noexcept nogil:
     """A past tense and a participle look alike, so a word that stands alone goes by its place in the sentence."""
     cdef const Node* nodes = outline.nodes
@@ -147,12 +158,12 @@ cdef bint is_passive(Outline outline, int32_t unit, bint has_auxiliary) noexcept
     if has_auxiliary or not (node.passive or outline.cues.by_tag[node.head] & PAST):
         return node.passive
     if not node.passive:
-        if node.link == NOUN_LINK and cues_of(outline, unit_after(nodes, unit, 0)) & AGENT:
+        if node.link == NOUN_LINK and is_agent(outline, unit_after(nodes, unit, 0)):
             return node.object < 0
         return (node.link == NOUN_LINK or node.link == ADV_LINK) and max(node.subject, node.object, node.marker) < 0
     if node.has_own_subject and node.link != NOUN_LINK and (node.object > unit or is_a(nodes, node.marker, MARKER)):
         return False
-    if node.link != NO_LINK or node.subject < 0 or cues_of(outline, unit_after(nodes, unit, ADVERB_CHUNK)) & AGENT:
+    if node.link != NO_LINK or node.subject < 0 or is_agent(outline, unit_after(nodes, unit, ADVERB_CHUNK)):
         return True
     return not kinds_between(nodes, unit, node.high) & STOP  # A headline leaves out the auxiliary.
 
