@@ -10,6 +10,7 @@ from mbsp.data.corpus import Example, Link
 
 from .amounts import day
 from .generated import TIMES, Grammar, Word
+from .names import places
 
 
 def words_of(phrase: Word) -> list[str]:
@@ -33,7 +34,8 @@ def time(grammar: Grammar) -> list[str]:
 
 def examples(grammar: Grammar, count: int) -> Iterator[Example]:
     for _ in range(count):
-        adverbials = {"LOC": ["in", *grammar.names.place().split()], "TMP": time(grammar)}
+        place = grammar.pick(*places()[""]) if grammar.odds(0.5) else grammar.names.place()
+        adverbials = {"LOC": ["in", *place.split()], "TMP": time(grammar)}
         if passive := grammar.odds(0.5):
             agent = grammar.person("pobj")
             adverbials = {"LGS": ["by", *words_of(agent)], **adverbials}

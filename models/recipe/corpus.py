@@ -13,7 +13,8 @@ from .sentences import example_of, read_sentences
 
 GENERATED_PER_SHARD = 110
 BUSINESS_PER_SHARD = 14
-THOROUGH_EVERY = 5  # shards; more would make the model larger but no better
+LEAST_NAME_COUNT = 10
+THOROUGH_EVERY = 6  # shards; more would make the model larger but no better
 
 
 def labelled_lemmas(shards: Sequence[Path]) -> dict[tuple[str, str], str]:
@@ -24,7 +25,11 @@ def labelled_lemmas(shards: Sequence[Path]) -> dict[tuple[str, str], str]:
         for sentence in read_sentences(path)
         for token in sentence
     )
-    return {(word, tag): lemma for (word, tag, lemma), _ in reversed(counts.most_common())}
+    return {
+        (word, tag): lemma
+        for (word, tag, lemma), count in reversed(counts.most_common())
+        if count >= LEAST_NAME_COUNT or tag not in ("NNP", "CD")  # Rare names and numbers teach nothing.
+    }
 
 
 def training_examples(shards: Sequence[Path], grammar: Grammar) -> Iterator[Example]:

@@ -8,12 +8,13 @@ import spacy
 
 from mbsp.data.corpus import Corpus
 from mbsp.pipeline import Pipeline
-from mbsp.stages import STAGES, Lemmatizer, Lexicon, TripleFinder
+from mbsp.stages import STAGES, Lemmatizer, Lexicon, NameKeeper, TripleFinder
 from mbsp.training.cascade import train_stages
 from mbsp.training.distill.labelling import label
 from mbsp.training.distill.teacher import SpacyTeacher
 
 from . import texts, wordlists
+from .caution import cautious
 from .chance import Chance
 from .corpus import labelled_lemmas, training_examples
 from .generated import Grammar
@@ -50,7 +51,8 @@ def build(work: Path, with_vectors: str, rolesets: Sequence[Roleset]) -> Pipelin
         Corpus.of(training_examples(shards, grammar)),
         read_settings("english.toml", "links.toml"),
     )
-    stages = list(train_stages(corpus, settings, ready, print, kinds=settings, trusting=["chunker"]))
-    stages += [*train_semantic_stages(stages, shards, rolesets, grammar), TripleFinder()]
+    stages = list(train_stages(corpus, settings, ready, print, kinds=settings))
+    stages += [*train_semantic_stages(stages, shards, rolesets, grammar), TripleFinder(), NameKeeper()]
+    stages = [cautious(stage) if stage.kind == "relations" else stage for stage in stages]
     card = {"name": "english", "card": "english.md", "licence": "CC-BY-SA-4.0", "words": len(corpus.words)}
     return Pipeline(sorted(stages, key=lambda stage: STAGES.index(type(stage))), card)

@@ -97,6 +97,9 @@ class Grammar:
         nouns, verbs = headwords()["n"], headwords()["v"]
         # The verbs that are hardest to recognise: those that are commoner as nouns, and irregular pasts.
         pools["nounlike"] = [(v, "v") for v, _ in pools["transitive"] if nouns.get(v, 0) > max(verbs[v], 2)]
+        pools["verblike"] = [
+            (noun, "n") for noun in nouns if nouns[noun] and noun in verbs and (noun, "NNS") in self.forms
+        ]
         pools["irregular"] = [(v, "v") for v, _ in pools["transitive"] if self.forms[v, "VBD"][-2:] != "ed"]
         pools["adjective"] = [(word, "a") for word, count in headwords()["a"].items() if count > 2]
         self.pools = {}
@@ -282,6 +285,11 @@ class Grammar:
             *AUXILIARIES[number], "did VBD VB", "did VBD VB", "will MD VB", "can MD VB"
         ).split()
         verb = self.draw("transitive", form) if objectless else self.predicate(form, 1)
+        if (
+            form == "VB" and not objectless and self.odds(0.3)
+        ):  # Nothing but the auxiliary shows that it is a verb.
+            verb = self.draw("nounlike", form)
+            verb.right = [self.draw("thing", self.pick("NN", "NNS"), "dobj")]
         gerund = number == "NN" and form == "VB" and self.odds(0.12)
         subject = (
             Word(self.draw("intransitive", "VBG").text, "NN", "nsubj")
@@ -346,13 +354,15 @@ class Grammar:
 
     def item(self) -> Word:
         """A list item or heading with no verb."""
-        noun = self.draw("thing", self.pick("NN", "NNS"))
-        noun.left = [self.draw("adjective", "JJ", "amod")]
+        noun = self.draw("verblike" if self.odds(0.5) else "thing", self.pick("NN", "NNS"))
+        noun.left = [
+            self.draw("adjective", "JJ", "amod") if self.odds(0.7) else self.draw("other", "NN", "compound")
+        ]
         return noun
 
     def sentence(self) -> Sentence:
         kinds = {  # the final stop, and how often
-            self.statement: (".", 6), self.command: (".", 2), self.question: ("?", 2.5), self.item: ("", 0.7),
+            self.statement: (".", 6), self.command: (".", 2), self.question: ("?", 3), self.item: ("", 1),
             self.headline: ("", 1.2), self.emphatic: (".", 0.15), self.contracted: (".", 0.3),
         }  # fmt: skip
         make = self.chance.choices(list(kinds), [weight for _, weight in kinds.values()])[0]
@@ -363,6 +373,6 @@ class Grammar:
         following = [*(token.tag for token in tokens[1:]), "."]
         sentence = [t for t, tag in zip(tokens, following, strict=True) if t.tag != "," or tag not in ",."]
         sentence[0].text = capitalized(sentence[0].text)
-        if make == self.headline and self.odds(0.75):
+        if make in (self.headline, self.item) and self.odds(0.7):
             title_case(sentence, self.chance)
         return sentence

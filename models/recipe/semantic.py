@@ -18,7 +18,7 @@ from .generated import Grammar
 from .sentences import read_sentences
 
 MODELS = Path(__file__).parents[1]
-GENERATED = 2500
+GENERATED = 4000
 SHARDS_FOR_SENSES = 20
 
 

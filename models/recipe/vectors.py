@@ -31,7 +31,7 @@ class Vectors(NamedTuple):
         spellings, rows = {}, {}
         for key, row in vocabulary.vectors.key2row.items():
             text = vocabulary.strings[key]
-            if (word := text.lower()) not in rows and word.replace("-", "").isalpha():
+            if (word := text.lower()) not in rows and word.isalpha():
                 spellings[word], rows[word] = text, row
         return cls(spellings, rows, vocabulary.vectors.data)
 
