@@ -6,6 +6,7 @@ from pathlib import Path
 
 import spacy
 
+from mbsp.corpus.universal import follow_guidelines
 from mbsp.data.corpus import Corpus
 from mbsp.pipeline import Pipeline
 from mbsp.stages import STAGES, Lemmatizer, Lexicon, NameKeeper, TripleFinder
@@ -47,10 +48,9 @@ def build(work: Path, with_vectors: str, rolesets: Sequence[Roleset]) -> Pipelin
     """Train every stage on the shards in `work`."""
     shards = sorted(work.glob("*.conllu"))
     *ready, grammar = word_knowledge(shards, with_vectors)
-    corpus, settings = (
-        Corpus.of(training_examples(shards, grammar)),
-        read_settings("english.toml", "links.toml"),
-    )
+    corpus = Corpus.of(training_examples(shards, grammar))
+    follow_guidelines(corpus)
+    settings = read_settings("english.toml", "links.toml")
     stages = list(train_stages(corpus, settings, ready, print, kinds=settings))
     stages += [*train_semantic_stages(stages, shards, rolesets, grammar), TripleFinder(), NameKeeper()]
     stages = [cautious(stage) if stage.kind == "relations" else stage for stage in stages]
