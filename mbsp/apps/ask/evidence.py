@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from mbsp.apps.ask.keys import keys_of
+from mbsp.apps.ask.kinds import PERSON
 from mbsp.apps.ask.question import Question, Slot
 from mbsp.apps.ask.reading import Part, Reading, Statement
 from mbsp.apps.ask.roles import ANSWERING, COMPLEMENT, OBJECT, PLACE, SUBJECT, TIME
@@ -59,6 +60,9 @@ def _facts_of_verb(question: Question, reading: Reading) -> Iterator[Statement]:
                 yield replace(fact, parts=[one._replace(role=SUBJECT), other._replace(role=COMPLEMENT)])
         elif lemma == question.verb or (keys and fact.verb >= 0 and reading.keys[fact.verb] == keys):
             yield fact
+    if defines:  # "President Lincoln" needs no verb.
+        for chunk in (reading.chunk_of[start] for start, _, kind in reading.entities if kind == PERSON):
+            yield _fact_around(reading, chunk.start, [Part(role, chunk, chunk.start) for role in (SUBJECT, COMPLEMENT)])
     for noun, tag in enumerate(reading.tags):
         if keys and tag.startswith("NN") and reading.keys[noun] == keys:
             yield _fact_of_noun(reading, noun)
@@ -71,7 +75,14 @@ def _fact_of_noun(reading: Reading, noun: int) -> Statement:
     parts = [Part(SUBJECT, own, own.start)] if is_doer else []
     if reading.words[noun + 1 : noun + 2] == ["of"] and noun + 2 < len(reading.words):
         parts.append(Part(OBJECT, reading.chunk_of[noun + 2], noun + 2))
-    # It holds as far as the clause around it does.
+    agents = (n + 1 for n in range(noun, len(reading.words) - 1) if reading.words[n] == "by" and not any(tag.startswith("VB") for tag in reading.tags[noun:n]))
+    if not is_doer and (agent := next(agents, None)):
+        parts.append(Part(SUBJECT, reading.chunk_of[agent], agent))
+    return _fact_around(reading, noun, parts)
+
+
+def _fact_around(reading: Reading, noun: int, parts: list[Part]) -> Statement:
+    """What a noun phrase implies holds as far as the clause around it does."""
     around = reading.facts_about(noun)
     return (
         replace(around[0], verb=noun, parts=parts)

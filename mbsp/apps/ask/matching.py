@@ -18,9 +18,9 @@ LEAST_COVERAGE = 0.3  # of the keywords' weight; a sentence with less is no evid
 CONTEXT_CREDIT = 0.5  # for a keyword that is only in the sentences before
 UNSEEN_WEIGHT = 0.5  # for a keyword that no sentence has: the texts may just say it another way
 COVERAGE_POWER = 4
-LEAST_COPULAR_SUITABILITY = 0.5  # Appositions are too often misread to overrule the kind of answer.
+LEAST_SUITABILITY = 0.5  # to answer "Who is ...?" or "When ...?"; "during that time" is only a guess
 REACH = 8  # tokens; a keyword this far away counts half as much as one beside the phrase
-DOUBT = 0.5  # for a guess from a clause that is negated or left open
+DOUBT = 0.85  # for a guess from a clause that is negated or left open
 SLOT_BONUS, FOCUS_BONUS, PREPOSITION_BONUS = 3.0, 3.0, 2.0
 
 
@@ -85,7 +85,7 @@ class Matcher:
             step = Step.ALL_KEYWORDS if complete else Step.SOME_KEYWORDS
             fact = evidence.full.get(chunk) or evidence.partial.get(chunk)
             if fact and self._is_filler(reading, phrase):
-                suits = question.verb != "be" or self._suitability[phrase.kind] >= LEAST_COPULAR_SUITABILITY
+                suits = (question.verb != "be" and question.kind != DATE) or self._suitability[phrase.kind] >= LEAST_SUITABILITY
                 step = Step.ALL_SLOTS if complete and suits and chunk in evidence.full else Step.SOME_SLOTS
                 score *= SLOT_BONUS
             elif around := reading.facts_about(phrase.start):

@@ -52,7 +52,7 @@ def phrases(reading: Reading) -> list[Phrase]:
 
 
 def in_full(reading: Reading, phrase: Phrase, asked: str) -> range:
-    """The phrase with what completes it: a title, a unit, "of the mast" or ", Ohio"."""
+    """The phrase with what completes it: an article, a title, a unit, "of the mast" or ", Ohio"."""
     start, end, words = phrase.start, phrase.end, [*reading.words, "", ""]
     if asked == DATE and reading.word_before(start) in EVENT_PREPOSITIONS and phrase.kind == THING:
         start -= 1
@@ -71,6 +71,8 @@ def in_full(reading: Reading, phrase: Phrase, asked: str) -> range:
                 and not {"and", "or"} & {*words[stop : stop + 2]}
             ):
                 end = stop
+    if phrase.kind not in (PERSON, THING, NUMBER) and start and words[start - 1].lower() == "the":
+        start -= end == reading.chunk_of[end - 1].stop  # "the Red Sea", but not "the 1990 [election]"
     return range(start, end)
 
 
