@@ -17,7 +17,7 @@ def fact_finder(pipeline: Pipeline, also: Iterable[str] = ()) -> Pipeline:
         stage
         for stage in finder.active
         if "facts" not in stage.provides
-        and (getattr(stage, "context", 0) or getattr(stage, "remembers", False))
+        and (getattr(stage, "context", 0) > 0 or getattr(stage, "remembers", False))
     ]
     return finder.without(*(stage.name for stage in wide))
 

@@ -200,6 +200,11 @@ def test_a_paraphrase_comes_before_a_deletion(compressor):
     assert result.text == "Despite the heavy rain, we walked home."
 
 
+def test_an_apposition_goes_with_both_its_commas(compressor):
+    result = shortened(compressor, "Helen Okoro, the chief executive, resigned.", max_chars=25)
+    assert result.text == "Helen Okoro resigned."
+
+
 def test_the_article_agrees_with_what_is_left(compressor):
     assert shortened(compressor, "She bought an old car.", max_chars=18).text == "She bought a car."
 

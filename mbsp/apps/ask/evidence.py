@@ -62,7 +62,9 @@ def _facts_of_verb(question: Question, reading: Reading) -> Iterator[Statement]:
             yield fact
     if defines:  # "President Lincoln" needs no verb.
         for chunk in (reading.chunk_of[start] for start, _, kind in reading.entities if kind == PERSON):
-            yield _fact_around(reading, chunk.start, [Part(role, chunk, chunk.start) for role in (SUBJECT, COMPLEMENT)])
+            yield _fact_around(
+                reading, chunk.start, [Part(role, chunk, chunk.start) for role in (SUBJECT, COMPLEMENT)]
+            )
     for noun, tag in enumerate(reading.tags):
         if keys and tag.startswith("NN") and reading.keys[noun] == keys:
             yield _fact_of_noun(reading, noun)
@@ -75,7 +77,11 @@ def _fact_of_noun(reading: Reading, noun: int) -> Statement:
     parts = [Part(SUBJECT, own, own.start)] if is_doer else []
     if reading.words[noun + 1 : noun + 2] == ["of"] and noun + 2 < len(reading.words):
         parts.append(Part(OBJECT, reading.chunk_of[noun + 2], noun + 2))
-    agents = (n + 1 for n in range(noun, len(reading.words) - 1) if reading.words[n] == "by" and not any(tag.startswith("VB") for tag in reading.tags[noun:n]))
+    agents = (
+        n + 1
+        for n in range(noun, len(reading.words) - 1)
+        if reading.words[n] == "by" and not any(tag.startswith("VB") for tag in reading.tags[noun:n])
+    )
     if not is_doer and (agent := next(agents, None)):
         parts.append(Part(SUBJECT, reading.chunk_of[agent], agent))
     return _fact_around(reading, noun, parts)

@@ -85,7 +85,9 @@ class Matcher:
             step = Step.ALL_KEYWORDS if complete else Step.SOME_KEYWORDS
             fact = evidence.full.get(chunk) or evidence.partial.get(chunk)
             if fact and self._is_filler(reading, phrase):
-                suits = (question.verb != "be" and question.kind != DATE) or self._suitability[phrase.kind] >= LEAST_SUITABILITY
+                suits = (question.verb != "be" and question.kind != DATE) or self._suitability[
+                    phrase.kind
+                ] >= LEAST_SUITABILITY
                 step = Step.ALL_SLOTS if complete and suits and chunk in evidence.full else Step.SOME_SLOTS
                 score *= SLOT_BONUS
             elif around := reading.facts_about(phrase.start):

@@ -62,7 +62,7 @@ class Change(NamedTuple):
 
 def changed(text: str, start: int, end: int, changes: Iterable[Change]) -> str:
     """`text[start:end]` with the changes made."""
-    parts = []
+    parts: list[str] = []
     for first, stop, new in changes:
         parts += text[start:first], new
         start = stop

@@ -58,7 +58,7 @@ class Shortener:
         limits = np.stack([max_words, np.minimum(max_chars, NO_LIMIT)], axis=1).astype(np.int32)
         edits, s = self._edits, self._structure
         allowed, chosen = np.ones(len(edits.starts), np.bool_), np.zeros(len(edits.starts), np.bool_)
-        pending, attempt = (sizes > limits).any(axis=1), 0
+        pending, attempt = np.asarray((sizes > limits).any(axis=1)), 0
         while pending.any():
             self._fit(pending, sizes - limits, limits, allowed, chosen)
             deleting = chosen & (edits.words == "")

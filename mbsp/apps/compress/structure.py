@@ -69,7 +69,8 @@ class Structure:
     """Tests on the tokens and units of a batch that has its facts."""
 
     def __init__(self, batch: Batch) -> None:
-        self.batch, self.labels, self.table = batch, token_columns(batch), Units.of(batch)
+        self.batch, self.labels = batch, token_columns(batch)
+        self.table = Units.of(Batch(batch.sentence_bounds, batch.tokens, batch.chunks, profile=batch.profile))
         self.tokens, self.units = Rows(batch.sentence_bounds), Rows(self.table.bounds)
         self.starts, self.heads, self.unit_of = self.table.starts, self.table.heads, self.table.of_token
         self.ends = np.append(self.starts[1:], np.int32(len(batch)))
