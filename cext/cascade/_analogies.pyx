@@ -73,25 +73,36 @@ cdef class FeatureStep(Step):
     cdef Proposer proposer
     cdef Cells* inflections
     cdef Cells* own_tags  # NULL if the treebank's own tags are `tag`, or absent
+    cdef Names* prefixes
     cdef Names* feature_names
     cdef Names* tag_names
     cdef const int32_t* feature_codes
     cdef const int32_t* tag_codes
     cdef Buffer* lowered
 
-    def __init__(self, Block block not None, analogies, features, own_tags):
+    def __init__(self, Block block not None, analogies, features, own_tags, prefixes):
         Step.__init__(self, block)
         self.proposer, self.lowered = Proposer(block, analogies), block.buffer()
         self.inflections = block.column("tokens labels inflection")
-        self.feature_names = block.constant(features.names)
+        self.feature_names, self.prefixes = block.constant(features.names), block.constant(prefixes)
         self.feature_codes = <int32_t*>block.keep(features.codes, np.int32, len(features))
         if own_tags is not None:
             self.own_tags, self.tag_names = block.column("tokens labels xpos"), block.constant(own_tags.names)
             self.tag_codes = <int32_t*>block.keep(own_tags.codes, np.int32, len(features))
 
+    cdef uint64_t prefix_of(self, Text word) noexcept nogil:
+        """The hash of the first of the prefixes that the word has, or 0."""
+        cdef int32_t number
+        cdef Text prefix
+        for number in range(self.prefixes.size):
+            prefix = name_of(self.prefixes, number)
+            if prefix.length <= word.length and first_place(Text(word.chars, prefix.length), prefix) == 0:
+                return self.prefixes.hashes[number]
+        return 0
+
     cdef int run(self) except -1 nogil:
         cdef Py_ssize_t n = self.block.n_tokens, token
-        cdef uint64_t inflection
+        cdef uint64_t inflection, context, prefix
         cdef int32_t analysis
         cdef Text word
         self.block.require(&self.block.tokens.tag)
@@ -101,7 +112,10 @@ cdef class FeatureStep(Step):
             word = text_at(&self.block.tokens.form, token)
             lower_case(&word, self.lowered)
             inflection = hash_at(self.inflections, token) if self.inflections.present else 0
-            analysis = self.proposer.answer(chain(inflection, hash_at(&self.block.tokens.tag, token)), word)
+            context, prefix = chain(inflection, hash_at(&self.block.tokens.tag, token)), self.prefix_of(word)
+            analysis = self.proposer.answer(context ^ prefix, word)
+            if analysis < 0 and prefix:
+                analysis = self.proposer.answer(context, word)
             if analysis < 0:
                 analysis = max(self.proposer.answer(chain(inflection, 0), Text(word.chars, 0)), 0)
             features[token] = self.feature_codes[analysis]

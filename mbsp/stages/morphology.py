@@ -5,11 +5,13 @@ the word. So one stage chooses the few that depend on the sentence, and another 
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
@@ -25,6 +27,8 @@ from mbsp.stages.sequence import SequenceStage
 from mbsp.stages.tokens import token_columns
 
 SMOOTHING = 1.0
+SHORTEST_ROOT, LONGEST_PREFIX = 3, 4  # letters
+FEWEST_WORDS, MOST_PREFIXES = 10, 16
 
 
 class UniversalTagger(SequenceStage):
@@ -51,6 +55,7 @@ class FeatureFinder(CompiledStage):
     features: Column
     own_tags: Column | None
     inflected: bool  # whether it reads the column `inflection`
+    prefixes: list[str]  # those that lemmas lack, such as Czech "ne"; words that have one are compared apart
 
     kind = name = "morphology"
     layer = "morph"
@@ -72,7 +77,7 @@ class FeatureFinder(CompiledStage):
 
     def compile(self, block: Block) -> Step:
         """Its kernel for one thread."""
-        return FeatureStep(block, self.analogies, self.features, self.own_tags)
+        return FeatureStep(block, self.analogies, self.features, self.own_tags, self.prefixes)
 
     @classmethod
     def train(cls, batch: Batch, corpus: Corpus, settings: object = None) -> Self:
@@ -91,14 +96,17 @@ class FeatureFinder(CompiledStage):
                 usual[word, tag, inflection] = usual["", "", inflection] = features, own_tag
         analyses = sorted(set(usual.values()))
         numbers = {analysis: number for number, analysis in enumerate(analyses)}
-        spellings, *context = (Strings.of(entry[part] for entry in usual) for part in range(3))
-        tag_keys, inflection_keys = (names.hashes * (np.diff(names.offsets) > 0) for names in context)
+        spellings = Strings.of(word for word, _, _ in usual)
+        tag_keys, inflection_keys = (_keys(entry[part] for entry in usual) for part in (1, 2))
         answers = np.array([numbers[analysis] for analysis in usual.values()], dtype=np.int32)
+        prefixes = inflecting_prefixes(words, corpus.labels.get("lemma", words))
+        prefix_keys = _keys(next(filter(word.startswith, prefixes), "") for word in spellings)
         stage = cls(
-            Analogies.of(chained(inflection_keys, tag_keys), spellings, answers, SMOOTHING),
+            Analogies.of(chained(inflection_keys, tag_keys) ^ prefix_keys, spellings, answers, SMOOTHING),
             Column.of(features.removeprefix("_") for features, _ in analyses),
             Column.of(own_tag for _, own_tag in analyses) if "xpos" in corpus.labels else None,
             inflected,
+            prefixes,
         )
         stage(batch)
         return stage
@@ -110,6 +118,7 @@ class FeatureFinder(CompiledStage):
             "features": self.features.tolist(),
             "own_tags": self.own_tags.tolist() if self.own_tags else None,
             "inflected": self.inflected,
+            "prefixes": self.prefixes,
         }
 
     @classmethod
@@ -117,4 +126,23 @@ class FeatureFinder(CompiledStage):
         """The reverse of `state`."""
         own_tags = Column.of(state["own_tags"]) if state["own_tags"] else None
         analogies = Analogies.from_state(state["analogies"])
-        return cls(analogies, Column.of(state["features"]), own_tags, bool(state["inflected"]))
+        prefixes = list(map(str, state["prefixes"]))
+        return cls(analogies, Column.of(state["features"]), own_tags, bool(state["inflected"]), prefixes)
+
+
+def inflecting_prefixes(words: Column, lemmas: Column) -> list[str]:
+    """The commonest beginnings that lower-cased words have before their lemma's first letters, longest first."""
+    counts: Counter[str] = Counter()
+    for word, lemma in set(zip(words.tolist(), lemmas.renamed(str.lower).tolist(), strict=True)):
+        if len(lemma) >= SHORTEST_ROOT and 0 < (start := word.find(lemma[:SHORTEST_ROOT])) <= LONGEST_PREFIX:
+            counts[word[:start]] += 1
+    common = sorted(
+        (prefix for prefix in counts if counts[prefix] >= FEWEST_WORDS), key=lambda p: (-counts[p], p)
+    )
+    return sorted(common[:MOST_PREFIXES], key=len, reverse=True)
+
+
+def _keys(texts: Iterable[str]) -> NDArray[np.uint64]:
+    """Their hashes, with 0 for an empty one."""
+    strings = Strings.of(texts)
+    return strings.hashes * (np.diff(strings.offsets) > 0)

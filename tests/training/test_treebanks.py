@@ -178,6 +178,24 @@ def test_case_and_endings_in_a_verb_final_language(tmp_path):
     assert doc.format("conllu").splitlines()[3].split("\t")[3:6] == ["NOUN", "L", "Case=Loc"]
 
 
+def test_a_prefix_negates_a_new_verb(tmp_path):
+    chance = random.Random(0)
+
+    def sentence():
+        stem, negated = "".join(chance.choices("abdkmoprstu", k=5)), chance.random() < 0.2
+        features = "Polarity=Neg" if negated else "Polarity=Pos"
+        verb = ["ne" * negated + stem + "uje", stem + "ovat", "VERB", "_", features, 0, "root", False]
+        return conllu([["pes", "pes", "NOUN", "_", "_", 2, "nsubj", False], verb])
+
+    doc = trained(tmp_path, [sentence() for _ in range(150)]).parse(
+        "pes nepracuje\npes pracuje", tokenized=True
+    )
+    assert [(triple.verb.lemma, triple.negated) for triple in doc.triples] == [
+        ("pracovat", True),
+        ("pracovat", False),
+    ]
+
+
 def test_a_script_without_spaces_and_a_treebank_without_negation(tmp_path):
     chance = random.Random(0)
     doc = trained(tmp_path, [unspaced(chance) for _ in range(300)])("老师寻找图书馆。猫看朋友。")

@@ -9,5 +9,10 @@ class FeatureStep(Step):
     """Writes `morph`, and `xpos` if there are own tags. Each answer of the analogies is a row of both."""
 
     def __init__(
-        self, block: Block, analogies: Analogies, features: Column, own_tags: Column | None
+        self,
+        block: Block,
+        analogies: Analogies,
+        features: Column,
+        own_tags: Column | None,
+        prefixes: list[str],
     ) -> None: ...
