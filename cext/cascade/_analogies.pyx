@@ -13,6 +13,8 @@ from mbsp.kernels.text.hashing cimport chain, hash_chars, value_of
 
 # How much likelier a rule is if it gives a known lemma of the same tag, or of another.
 cdef float KNOWN_LEMMA = 100, KNOWN_WITH_OTHER_TAG = 5
+# And if it takes off a prefix that the word has, as few of those that end alike do.
+cdef float FITTING_PREFIX = 10
 
 
 cdef inline uint64_t key_of(uint64_t context, Text word) noexcept nogil:
@@ -160,10 +162,13 @@ cdef class LemmaRanker:
 
     cdef int32_t likeliest_rule(self, Text lowered, uint64_t tag) noexcept nogil:
         cdef Proposal best = Proposal(0, 0), proposal
-        cdef Text lemma
+        cdef Text lemma, old
         cdef int place
         for place in range(self.proposer.propose(tag, lowered)):
             proposal = self.proposer.proposals[place]
+            old = name_of(self.pieces, 3 * proposal.answer)
+            if old.length > 1 and first_place(lowered, old) == 0:
+                proposal.share *= FITTING_PREFIX
             if proposal.share * KNOWN_LEMMA <= best.share:
                 continue
             lemma = self.edited(lowered, lowered, proposal.answer)

@@ -131,7 +131,7 @@ class FeatureFinder(CompiledStage):
 
 
 def inflecting_prefixes(words: Column, lemmas: Column) -> list[str]:
-    """The commonest beginnings that lower-cased words have before their lemma's first letters, longest first."""
+    """The commonest beginnings that words have before their lemma's first letters, longest first."""
     counts: Counter[str] = Counter()
     for word, lemma in set(zip(words.tolist(), lemmas.renamed(str.lower).tolist(), strict=True)):
         if len(lemma) >= SHORTEST_ROOT and 0 < (start := word.find(lemma[:SHORTEST_ROOT])) <= LONGEST_PREFIX:
