@@ -13,7 +13,7 @@ from mbsp.kernels.text._names cimport address_of
 
 cdef float DOUBT = -5  # In a new domain, no label is taken to be less likely than this log probability.
 cdef float NEW_LABEL = -1
-cdef float SURE = 0.9  # of each word of a name that is to stand in a sentence from outside the domain
+cdef float SURE = 0.85  # of each word of a name that is to stand in a sentence from outside the domain
 
 
 cdef void soften_row(float* scores, Py_ssize_t n_old, Py_ssize_t width) noexcept nogil:
@@ -113,7 +113,7 @@ cdef class DomainOverlay(Overlay):
         self.new_names.read()
         for name in range(self.new_names.starts.size):
             start, stop = self.new_names.starts.values[name], self.new_names.stops.values[name]
-            if self.is_sure_and_new(start, stop) and not self.old_names.is_cut_by(start, stop):
+            if self.is_sure_and_new(start, stop) and not self.old_names.is_harmed_by(start, stop):
                 for token in range(start, stop):
                     kept[token] = True
         for token in range(self.framer.size):

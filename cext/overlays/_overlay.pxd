@@ -41,7 +41,7 @@ cdef class NameMap:
 
     cdef int read(self) except -1 nogil
     cdef bint has_longer(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
-    cdef bint is_cut_by(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
+    cdef bint is_harmed_by(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
 
 
 cdef inline const Finding* finding_at(Overlay overlay, Py_ssize_t number) noexcept nogil:

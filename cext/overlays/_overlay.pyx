@@ -114,7 +114,9 @@ cdef class NameMap:
                 return True
         return False
 
-    cdef bint is_cut_by(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-        """Whether a name lies partly among these tokens and partly outside them."""
+    cdef bint is_harmed_by(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+        """Whether a new name of these tokens would cut a name, or take its place without being longer."""
         cdef int32_t first = self.name_of.values[start], last = self.name_of.values[stop - 1]
-        return (first >= 0 and self.starts.values[first] < start) or (last >= 0 and self.stops.values[last] > stop)
+        if first >= 0 and (first == last or self.starts.values[first] < start):
+            return True
+        return last >= 0 and self.stops.values[last] > stop

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 
 from mbsp.corpus.reading import read_corpus
-from mbsp.corpus.wordlists import Term, read_lexicon, read_terms
+from mbsp.corpus.wordlists import read_lexicon
+from mbsp.correct.terms import learned_stage, steady_names, typed_terms, with_terms
 from mbsp.data import spans
 from mbsp.data.batch import Batch, Table
-from mbsp.data.corpus import Corpus, Example
-from mbsp.data.strings import Column, Ints, Strings, ranges
+from mbsp.data.corpus import Corpus
+from mbsp.data.strings import Column, Strings
 from mbsp.errors import InputError, SettingsError
 from mbsp.io.files import FilePath
 from mbsp.kernels.overlays._domain import soften
+from mbsp.learn.labeling.evidence import ADAPTATION
 from mbsp.learn.labeling.settings import LabelerSettings
 from mbsp.learn.labeling.training import classes_of, train_labeler
 from mbsp.learn.labeling.vocabulary import Vocabulary
@@ -25,11 +27,11 @@ from mbsp.pipeline import Pipeline, as_pipeline
 from mbsp.stages.learned import LearnedStage
 from mbsp.stages.lemmatizer import Lemmatizer, commonest_lemmas
 from mbsp.stages.overlays.domain import Domain, Gate
-from mbsp.stages.overlays.lists import Terms, WordTags
-from mbsp.stages.overlays.taught import COMMON, general_words
-from mbsp.stages.tokens import in_tag_class, token_columns
-from mbsp.tokenizer import from_words, tokenize_many
-from mbsp.training.cascade import FEWEST_FOR_FOLDS, train
+from mbsp.stages.overlays.lists import WordTags
+from mbsp.stages.overlays.taught import general_words
+from mbsp.stages.tokens import token_columns
+from mbsp.tokenizer import from_words
+from mbsp.training.cascade import FEWEST_FOR_FOLDS
 from mbsp.training.evaluation import conventions
 from mbsp.training.settings import StageSettings
 
@@ -69,7 +71,7 @@ def adapt(
         pipeline = _with_lexicon(pipeline, list(_entries(lexicon, encoding)), added[-1])
     if terms is not None:
         added.append(_name(terms, "terms"))
-        pipeline = _with_terms(pipeline, _typed_terms(terms, term_type, encoding), added[-1])
+        pipeline = with_terms(pipeline, typed_terms(terms, term_type, encoding), added[-1])
     card = pipeline.card | {"adapted": [*pipeline.card.get("adapted", ()), *added]}
     return Pipeline(pipeline.stages, card, enable=pipeline.names, profile=pipeline.profile)
 
@@ -95,7 +97,16 @@ def _with_domain(pipeline: Pipeline, corpus: Corpus, settings: StageSettings) ->
             stage(batch)
         available.update(stage.provides)
         pipeline = pipeline.replace(stage.name, stage)
-    return pipeline
+    return _with_new_names(pipeline, corpus) if "entity" in [stage.layer for stage in stages] else pipeline
+
+
+def _with_new_names(pipeline: Pipeline, corpus: Corpus) -> Pipeline:
+    """The passes know a new type only in the domain's kind of sentence, so its names are listed as well."""
+    stage = learned_stage(pipeline, "entities")
+    new_types = {kind for overlay in stage.overlays for kind in getattr(overlay, "new_types", ())}
+    terms = [term for term in steady_names(corpus) if term.type in new_types]
+    source = ", ".join(corpus.sources.names)
+    return with_terms(pipeline, terms, source, ADAPTATION) if terms else pipeline
 
 
 def _refined(
@@ -175,7 +186,7 @@ def _entries(
 def _with_lexicon(pipeline: Pipeline, entries: list[tuple[str, str, str]], source: str) -> Pipeline:
     if not entries:
         raise InputError("the lexicon is empty.")
-    tagger = _learned(pipeline, "tagger")
+    tagger = learned_stage(pipeline, "tagger")
     spelled = {tag.lower(): tag for tag in tagger.labels} | {tag: tag for tag in tagger.labels}
     batch = replace(from_words([[word] for word, _, _ in entries]), profile=pipeline.profile)
     words = token_columns(batch)["form"].tolist()
@@ -194,78 +205,3 @@ def _with_lexicon(pipeline: Pipeline, entries: list[tuple[str, str, str]], sourc
     if lemmas and isinstance(lemmatizer := pipeline["lemmatizer"], Lemmatizer):
         pipeline = pipeline.replace("lemmatizer", lemmatizer.extended(lemmas))
     return pipeline
-
-
-def _typed_terms(terms: Any, kind: str | None, encoding: str) -> list[Term]:
-    if isinstance(terms, str | os.PathLike):
-        return read_terms(terms, encoding, kind)
-    if kind:
-        return [Term(text, kind) for text in terms]
-    if not isinstance(terms, Mapping):
-        raise SettingsError("terms without types need a term_type.")
-    return [
-        Term(text, meaning) if isinstance(meaning, str) else Term(text, *map(str, meaning))
-        for text, meaning in terms.items()
-    ]
-
-
-def _with_terms(pipeline: Pipeline, terms: Sequence[Term], source: str) -> Pipeline:
-    if all(stage.name != "entities" for stage in pipeline.stages):  # as in a treebank's model
-        pipeline = pipeline.append(train([Example(["."], {"entity": ["O"]})])["entities"])
-    stage = _learned(pipeline, "entities")
-    terms = list({term.text: term for term in terms if term.text.strip()}.values())
-    if not terms:
-        raise InputError("the term list is empty.")
-    if blank := [term.text for term in terms if not term.type.strip()]:
-        raise InputError(f"the term {blank[0]!r} has no type.")
-    meanings = [("_".join(term.type.split()), term.id) for term in terms]
-    batch, sentences = tokenize_many([term.text for term in terms], splitter=pipeline.splitter)
-    batch.profile, bounds = pipeline.profile, batch.sentence_bounds[sentences]
-    words = token_columns(batch)["form"]
-    own_types = {label[2:] for label in stage.labeler.labels}
-    is_name = np.array([kind in own_types for kind, _ in meanings])
-    cased = np.flatnonzero(_needs_capitals(pipeline, words, bounds, is_name))
-
-    # Those whose capitals matter are listed as they are and all in capitals, and the others in lower case.
-    chosen = np.concatenate([cased, np.arange(len(terms))])
-    spellings = np.concatenate([np.full(len(cased), 2), np.isin(np.arange(len(terms)), cased)])
-    owners, rows = ranges(bounds[chosen], bounds[chosen + 1])
-    spelled = words.renamed(str.lower).followed_by(words).followed_by(words.renamed(str.upper))
-    earlier = pipeline.stages[: pipeline.stages.index(stage)]
-    overlay = Terms.of(
-        spelled.take(rows + len(words) * spellings[owners]),
-        np.append(0, np.cumsum(np.diff(bounds)[chosen])),
-        [meanings[term] for term in chosen],
-        stage.labels,
-        inflected=any("lemma" in other.provides and not other.optional for other in earlier),
-        source=source,
-    )
-    return pipeline.replace("entities", replace(stage, overlays=(*stage.overlays, overlay)))
-
-
-def _needs_capitals(pipeline: Pipeline, words: Column, bounds: Ints, is_name: np.ndarray) -> np.ndarray:
-    """Whether each term would be ordinary words in lower case, as WHO, Apple and Best Buy would.
-
-    Many lists give every term capitals, so a compound noun such as Heart Attack does not need them.
-    """
-    lowered, sizes = words.renamed(str.lower), np.diff(bounds)
-    is_common = general_words(pipeline.stages).surprise(lowered.names)[lowered.codes] < COMMON
-    n_common, n_capitals = (
-        np.diff(np.append(0, np.cumsum(marks))[bounds])
-        for marks in (is_common, words.map(lambda word: word != word.lower()))
-    )
-    needs = (n_common == sizes) & (n_capitals > 0)
-    doubtful = np.flatnonzero(needs & (sizes > 1) & ~is_name)
-    needs[doubtful[n_capitals[doubtful] == 1]] = False  # as in "Heart attack"
-    if len(doubtful):
-        phrases = [[lowered[row] for row in range(bounds[term], bounds[term + 1])] for term in doubtful]
-        if "tag" in (batch := pipeline.run(from_words(phrases))).tokens.labels:
-            is_noun, ends = in_tag_class(batch, "noun"), batch.sentence_bounds[1:]
-            needs[doubtful[is_noun[ends - 1] & is_noun[ends - 2]]] = False
-    return needs
-
-
-def _learned(pipeline: Pipeline, name: str) -> LearnedStage:
-    if not isinstance(stage := pipeline[name], LearnedStage):
-        raise SettingsError(f"the stage {name!r} is not memory-based, so nothing can be added to it.")
-    return stage

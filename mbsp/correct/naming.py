@@ -50,7 +50,7 @@ _TABLES = {
 NAMES = {
     kind: dict(entry.strip().split(" ", 1) for entry in table.split(";")) for kind, table in _TABLES.items()
 }
-NAMES["pos"] = NAMES["tag"]
+NAMES["pos"], NAMES["inflection"] = NAMES["tag"], {"_": "word without features"}
 for _layer in ("relation", "attachment", "function", "role"):
     NAMES[_layer] = NAMES["link"]
 

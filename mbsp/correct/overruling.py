@@ -7,9 +7,11 @@ import numpy as np
 from mbsp.correct.decision import EXAMPLES
 from mbsp.correct.naming import is_said, listed, quoted
 from mbsp.correct.record import Record
-from mbsp.learn.labeling.evidence import ADAPTATION, LESSON, LEXICON, Ruling
+from mbsp.data.batch import Batch
+from mbsp.learn.labeling.evidence import ADAPTATION, LESSON, LEXICON, TERM_LIST, Ruling
 
 SEQUENCE, RULES, EARLIER_NAME = "sequence", "rules", "earlier name"
+NAMES_SEARCHED = 1000  # for the earlier one to quote
 
 
 def overruled_by(record: Record, row: int) -> tuple[str, list[str]]:
@@ -35,6 +37,8 @@ def overruled_by(record: Record, row: int) -> tuple[str, list[str]]:
 
 
 def _title(ruling: Ruling) -> str:
+    if ruling.kind == ADAPTATION:
+        return f"The adaptation to {ruling.source}"
     if ruling.kind != LESSON:
         return f"The {ruling.kind} {quoted(ruling.source)}"
     return ruling.source.capitalize() if ruling.source.startswith(LESSON) else "A lesson"
@@ -52,7 +56,7 @@ def _says(record: Record, ruling: Ruling) -> str:
         tags = [is_said(tag, record.stage.layer) for tag in next(cited).counts]
         return f"it lists {words} as {listed(tags, 'or')}"
     if ruling.kind != LESSON:
-        return f"{words} matches one of its terms"
+        return f"{words} matches one of its {'terms' if ruling.kind == TERM_LIST else 'names'}"
     sentence = record.frame.sequence[record.frame.anchors[""][ruling.rows[0]]]
     if ruling.sentence == " ".join(
         map(record.word, range(*record.batch.sentence_bounds[sentence : sentence + 2]))
@@ -109,20 +113,19 @@ def _by_rule(record: Record, row: int, likeliest: str) -> str:
     return f"A rule decided this: {words} goes with its strongest candidate, even though none is likely."
 
 
-def earlier_name(record: Record, entity: int) -> str:
+def earlier_name(batch: Batch, text: str, entity: int) -> str:
     """A sentence about an entity that got its type from an earlier name."""
-    entities = record.batch.entities
-    starts, ends, types = entities.ints["start"], entities.ints["end"], entities.labels["type"]
+    ints, types, offsets = batch.entities.ints, batch.entities.labels["type"], batch.tokens.ints
 
-    def words(number: int) -> list[str]:
-        return [record.word(token) for token in range(starts[number], ends[number])]
+    def name(number: int) -> str:
+        return text[offsets["start"][ints["start"][number]] : offsets["end"][ints["end"][number] - 1]]
 
-    own = {word.casefold() for word in words(entity)}
-    name, kind = _words(record, range(starts[entity], ends[entity])), is_said(f"S-{types[entity]}", "entity")
-    for other in range(entity - 1, -1, -1):
-        if types[other] == types[entity] and not entities.ints["recalled"][other]:
-            initials = "".join(word[0] for word in words(other) if word[0].isupper())
-            if own & {word.casefold() for word in (*words(other), initials)}:
-                earlier = _words(record, range(starts[other], ends[other]))
-                return f"An earlier name decided this: {name} goes back to {earlier}, which is {kind}."
-    return f"An earlier name decided this: the text has used {name} as {kind} before."
+    own, kind = set(name(entity).casefold().split()), is_said(f"S-{types[entity]}", "entity")
+    start = f"An earlier name decided this: {quoted(name(entity))}"
+    for other in range(entity - 1, max(entity - NAMES_SEARCHED, -1), -1):
+        if types[other] == types[entity] and not ints["recalled"][other]:
+            words = name(other).split()
+            initials = "".join(word[0] for word in words if word[0].isupper())
+            if own & {word.casefold() for word in (*words, initials)}:
+                return f"{start} goes back to {quoted(name(other))}, which is {kind}."
+    return f"{start} has been {kind} before in this text."

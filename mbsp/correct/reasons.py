@@ -27,7 +27,10 @@ def reasons_for(record: Record, row: int, decision: Decision) -> list[Reason]:
         if neighbor.found_by.endswith(K_NN):
             searches.setdefault(neighbor.found_by, []).append(neighbor)
         elif abs(weight) >= LEAST_WEIGHT and _is_counted(neighbor) and not _repeats_guess(neighbor):
-            text = _counted(record, row, neighbor, decision.label if weight > 0 else rival)
+            label = decision.label if weight > 0 else rival
+            if label not in neighbor.counts:  # It only takes back some of what other votes say twice.
+                continue
+            text = _counted(record, row, neighbor, label)
             weight += reasons[text].weight if text in reasons else 0
             reasons[text] = Reason(text, weight, tuple(_traced(record, row, neighbor)))
     for found in searches.values():
@@ -62,6 +65,8 @@ def _memory(neighbor: Neighbor) -> str:
 def _counted(record: Record, row: int, neighbor: Neighbor, label: str) -> str:
     total, count = sum(neighbor.counts.values()), neighbor.counts.get(label, 0)
     population = _wording(record, row).population(neighbor.features, _memory(neighbor))
+    if total == 1:
+        return f"Of {population} there is just one, and it was {is_said(label, record.stage.layer)}."
     share, remark = count / total, ""
     if count == total:  # Among very many, a few others may have been too rare to be kept.
         amount = "all" if total < 100 else "nearly all"

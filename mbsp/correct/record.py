@@ -19,10 +19,7 @@ class Record:
         self.frame = stage.instances(batch)
         self.guesses = stage.guess(batch, self.frame, self.trace)
         self.labels = stage.decisions(batch, self.frame, self.guesses)
-        if stage.all_overlays:
-            stage(batch)  # Overlays may write more than the labels.
-        else:
-            stage.apply(batch, self.frame, self.guesses)
+        stage.apply(batch, self.frame, self.guesses)
         self.is_pair = "head" in self.frame.anchors
         self.neighbors = lru_cache(maxsize=16)(self._neighbors)
 
@@ -75,7 +72,7 @@ class Record:
         return np.flatnonzero(linked | (asked & ~np.isin(firsts, firsts[found]))).tolist()
 
     def links_between(self, head: int, dependent: int) -> list[int]:
-        """The instances that link the phrases of two tokens. A token may be -1, which has none."""
+        """The instances that link the phrases of two tokens."""
         ends = np.searchsorted(self.token_bounds, [head, dependent], side="right") - 1
         rows = np.flatnonzero((self.frame.anchors["head"] == ends[0]) & (self.frame.anchors[""] == ends[1]))
         return [row for row in rows.tolist() if self.labels[row]]

@@ -39,8 +39,12 @@ def fact_notes(fact: Fact, batch: Batch, row: int) -> Iterator[str]:
         yield "It has no verb: the one phrase stands beside the other and describes it."
     elif fact.passive and fact.subject_span and fact.subject_span[0].start > fact.verb.start:
         yield f"{quoted(fact.verb.text)} is passive, so its agent is given as the subject."
-    for phrase, span in ((fact.subject, fact.subject_span), (fact.object, fact.object_span)):
-        if phrase and span and _letters(phrase) not in _letters(span.text):
+    for part, phrase, span in (
+        ("subject", fact.subject, fact.subject_span),
+        ("object", fact.object, fact.object_span),
+    ):
+        written = range(*(batch.facts.ints[f"{part}_{edge}"][row] for edge in ("start", "end")))
+        if phrase and span and _letters(phrase) not in _letters("".join(words[token] for token in written)):
             yield f"{quoted(span.text)} stands for {quoted(phrase)}."
 
 

@@ -187,7 +187,11 @@ class Wording:
         elif feature.column == "voice" and is_known:
             thing.voice = "linking" if value == "copular" else value
         else:
-            thing.details.append(self.detail(feature, value))
+            detail = self.detail(feature, value)
+            start = detail.partition("“")[0]
+            if start in ("starting with ", "ending in "):  # A longer start or ending implies the shorter one.
+                thing.details = [other for other in thing.details if not other.startswith(f"{start}“")]
+            thing.details.append(detail)
 
     def detail(self, feature: Feature, value: str) -> str:
         """What a value says of its word or phrase, in words that can follow any noun."""

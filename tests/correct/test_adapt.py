@@ -1,11 +1,15 @@
+import csv
+import json
 import random
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import mbsp
 from mbsp.cli import main
 from mbsp.data.corpus import Example
+from mbsp.data.strings import Strings
 
 GENERAL = "Anna Smith visited the old museum in Paris with her brother."
 DRUGS = {"zolpa extract": "DRUG", "zolpa": "PLANT", "WHO": "AGENCY", "extract of malt": "FOOD"}
@@ -104,3 +108,71 @@ def test_a_header_says_which_column_is_which(tmp_path):
     (tmp_path / "terms.csv").write_text("Type,Remarks,Term\nDRUG,,aspirin\ndrug,new,zolpa\nDRUG,,malt\n")
     model = mbsp.adapt(terms=tmp_path / "terms.csv")
     assert entities(model, "Take aspirin or zolpa.") == [("DRUG", "aspirin"), ("DRUG", "zolpa")]
+
+
+def test_a_term_gives_way_to_a_longer_name_and_needs_its_capitals():
+    model = mbsp.adapt(terms={"Best Buy": "ORG", "Apple": "ORG", "Heart Attack": "DISEASE"})
+    text = "Apple Computer, Inc. is the best buy."
+    assert entities(model, text) == entities(mbsp.parse, text) and len(entities(model, text)) == 1
+    found = entities(model, "He had a heart attack at BEST BUY, and ate an apple.")
+    assert found == [("DISEASE", "heart attack"), ("ORG", "BEST BUY")]
+
+
+def test_a_term_is_found_in_the_plural():
+    model = mbsp.adapt(terms={"beta blocker": "DRUG", "stem cell therapy": "CURE", "lead": "METAL"})
+    assert entities(model, "Beta blockers led to stem cell therapies.") == [
+        ("DRUG", "Beta blockers"), ("CURE", "stem cell therapies"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("aspirin,DRUG,D1\nzolpa,DRUG\n", []),
+        ("Concept ID;Drug name;Category\r\nD1;aspirin;DRUG\r\n;zolpa;DRUG\r\n", []),
+        ("id\tterm\nD1\taspirin\n\tzolpa\n", ["--type", "DRUG"]),
+    ],
+)
+def test_an_id_reaches_entities_tables_and_json_lines(run, tmp_path, text, options):
+    (tmp_path / "terms.csv").write_bytes(text.encode())
+    assert run("adapt", "--terms", "terms.csv", "-o", "new.mbsp", *options).exit_code == 0
+    sentence = "We gave aspirin and zolpa."
+    doc = mbsp.load("new.mbsp")(sentence)
+    assert [(entity.text, entity.id) for entity in doc.entities] == [("aspirin", "D1"), ("zolpa", None)]
+    assert [entity.get("id") for entity in json.loads(doc.format("jsonl"))["entities"]] == ["D1", None]
+    assert mbsp.to_pandas(doc, "entities")["id"].fillna("").tolist() == ["D1", ""]
+    table = run("parse", "--model", "new.mbsp", "--table", "entities", text=sentence).output
+    assert [row["term_id"] for row in csv.DictReader(table.splitlines())] == ["D1", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("D1,aspirin,DRUG\nD2,zolpa,DRUG\n", "which column"),
+        ("1,2-diol,DRUG\nzolpa,DRUG\n", "csv:1: expected"),
+    ],
+)
+def test_a_third_column_that_may_be_no_id_is_not_guessed_at(tmp_path, text, message):
+    (tmp_path / "terms.csv").write_text(text)
+    with pytest.raises(mbsp.InputError, match=message):
+        mbsp.adapt(terms=tmp_path / "terms.csv")
+
+
+def test_a_new_type_is_found_in_a_general_sentence():
+    corpus = list(gene_sentences(60, 0))
+    for example in corpus[::2]:
+        example.words[0] = "zolpase"
+    model, text = mbsp.adapt(corpus=corpus), GENERAL.replace("her brother", "zolpase")
+    assert [token.tag for token in model(text)] == [token.tag for token in mbsp.parse(text)]  # no gene talk
+    assert entities(model, text) == [*entities(mbsp.parse, GENERAL), ("GENE", "zolpase")]
+
+
+def test_an_adapted_model_does_not_give_its_text_away(tmp_path):
+    secret = Example("my password is hunter2xq ok".split(), {"tag": "PRP$ NN VBZ NN UH".split()})
+    model = mbsp.adapt(corpus=[secret, *gene_sentences(40, 0)], terms={"zolpaxine": "DRUG"})
+    saved = repr([overlay.state() for stage in model.stages for overlay in getattr(stage, "overlays", ())])
+    (domain,) = model["tagger"].overlays
+    named = [name for vocabulary in domain.labeler.vocabularies.values() for name in vocabulary.names]
+    assert not any(word in text for word in ("hunter2", "password", "zolpaxine") for text in (saved, *named))
+    hashes = Strings.of(secret.words).hashes
+    assert np.array_equal(np.argsort(domain.gate.words.find(hashes, 0)), np.argsort(hashes))

@@ -143,7 +143,7 @@ def test_what_overruled_the_examples_comes_first(tmp_path):
     assert first("We gleep zolpa.", listed, "gleep", "tagger")[1].endswith("“gleep” as a foreign word.")
     corpus = [Example(["we", "eat", "figs"], {"entity": ["O", "O", "B-FRUIT"]}, source="fruit")] * 12
     assert first("we eat figs", mbsp.adapt(corpus=corpus), "figs") == (
-        "adaptation", "The adaptation to fruit decided this.",
+        "adaptation", "The adaptation to fruit decided this: “figs” matches one of its names.",
     )  # fmt: skip
 
 

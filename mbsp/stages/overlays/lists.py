@@ -85,8 +85,9 @@ class Terms(Overlay):
     ids: Strings  # each entry's; or none at all
     inflected: bool  # whether a term's last word also matches the nouns that have it as their lemma
     source: str
+    title: str = TERM_LIST  # or that of an adaptation, for the names that its corpus marks
 
-    kind, title = "terms", TERM_LIST
+    kind = "terms"
 
     def __post_init__(self) -> None:
         if (
@@ -147,6 +148,7 @@ class Terms(Overlay):
             Strings.of(state.get("ids", ())),
             bool(state.get("inflected", False)),
             str(state["source"]),
+            str(state.get("title", TERM_LIST)),
         )
 
 

@@ -14,9 +14,9 @@ class Overlay(ABC):
     """Revises a stage's guesses before the stage decides. Its kernel does the work."""
 
     kind: ClassVar[str]  # in a model file
-    title: ClassVar[str]  # in an explanation
     carry: ClassVar[float] = 0.0  # what the earlier votes still count for where it has a say
 
+    title: str  # in an explanation
     labels: Strings  # those of the stage beneath it, and then any of its own
 
     @property
