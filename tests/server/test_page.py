@@ -79,7 +79,7 @@ def downloaded(page, name):
 
 def fits(page):
     return page.evaluate(
-        """() => [...document.querySelectorAll(".word, section, pre, td")].every(
+        """() => [...document.querySelectorAll(".word, section, button, pre, td")].every(
             (found) => found.getBoundingClientRect().right <= document.documentElement.clientWidth)"""
     )
 
@@ -233,9 +233,9 @@ def test_on_a_phone_a_tapped_word_stays_visible(visit):
         expect(page.locator(".decision").first).to_be_visible()
         box = word(page, "ended").bounding_box()
         assert 0 <= box["y"] <= page.locator("#panel").bounding_box()["y"] - box["height"]
-        named = page.get_by_role("tooltip").text_content()
         page.get_by_role("button", name="Close").tap()
-    assert "verb" in named
+    page.locator(".relation").last.tap()
+    expect(page.get_by_role("tooltip")).to_have_text("subject")
 
 
 def test_sentences_wrap_alone_in_print_and_in_a_notebook(visit):
