@@ -122,7 +122,7 @@ def command_rows(text: str, words: int, rounds: int) -> Iterator[list[str]]:
         sentence.write_text("The woman will give Mary a book.", encoding="utf-8")
         long.write_text("\n\n".join([text] * (THREAD_WORDS // words + 1)), encoding="utf-8")
         parse = [*MBSP, "parse", long, "-f", "jsonl", "-o", os.devnull, "--threads"]
-        commands = {
+        commands: dict[str, list[object]] = {
             '`python -c "import numpy"`': [sys.executable, "-c", "import numpy"],
             "`mbsp parse`, one sentence": [*MBSP, "parse", sentence],
             f"`mbsp parse --threads 1`, {words * (THREAD_WORDS // words + 1):,} words": [*parse, 1],

@@ -304,7 +304,7 @@ cdef class RoleFramer(PairFramer):
         for pair in range(self.size):
             verb, focus = self.head.values[pair], self.focus.values[pair]
             if not is_blank(self.labels, self.choice.values[pair]) and self.relation_row(verb, focus) < 0:
-                argument = self.units.first_chunk[focus] if self.units.kind[focus] == PNP else self.units.last_chunk[focus]
+                argument = (self.units.first_chunk if self.units.kind[focus] == PNP else self.units.last_chunk)[focus]
                 self.table.add(self.units.last_chunk[verb], argument, NULL, -1, floats(self.chance)[pair])
         self.table.sort()  # which also brings `first_relation` up to date
         start_column(roles, 0)

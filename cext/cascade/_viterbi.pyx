@@ -58,7 +58,7 @@ cdef int best_path(
     trellis.size = 0
     reserve(trellis, 1, sizeof(Cell))
     (<Cell*>trellis.data)[0], trellis.size = Cell(0, before, -1), 1
-    for row in range(length):
+    for _ in range(length):
         reserve(trellis, n_states + 1, sizeof(Cell))
         cells, size = <Cell*>trellis.data, last
         for i in range(n_states):  # The states within the beam, found without branching.

@@ -138,7 +138,9 @@ cdef void weigh_rivals "mbsp_weigh_rivals"(
         keys[i], totals[i], row[best[i]] = runner, total, 0
 
 
-cdef void shift "mbsp_shift"(float* scores, int n_classes, const int32_t* rows, int n, const float* shifts) noexcept nogil:
+cdef void shift "mbsp_shift"(
+    float* scores, int n_classes, const int32_t* rows, int n, const float* shifts
+) noexcept nogil:
     cdef int i, c
     cdef float amount
     cdef float* row

@@ -29,7 +29,8 @@ cdef extern from * nogil:
         for (int i = 0; i < count; i++, votes += (n + 15) & -16) {
             float* row = scores + (Py_ssize_t)rows[i] * n;
             EACH_VECTOR(n) {
-                __m512 old = _mm512_maskz_loadu_ps(used, row + c) * FLOATS(carry) + _mm512_maskz_loadu_ps(used, bias + c);
+                __m512 old = _mm512_maskz_loadu_ps(used, row + c) * FLOATS(carry);
+                old += _mm512_maskz_loadu_ps(used, bias + c);
                 _mm512_mask_storeu_ps(row + c, used,
                                       old + _mm512_cvtepi32_ps(_mm512_loadu_si512(votes + c)) * FLOATS(nats_per_vote));
                 _mm512_storeu_si512(votes + c, INTS(0));

@@ -29,16 +29,18 @@ cdef class FieldWriter(Writer):
     cdef Escapes escapes
 
     def __init__(self, Block block not None, names, optional, Escapes escapes not None):
-        cdef const Cells* column
+        cdef Cells* column
         Writer.__init__(self, block)
         self.fields, self.escapes = <Field*>block.zeros(len(names), sizeof(Field)), escapes
         for name in names:
             if name in ("pnp", "relation", "anchor"):
                 self.links = self.links or LinkLabels(block)
-                column = self.links.pnp if name == "pnp" else self.links.relation if name == "relation" else self.links.anchor
+                column = self.links.pnp if name == "pnp" else self.links.anchor
+                column = self.links.relation if name == "relation" else column
             else:
                 column = block.column(f"tokens labels {name}")
-            self.fields[self.n_fields] = Field(self.label(column, escapes), self.literal(name.upper()), name in optional, 0)
+            self.fields[self.n_fields] = Field(
+                self.label(column, escapes), self.literal(name.upper()), name in optional, 0)
             self.n_fields += 1
 
     cdef int prepare(self) except -1 nogil:
@@ -50,7 +52,9 @@ cdef inline bint is_shown(const Field* field) noexcept nogil:
 
 
 cdef inline int write_cell(Writer writer, const Field* field, Py_ssize_t token, const char* missing) except -1 nogil:
-    return write_label(writer.out, field.label, token) if has_text(field.label.column, token) else write(writer.out, missing)
+    if has_text(field.label.column, token):
+        return write_label(writer.out, field.label, token)
+    return write(writer.out, missing)
 
 
 cdef inline int write_row(

@@ -7,7 +7,7 @@ from mbsp.data.strings import Column, Strings
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.string cimport memset
 from mbsp.kernels.cascade._block cimport Block, first_rows, resize
-from mbsp.kernels.io._output cimport literal, write, write_text
+from mbsp.kernels.io._output cimport literal as literal_of, write, write_text
 from mbsp.kernels.text._names cimport array_of
 from mbsp.kernels.text.buffers cimport reserve
 
@@ -57,7 +57,7 @@ cdef class Writer(Step):
     cdef Literal literal(self, str text) except *:
         data = text.encode()
         self.block.kept.append(data)
-        return literal(data)
+        return literal_of(data)
 
     cdef int start(self, origin) except -1:
         """Say where the next block lies in the input."""

@@ -212,7 +212,8 @@ cdef void fill_profiles(Feature* feature, int16_t* profiles, int16_t* boxes) noe
             lows[code][place], highs[code][place] = ONE, 0
     for value in range(feature.size):
         if feature.totals[value] >= feature.threshold:
-            profile, code = profiles + <Py_ssize_t>feature.profile_rows[value] * width, feature.codes[value] & (GROUPS - 1)
+            profile = profiles + <Py_ssize_t>feature.profile_rows[value] * width
+            code = feature.codes[value] & (GROUPS - 1)
             fill_profile(feature, value, feature.totals[value], -1, profile)
             feature.rounding = max(feature.rounding, feature.starts[value + 1] - feature.starts[value] + 1)
             for place in range(width):

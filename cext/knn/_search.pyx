@@ -16,7 +16,8 @@ from mbsp.kernels.knn._metrics cimport (
 )
 from mbsp.kernels.knn._trees cimport Branch, child_near
 from mbsp.kernels.knn.base cimport (
-    BLOCK, COSINE, DOT_PRODUCT, ONE, PROFILE, Base, Feature, cell, profile_of, epsilon, first_row_from, prefetch, row_key,
+    BLOCK, COSINE, DOT_PRODUCT, ONE, PROFILE, Base, Feature, cell, profile_of, epsilon, first_row_from, prefetch,
+    row_key,
     sort_key,
 )
 from mbsp.kernels.text.buffers cimport reserve

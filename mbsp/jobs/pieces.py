@@ -210,6 +210,8 @@ def _given_batch(sentences: Sequence[Sequence[GivenWord]], text: str, offset: in
     if joined.any():
         batch.tokens.labels["word"], batch.tokens.ints["joined"] = Column.of(words), joined
         is_part = joined | np.roll(joined, -1)
-        tokens = Column.of_spans(checked_chars(text), starts - offset, np.where(is_part, ends, starts) - offset)
+        tokens = Column.of_spans(
+            checked_chars(text), starts - offset, np.where(is_part, ends, starts) - offset
+        )
         batch.tokens.labels["multiword"] = tokens
     return batch

@@ -75,7 +75,18 @@ def test_conllu_is_read_by_the_conllu_package():
 @pytest.mark.parametrize(("tag", "upos"), [("N(soort)", "_"), ("ADJ", "ADJ")])
 def test_conllu_with_other_tag_sets(tag, upos):
     line = Pipeline([Tagger(tag)])("Huis").format("conllu").splitlines()[2]
-    assert line.split("\t") == ["1", "Huis", "huis", upos, "_" if tag == upos else tag, "_", "0", "root", "_", "_"]
+    assert line.split("\t") == [
+        "1",
+        "Huis",
+        "huis",
+        upos,
+        "_" if tag == upos else tag,
+        "_",
+        "0",
+        "root",
+        "_",
+        "_",
+    ]
 
 
 def as_json(sentence):
