@@ -408,6 +408,8 @@ cdef class Parts:
             return -1
         if (tags[node.head] | tags[min(node.noun_start, node.head)]) & (WH_PRONOUN | WH_ADVERB):
             return -1
+        if unit > verb + 2 and cues_of(self.outline, unit - 1) & (NEGATES | HEDGE) and self.nodes[unit - 1].kind != PNP:
+            return -1  # in Paris, but not in Rome
         if node.kind & NOMINAL:
             return TIME_ROLE if self.extents.entity_type(node.head) == DATE_ENTITY else role
         if node.kind != ADVERB_CHUNK or unit < verb and role != TIME_ROLE:
