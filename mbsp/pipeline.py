@@ -346,7 +346,7 @@ def as_pipeline(model: "Pipeline | FilePath | None", lessons: Lessons = None) ->
     if not lessons or isinstance(lessons, bool):
         return _following(pipeline, lessons)
     state = Path(lessons).stat()
-    return _following_again(pipeline, lessons, (state.st_ino, state.st_mtime_ns, state.st_size))
+    return _following_again(pipeline, str(Path(lessons)), (state.st_ino, state.st_mtime_ns, state.st_size))
 
 
 def parse(text: str, *, tokenized: bool = False, threads: int | None = None, lessons: Lessons = None) -> Doc:
@@ -369,7 +369,7 @@ def _following(pipeline: Pipeline, lessons: Lessons | bool) -> Pipeline:
 
 
 @lru_cache(maxsize=2)  # A loop of calls reads the file again only when it has changed.
-def _following_again(pipeline: Pipeline, lessons: FilePath, version: tuple[int, ...]) -> Pipeline:
+def _following_again(pipeline: Pipeline, lessons: str, version: tuple[int, ...]) -> Pipeline:
     return _following(pipeline, lessons)
 
 

@@ -217,7 +217,7 @@ cdef class RecallOverlay(Overlay):
         cdef float evidence[MOST_COMPARED]
         cdef const Reach* reach
         cdef int32_t best = -1, key, start, stop, place
-        cdef float most = 0, all_shared = -1
+        cdef float most = 0, all_shared = -1, shared
         cdef int number
         for number in range(self.n_keys):
             reach, key = &self.reaches[number], self.keys.values[number * self.framer.size + row]
@@ -228,9 +228,10 @@ cdef class RecallOverlay(Overlay):
                 most = min(all_shared, self.enough) if self.names is None else 0
             weigh(reach, start, stop - start, self.n_features, query, worth, evidence)
             for place in range(start, stop):
-                if evidence[place - start] > most or (evidence[place - start] == most and reach.instances[place] > best):
-                    if self.is_like(reach, place, query, evidence[place - start], row):
-                        most, best = evidence[place - start], reach.instances[place]
+                shared = evidence[place - start]
+                if shared > most or (shared == most and reach.instances[place] > best):
+                    if self.is_like(reach, place, query, shared, row):
+                        most, best = shared, reach.instances[place]
         return best
 
     cdef float read_query(self, int32_t row, int32_t* query, float* worth) noexcept nogil:

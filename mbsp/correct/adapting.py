@@ -97,7 +97,7 @@ def _with_domain(pipeline: Pipeline, corpus: Corpus, settings: StageSettings) ->
             stage(batch)
         available.update(stage.provides)
         pipeline = pipeline.replace(stage.name, stage)
-    return _with_new_names(pipeline, corpus) if "entity" in [stage.layer for stage in stages] else pipeline
+    return _with_new_names(pipeline, corpus) if "entities" in [stage.name for stage in stages] else pipeline
 
 
 def _with_new_names(pipeline: Pipeline, corpus: Corpus) -> Pipeline:

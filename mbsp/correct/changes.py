@@ -48,7 +48,7 @@ def _labels(sentence: Sentence) -> dict[tuple[int, str, str], str]:
     for layer, spans in (("chunk", sentence.chunks), ("entity", sentence.entities)):
         labels |= {(span.start, layer, span.text): span.type for span in spans}
     for link in sentence.relations:
-        labels[link.argument.start, "relation", f"{link.verb.text} → {link.argument.text}"] = link.type
+        labels[link.argument.start, "relation", f"{link.verb.text} → {link.argument.text}"] = link.type or ""
     for chunk in sentence.chunks:
         if chunk.anchor is not None:
             labels[chunk.start, "anchor", chunk.text] = chunk.anchor.text

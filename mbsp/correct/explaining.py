@@ -129,7 +129,7 @@ class _Explainer:
     def _fact(self, row: int, relations: Record | None, tokens: Ints) -> Decision:
         """Its reasons are the best ones for the relations that give it its subject and object."""
         fact, ints = self.facts[row], self.whole.facts.ints
-        verb, reasons = ints["token"][row], []
+        verb, reasons = ints["token"][row], list[Reason]()
         for head in (ints["subject_head"][row], ints["object_head"][row]):
             if relations and head in tokens:
                 reasons += _link_reasons(relations, *np.searchsorted(tokens, [verb, head]))

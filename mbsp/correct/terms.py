@@ -44,7 +44,8 @@ def steady_names(corpus: Corpus) -> list[Term]:
     tags, words = corpus.labels["entity"], corpus.words.tolist()
     marked, lowered = read_spans(tags, corpus.sentence_bounds), [word.lower() for word in words]
     is_free = (tags.map(bool) & (span_of_each(marked, len(tags)) < 0)).tolist()
-    types, spellings = defaultdict[tuple[str, ...], Counter[str]](Counter), {}
+    types = defaultdict[tuple[str, ...], Counter[str]](Counter)
+    spellings: dict[tuple[str, ...], str] = {}
     for start, end, kind in zip(
         marked.ints["start"], marked.ints["end"], marked.labels["type"].tolist(), strict=True
     ):
@@ -69,7 +70,7 @@ def steady_names(corpus: Corpus) -> list[Term]:
 
 
 def with_terms(pipeline: Pipeline, terms: Sequence[Term], source: str, title: str = TERM_LIST) -> Pipeline:
-    """A pipeline whose entity tagger also finds these terms. An explanation calls them `title` and `source`."""
+    """A pipeline whose entity tagger also finds these terms. `title` and `source` name them."""
     if all(stage.name != "entities" for stage in pipeline.stages):  # as in a treebank's model
         pipeline = pipeline.append(train([Example(["."], {"entity": ["O"]})])["entities"])
     stage = learned_stage(pipeline, "entities")

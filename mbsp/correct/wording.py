@@ -114,6 +114,11 @@ _PATHS = {
     "core": ("at most adverbials", " (adverbials aside)"),
     "clauses": ("no verb or conjunction", " (among other things)"),
 }
+_COMPETITORS = {
+    "rival_guess": "of another word",
+    "mate_guess": "on the same side",
+    "opposite_guess": "on the other side",
+}
 _ANCHORS = {"first": "the first word of the name", "last": "the last word of the name"}
 
 
@@ -230,12 +235,7 @@ class Wording:
                 where = "earlier" if column == "verb_before" else "later"
                 return f"with what seems {is_said(value, 'tag')} {where} in the sentence"
             case "rival_guess" | "mate_guess" | "opposite_guess":
-                where = {
-                    "rival": "of another word",
-                    "mate": "on the same side",
-                    "opposite": "on the other side",
-                }
-                return f"with a likely {name_of(value, self.layer)} {where[column.removesuffix('_guess')]}"
+                return f"with a likely {name_of(value, self.layer)} {_COMPETITORS[column]}"
             case "rival" | "mate" if " " in value:
                 strength, distance = value.split()
                 other = "word" if column == "rival" else "phrase on that side"

@@ -16,4 +16,4 @@ class Overlay:
     def run(self) -> NDArray[np.int32]:
         """Revise the guesses that the framer holds, and return what was `found`."""
     def found(self) -> NDArray[np.int32]:
-        """A row for each run of instances that it had a say on: start, stop, entry, and whether that stands."""
+        """For each run of instances that it had a say on: start, stop, entry, and whether that stands."""
