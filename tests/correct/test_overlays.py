@@ -7,6 +7,7 @@ import pytest
 import mbsp
 from mbsp.data.corpus import Example
 from mbsp.stages.learned import LearnedStage
+from mbsp.stages.overlays import overlay_from_state
 from mbsp.tokenizer import tokenize
 
 TEXT = (Path(__file__).parents[2] / "docs" / "examples" / "inventions.txt").read_text("utf-8")
@@ -47,3 +48,9 @@ def test_new_labels_leave_other_words_as_they_were():
 
 def test_no_stage_with_overlays_leaves_the_compiled_run(model):
     assert all(stage.is_compiled for stage in model.active)
+
+
+def test_a_list_over_the_wrong_stage_is_refused_when_it_is_read(model):
+    terms = model["entities"].state()["overlays"][-1]
+    with pytest.raises(ValueError, match="cannot lie over"):
+        overlay_from_state(terms, model["relations"])
