@@ -40,6 +40,7 @@ def test_each_layer_gets_a_stage_that_learns_it(model):
         "attachment",
         "triples",
         "entities",
+        "names",
     )
     scores = mbsp.evaluate(TEST, model)
     for key in ("tag_accuracy", "lemma_accuracy", "chunk_f1", "relation_f1", "attachment_f1", "entity_f1"):
@@ -75,7 +76,7 @@ def test_a_tiny_corpus_is_remembered(size):
 @pytest.mark.parametrize(("layer", "stage"), [("chunk", "chunker"), ("entity", "entities")])
 def test_spans_are_learned_without_tags(layer, stage):
     model = mbsp.train(toy.rows(TRAIN, layer))
-    assert model.names == (stage,)
+    assert [name for name in model.names if name != "names"] == [stage]
     assert mbsp.evaluate(TEST, model)[f"{layer}_f1"] == 100
 
 
