@@ -60,6 +60,8 @@ class Store(dict[str, list[Any] | None]):
     @cached_property
     def with_facts(self) -> "Store":
         """The same parse with its facts, which are found when they are first asked for."""
+        if isinstance(self._source, Snapshot) and self._column("facts ints token") is not None:
+            return Store(self._source)
         return Store((self._fact_run or run_without_links(language_of(self.batch.profile)))(self.batch))
 
     def portable(self, first: int, last: int) -> Batch:
@@ -73,7 +75,7 @@ class Store(dict[str, list[Any] | None]):
     def __missing__(self, key: str) -> list[Any] | None:
         table, kind, name = key.split()
         if table in ("facts", "extras"):
-            values = self.with_facts.batch.tolist(key)
+            values = self.with_facts._column(key)
         elif kind == "spans":
             values = self._spans(table, name)
         else:
