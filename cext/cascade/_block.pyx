@@ -269,7 +269,8 @@ cdef int check_pointers(Block block, str table, dict sizes) except -1:
     cdef Cells* column
     for place, (name, target) in enumerate(POINTERS[table].items()):
         column = block.column(f"{table} ints {name}")
-        needed = place == 0 or name in ("end", "argument") or (name in ("head", "start", "verb") and column.present)
+        always_set = name in ("head", "start", "verb") and table != "facts"  # An apposition has no verb.
+        needed = place == 0 or name in ("end", "argument") or (always_set and column.present)
         if (needed and not column.present) or (place == 0 and not is_sorted(column)) or not lies_within(
             column, 0 if needed else -1, sizes.get(target, 0) + name.endswith("end")
         ):

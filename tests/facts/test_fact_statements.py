@@ -143,3 +143,9 @@ def test_the_table_says_what_the_views_say():
         record = fact.to_dict() | {"doc": number, "text": fact.sentence.text, "sentence": fact.sentence.index}
         record |= {"extras": "; ".join(e.text for e in fact.extras) or None, "confidence": fact.confidence}
         assert row == {name: record[name] for name in row}
+
+
+def test_a_parse_with_facts_is_written_like_any_other():
+    doc = MODEL.with_facts().parse(TEXT)
+    assert any(fact.verb is None for fact in doc.facts)
+    assert pickle.loads(pickle.dumps(doc)).format("conll") == MODEL.parse(TEXT).format("conll")

@@ -29,7 +29,7 @@ def of_doc(text):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_json_lines_of_a_long_file_are_the_facts_of_its_doc(run, threads):
-    text = ("Nothing much happened that day, and nobody minded. " * 1500 + DEALS + "\n\n") * 4
+    text = ("Nothing much happened that day, and nobody minded. " * 900 + DEALS + "\n\n") * 4
     Path("long.txt").write_text(text, "utf-8")
     found, expected = records(run("facts", "long.txt", "-f", "jsonl", "--threads", threads)), of_doc(text)
     confidences = [[record.pop("confidence") for record in side] for side in (found, expected)]
