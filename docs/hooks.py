@@ -1,9 +1,11 @@
-"""Hooks for MkDocs. They bring in the pages that stand outside docs/, so that links work in a clone too."""
+"""Hooks for MkDocs, which let the same text read well in a clone, in `help()` and on the site."""
 
 import re
+import textwrap
 from pathlib import Path
 from typing import Any
 
+import griffe
 from mkdocs.structure.files import File, Files
 
 OUTSIDE = {"index.md": "README.md"} | {
@@ -11,7 +13,19 @@ OUTSIDE = {"index.md": "README.md"} | {
 }
 
 
+class AlignedAsCode(griffe.Extension):
+    """Keeps the columns of a docstring's aligned paragraphs, which Markdown would run together."""
+
+    def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
+        if obj.docstring:
+            obj.docstring.value = "\n\n".join(
+                textwrap.indent(paragraph, "    ") if re.search(r"\S  +\S", paragraph) else paragraph
+                for paragraph in obj.docstring.value.split("\n\n")
+            )
+
+
 def on_files(files: Files, config: Any) -> Files:
+    """Bring in the pages that stand outside docs/."""
     for page, source in OUTSIDE.items():
         text = (Path(config.docs_dir).parent / source).read_text("utf-8")
         files.append(File.generated(config, page, content=re.sub(r"\]\((\.\./)?docs/", r"](\1", text)))
@@ -19,6 +33,8 @@ def on_files(files: Files, config: Any) -> Files:
 
 
 def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
+    """Mend the links to those pages, and unescape the bars that a table's code needs escaped on GitHub."""
+    markdown = re.sub(r"(?m)^\|.*", lambda row: row[0].replace(r"\|", "|"), markdown)
     if page.file.src_uri in OUTSIDE:
         return markdown
     return re.sub(r"\]\(\.\./((?:\.\./)?(?:models/|CHANGELOG))", r"](\1", markdown)

@@ -22,7 +22,17 @@ plugins:
       handlers:
         python:
           paths: [..]
-          options: {show_root_heading: true, show_source: false, heading_level: 3, docstring_style: null}
+          options:
+            extensions: [hooks.py]
+            docstring_style: null
+            filters: ["!^_"]
+            heading_level: 3
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_bases: false
+            show_root_heading: true
+            show_source: false
 nav:
   - index.md
   - quickstart.md
@@ -40,6 +50,7 @@ nav:
       - figures/classic.md
       - figures/facts.md
       - figures/names.md
+      - figures/semantics.md
       - figures/search.md
       - figures/documents.md
       - figures/tokenizer.md

@@ -35,9 +35,11 @@ class Tagger(SequentialBackoffTagger):
         return tagged[index][1]
 
     def tag(self, tokens: Iterable[str]) -> list[TaggedWord]:
+        """Each word with its tag."""
         return self.tag_sents([tokens])[0]
 
     def tag_sents(self, sentences: Iterable[Iterable[str]]) -> list[list[TaggedWord]]:
+        """The tagged words of each sentence."""
         tagged = []
         for group in _groups(sentences):
             batch = self.pipeline.parse_words(group).batch
@@ -53,12 +55,15 @@ class ChunkParser(ChunkParserI):
         self.pipeline = up_to("chunk", model)
 
     def parse(self, tokens: Iterable[TaggedWord] | Iterable[str]) -> Tree:
+        """The chunk tree of one sentence."""
         return next(self.parse_sents([tokens]))
 
     def parse_one(self, tokens: Iterable[TaggedWord] | Iterable[str]) -> Tree:
+        """The same as `parse`, as there is only one tree."""
         return self.parse(tokens)
 
     def parse_sents(self, sentences: Iterable[Iterable[TaggedWord] | Iterable[str]]) -> Iterator[Tree]:
+        """Yield a tree for each sentence. This is much faster than many calls of `parse`."""
         for group in _groups(sentences):
             parsed = iter(self._parsed(group).sentences)
             yield from (next(parsed).to_tree() if tokens else Tree("S", []) for tokens in group)

@@ -61,6 +61,19 @@ def to_pandas(
     """A row for each token, chunk, ... of the Docs, after the numbers of its `doc` and `sentence`.
 
     Texts are parsed first, with `model`. Given a Series, each row has the index of its text.
+
+    tokens     text, start, end, tag, lemma, chunk, entity, confidence, pos, morph, chunk_start, entity_start
+    sentences  text, start, end
+    chunks     text, start, end, type, head*, anchor+, function, sense, confidence
+    relations  type, verb*, argument*, role, confidence
+    entities   text, start, end, type, confidence, chunk_start (of its last word), id (from a term list)
+    triples    subject*, verb*, object*, negated, passive, agent*, antecedent*, time+, place+, confidence,
+               status
+    facts      subject+, predicate, object+, extras, status, negated, source, subject_type, object_type,
+               verb_start, confidence, text
+
+    A column marked `+` comes with its offsets, such as `time_start` and `time_end`. One marked `*` also has
+    the lemma and the entity type of its head word, such as `subject_lemma` and `subject_entity`.
     """
     if table not in COLUMNS:
         raise SettingsError(f"there is no table {table!r}. Choose from {', '.join(COLUMNS)}.")

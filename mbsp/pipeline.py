@@ -45,14 +45,16 @@ class Stage(Protocol):
     """
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What `--without` and `pipeline[name]` call it."""
 
     @property
     def requires(self) -> tuple[str, ...]:
         """The columns and tables that it reads, such as "tag" or "relations"."""
 
     @property
-    def provides(self) -> tuple[str, ...]: ...
+    def provides(self) -> tuple[str, ...]:
+        """The columns and tables that it fills in."""
 
     @property
     def optional(self) -> bool:
@@ -60,15 +62,21 @@ class Stage(Protocol):
 
     def __call__(self, batch: Batch) -> None: ...
 
-    def state(self) -> dict[str, Any]: ...
+    def state(self) -> dict[str, Any]:
+        """What a model file holds of it: a nested dict of JSON values and arrays."""
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> Self: ...
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """The reverse of `state`."""
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Pipeline:
-    """The tokenizer and a list of stages. It is immutable, so any number of threads may use it."""
+    """The tokenizer and a list of stages. It is immutable, so any number of threads may use it.
+
+    `pipeline(text)` is short for `pipeline.parse(text)`, and `pipeline[name]` is one of its `stages`.
+    `card` describes the model, and `profile` is what its rules know of the language.
+    """
 
     stages: tuple[Stage, ...]
     active: tuple[Stage, ...]  # those that run

@@ -29,24 +29,27 @@ KIND = "classifier"
 class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
     """Classify by analogy with stored instances, whose features are texts, numbers or both.
 
-    Parameters
-    ----------
-    k : how many of the nearest *distances* vote, each with all its instances.
-    metric : "auto" compares numbers by scaled difference and texts by overlap. "mvdm", "jeffrey",
-        "jensen_shannon", "levenshtein", "dice" and "overlap" apply to the text columns, or to all if there
-        are none; "numeric", "euclidean", "cosine" and "dot_product" to the columns of numbers.
-    feature_metrics : a metric, or "ignore", per column name or index.
-    weighting : "gain_ratio", "information_gain", "chi_square", "shared_variance", "standard_deviation",
-        "none", or a weight per feature.
-    decay : "majority", "inverse_distance", "inverse_linear", or "exponential" with `alpha` and `beta`.
-    algorithm : "ib1", "ib2" with `bootstrap`, "igtree", "tribl" with `tribl_depth`, or "tribl2".
-    mvdm_threshold, bins, exact_match : as in `mbsp.learn.knn.settings.Settings`.
-    n_jobs : threads for predicting; -1 means all cores.
+    k                how many of the nearest distances vote, each with all its instances. A tie adds the
+                     next distance; if it remains, the more frequent class wins.
+    metric           "auto" compares texts by overlap, and numbers by their difference over their range.
+                     "mvdm", "jeffrey", "jensen_shannon", "levenshtein", "dice" and "overlap" apply to the
+                     text columns, or to all if there are none; "numeric", "euclidean", "cosine" and
+                     "dot_product" to the columns of numbers.
+    feature_metrics  a metric, or "ignore", per column name or index
+    weighting        "gain_ratio", "information_gain", "chi_square", "shared_variance",
+                     "standard_deviation", "none", or a weight per feature
+    decay            how a vote falls with distance: "majority", "inverse_distance", "inverse_linear", or
+                     "exponential", which is exp(-alpha * distance ** beta)
+    algorithm        "ib1" searches all instances. "igtree" follows a decision tree, and takes numbers as
+                     symbols. "tribl" matches `tribl_depth` features and then searches; "tribl2" matches
+                     as many as it can. "ib2" stores `bootstrap` instances, then those that it gets wrong.
+    mvdm_threshold   under mvdm, jeffrey and jensen_shannon, rarer values are compared by overlap
+    bins             the bins for weighting numeric features
+    exact_match      whether an identical instance decides alone: "always", "never", or "auto" if k is 1
+    n_jobs           threads for predicting; -1 means all cores
 
-    Attributes
-    ----------
-    classes_, n_features_in_, feature_names_in_ : as in scikit-learn.
-    feature_weights_ : the weight of each feature.
+    Once fitted, it has `feature_weights_`, and scikit-learn's `classes_`, `n_features_in_` and
+    `feature_names_in_`.
     """
 
     def __init__(
@@ -127,12 +130,13 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         return self._keep(classifier, names)
 
     def forget(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Remove one stored copy of each instance."""
+        """Remove one stored copy of each instance. The weights, ranges and value distances stay."""
         columns = self._columns(X)
         classes = _ids(self._names, self._labels_of(y, columns))
         return self._keep(self._classifier.removed(columns, classes), self._names)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The winning class of each row."""
         columns = self._columns(X)
         return self._names[self._classifier.predict(columns, effective_n_jobs(self.n_jobs))]
 
@@ -166,6 +170,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
+        """Read a classifier that `save` wrote."""
         state = modelfile.load(path, KIND)
         try:
             estimator = cls(**state["parameters"])

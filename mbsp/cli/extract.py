@@ -43,7 +43,11 @@ def records_options(*, required: bool) -> Callable[[Any], Any]:
     id_column = click.option(
         "--id-column", metavar="NAME", help="The column of TABLE that names the document."
     )
-    phrases = click.option("--phrases", is_flag=True, help="Label the whole phrase around each value.")
+    phrases = click.option(
+        "--phrases",
+        is_flag=True,
+        help="Label the whole phrase around each value, in paragraphs that share words with two fields.",
+    )
     return lambda function: records(id_column(phrases(function)))
 
 
@@ -65,12 +69,22 @@ def command() -> None:
 @records_options(required=False)
 @click.option("--base", metavar="PATH", help="The cascade to build on, instead of the English model.")
 @click.option("--without", metavar="STAGE", multiple=True, help="Do without a stage of the cascade.")
-@click.option("--transition-weight", type=float, help="[default: by cross-validation]")
-@_choice("features", "For u-mlp and u-hmm.  [default: rich for spans, paper for classes]")
+@click.option(
+    "--transition-weight",
+    type=float,
+    help="How much the order of labels counts against the words.  [default: by cross-validation; 1 for svm]",
+)
+@_choice(
+    "features",
+    "For u-mlp and u-hmm: u is the stem's U-measure, paper adds word classes, and rich adds the U-measures "
+    "of shape, suffix, entity and the line's first word.  [default: rich for spans, paper for classes]",
+)
 @_choice("measure", "For u-mlp and u-hmm: how a term is scored.")
 @_choice("contexts", "For u-mlp and u-hmm: what terms are counted in.")
-@click.option("--window", type=int, default=Options.window, help="For u-mlp: tokens on each side.")
-@_choice("estimate", "For w-hmm: how counts are smoothed.")
+@click.option("--window", type=int, default=Options.window, help="For u-mlp: 0 to 10 tokens on each side.")
+@_choice(
+    "estimate", "For w-hmm: how counts are smoothed. as-printed normalises over labels, as the paper does."
+)
 @reading_options
 def train(
     files: tuple[str, ...], output: str, records: str | None, id_column: str | None, phrases: bool,

@@ -23,6 +23,16 @@ def command(job: Job, format_name: str | None, table: str | None, model: ModelCh
 
     No FILE, or -, is standard input. A .gz file is read as its contents. With an output folder, the same
     command goes on where it was stopped.
+
+    With --format csv, each row has its id, its sentence, its file if there are several, and these columns:
+
+    \b
+      tokens     text start end lemma tag chunk entity confidence
+      chunks     text start end type head lemma confidence
+      relations  type verb argument verb_start argument_start confidence
+      entities   text start end type confidence term_id
+      triples    subject verb object negated status passive agent time place
+                 subject_start verb_start object_start
     """
     format_name = format_name or ("csv" if table else "slash")
     if table and format_name != "csv":

@@ -48,27 +48,33 @@ class _Sentences(ABC):
 
     @property
     def tokens(self) -> list[Token]:
+        """The words and punctuation marks."""
         return self._views(Token)
 
     @property
     def chunks(self) -> list[Chunk]:
+        """The noun phrases, verb phrases and other chunks."""
         return self._views(Chunk)
 
     @property
     def pnps(self) -> list[PNP]:
+        """The prepositional phrases."""
         openers = self._part.store["chunks ints pnp"]
         return [PNP(self._part, row) for row in self._rows("chunks") if openers and openers[row] == row]
 
     @property
     def relations(self) -> list[Relation]:
+        """The links from verbs to their subjects, objects and adverbials."""
         return self._views(Relation)
 
     @property
     def entities(self) -> list[Entity]:
+        """The names, dates and amounts."""
         return self._views(Entity)
 
     @property
     def triples(self) -> list[Triple]:
+        """The head words of each clause's subject, verb and object."""
         return self._views(Triple)
 
     @property
@@ -117,6 +123,8 @@ class _Sentences(ABC):
 
 
 class Sentence(_Sentences, Span):
+    """A sequence of tokens with `text`, `start` and `end`. It has the same lists as a Doc."""
+
     __slots__ = ()
     table = "sentences"
 
@@ -158,10 +166,12 @@ class Doc(_Sentences):
 
     @property
     def text(self) -> str:
+        """The text that was parsed."""
         return self._part.text
 
     @property
     def sentences(self) -> list[Sentence]:
+        """Its sentences, in order."""
         return views(Sentence, self._part, self._part.first, self._part.last)
 
     def to_dict(self) -> dict[str, Any]:

@@ -26,6 +26,8 @@ def token_labels(batch: Batch) -> dict[str, Column]:
 
 
 class View(Row):
+    """One row of a table, read when it is asked for."""
+
     __slots__ = ()
     _part: Part
     table: ClassVar[str]
@@ -46,6 +48,15 @@ class View(Row):
 
 
 class Token(View):
+    """A word or a punctuation mark.
+
+    text, start, end  as it is written, and its offsets in the text
+    tag, confidence   its part of speech, and the probability that this is right
+    lemma             its dictionary form
+    chunk, entity     its IOB2 labels, such as B-NP and I-PERSON
+    morph             its features, such as Number=Plur, from a model that was trained on a treebank
+    """
+
     __slots__ = ()
     table = "tokens"
     text = Cell[str]("labels", "word")
@@ -154,10 +165,12 @@ class Span(View):
 
     @property
     def tokens(self) -> list[Token]:
+        """Its tokens, in order."""
         return views(Token, self._part, self._first_token, self._end_token)
 
     @property
     def text(self) -> str:
+        """The span as it is written."""
         if (start := self.start) is None:  # A corpus has words and no text.
             return Slice(self.tokens).text
         return self._part.text[start : self.end]
@@ -171,6 +184,8 @@ class Span(View):
 
 
 class Entity(Span):
+    """A name, date or amount. It has a `type`, a `confidence`, and the `id` that a term list gives it."""
+
     __slots__ = ()
     table = "entities"
     type = Cell[str]("labels")
@@ -179,7 +194,10 @@ class Entity(Span):
 
 
 class PNP(Span):
-    """A preposition and the noun phrase that follows it. Its row is that of its first chunk."""
+    """A preposition and the noun phrase that follows it. Its row is that of its first chunk.
+
+    `anchor` is the chunk that it attaches to, and `function` says what it tells of a verb, such as TMP.
+    """
 
     __slots__ = ()
     table = "pnps"
@@ -188,6 +206,7 @@ class PNP(Span):
 
     @property
     def chunks(self) -> list["Chunk"]:
+        """The preposition's chunk and those that follow it."""
         return views(Chunk, self._part, self._row, self._part.store.pnp_ends[self._row])
 
 
@@ -199,6 +218,17 @@ class Phrase(PNP):
 
 
 class Chunk(Span):
+    """A phrase that holds no other phrase.
+
+    type, confidence  such as NP or VP, and the probability that this is right
+    head              its main token
+    pnp               the prepositional phrase that it is in
+    anchor            the chunk that its prepositional phrase attaches to
+    antecedent        the chunk that a relative pronoun stands for
+    modifies          the verb of an adverbial that has no preposition
+    function, sense   such as TMP for a time, and PERSON for what a noun names
+    """
+
     __slots__ = ()
     table = "chunks"
     type = Cell[str]("labels")
@@ -230,6 +260,11 @@ class Chunk(Span):
 
 
 class Relation(View):
+    """A link from a `verb` to its `argument`, which are both chunks.
+
+    It has a `type` such as SBJ, a semantic `role` if roles were asked for, and a `confidence`.
+    """
+
     __slots__ = ()
     table = "relations"
     type = Cell[str | None]("labels")
@@ -244,7 +279,14 @@ class Relation(View):
 
 
 class Triple(View):
-    """The heads of a clause. It unpacks as subject, verb and object."""
+    """The heads of a clause. It unpacks as subject, verb and object.
+
+    subject, verb, object  tokens
+    agent, antecedent      the doer of a passive, and the noun that a relative pronoun stands for
+    time, place            chunks, whose `phrase` has all the words
+    negated, passive       True or False, or None if the model has no rule for them
+    status                 asserted, negated, possible or reported
+    """
 
     __slots__ = ()
     table = "triples"

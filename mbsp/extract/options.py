@@ -16,7 +16,7 @@ WIDEST_WINDOW = 10
 
 @dataclass(frozen=True)
 class Options:
-    """docs/extraction.md describes each. None leaves the choice to the task, or to cross-validation."""
+    """The options of `mbsp extract train`. None leaves the choice to the task, or to cross-validation."""
 
     method: str | None = None
     grammar: str | None = None

@@ -41,7 +41,8 @@ def train(
 
     `base` is the cascade to build on, by default the English one; only the stages that the extractor
     reads are kept. If `tokenized`, the texts have one sentence a line and spaces between tokens. The
-    other keywords are the fields of `Options`.
+    other keywords are options of `mbsp extract train`: `method`, `grammar`, `features`, `measure`,
+    `contexts`, `estimate`, `window` and `transition_weight`.
     """
     labelled, options = _checked(documents), Options(**chosen)
     by_class = not any(document.spans for document in labelled)

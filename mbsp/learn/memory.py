@@ -167,6 +167,7 @@ class Memory:
 
     @property
     def n_classes(self) -> int:
+        """The number of classes that can get votes."""
         return len(self.class_counts)
 
     def searcher(self, remembered: int = REMEMBERED) -> _neighbors.Searcher:

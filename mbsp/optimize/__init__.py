@@ -1,4 +1,4 @@
-"""Search features and learner settings together, and compare two systems. See docs/optimize.md."""
+"""Search features and learner settings together, and compare two systems."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

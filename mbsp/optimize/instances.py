@@ -82,7 +82,16 @@ def optimize(
     test     the instances for the final scores; by default a random fifth of `instances` is held out
     learner  "memory" or "tree"
     layout   TiMBL's flags for reading the files, such as "-F Sparse -N 500"
-    options  the fields of `Search`: budget, evaluations, method, seed, sample, threads, checkpoint, progress
+    options  as in the command: budget, evaluations, method, seed, sample, threads, checkpoint; and progress
+
+    The result has these keys:
+
+    default_score, best_score  percentages of the `measure` on the `held_out` decisions
+    mcnemar_p                  the p-value of the difference between those two
+    timbl_options              the winner; it is `tree_options` for a tree, and `settings` for a stage
+    search_error_reduction     the percentage of errors saved on the search's own data, which is optimistic
+
+    It also records what was run: `instances`, `sample`, `evaluations`, `seconds`, `method` and `seed`.
     """
     search = Search(**options)
     if learner not in LEARNERS:

@@ -28,7 +28,7 @@ class GivenWord(NamedTuple):
 
 
 class Document(NamedTuple):
-    """A file's text, or that of one of its records."""
+    """A file's `text`, or that of one of its records, with its `id`, `file`, `line` and whole `record`."""
 
     id: Id | None  # None for a whole file; a record that has no id gets its number
     text: str
@@ -41,7 +41,7 @@ class Document(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """How inputs are read."""
+    """How inputs are read. The fields are the options of the same names in `mbsp parse`."""
 
     input_format: str | None = None  # by default, as each file's name and first bytes say
     encoding: str = "utf-8"

@@ -29,7 +29,12 @@ TEXT_METRICS = frozenset({"levenshtein", "dice"})
 
 @dataclass(frozen=True)
 class Settings:
-    """Features count from 0. docs/classifier.md describes each setting."""
+    """How a `Memory` learns and searches. Features count from 0.
+
+    Most settings are described at `MemoryBasedClassifier`. `order`, `diversify` and `tie_seed` are TiMBL's
+    --Treeorder, --Diversify and -R. Two trade exactness for speed: `prune` skips what lies beyond a fraction
+    of the k-th distance, and `max_visits` caps the work on a query.
+    """
 
     algorithm: str = "ib1"
     metric: str = "overlap"
@@ -110,10 +115,12 @@ class Settings:
         return metrics
 
     def state(self) -> dict[str, Any]:
+        """The settings as JSON values."""
         return asdict(self)
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
+        """The reverse of `state`."""
         return cls(**state)
 
 
