@@ -23,6 +23,7 @@ from mbsp.support.parallel import thread_count
 from mbsp.tags import LABELS
 
 MAX_BYTES = 2_000_000
+TINY_TEXT = 400  # characters; to hand it to a thread would cost as much as to parse it
 SHORT_TEXT = 25_000  # characters; a longer one waits its turn among the other long ones
 
 _JSON = "application/json"
@@ -67,6 +68,8 @@ def create_app(
     async def respond(answer: Answer, length: int, format: str = "json", *, plain: bool = False) -> Response:
         if length > SHORT_TEXT:
             return await bulk.in_parts(answer, _MEDIA_TYPES[format])
+        if plain and length <= TINY_TEXT:
+            return Response(b"".join(answer()), media_type=_MEDIA_TYPES[format])
         return await (quick if plain else careful).whole(answer, _MEDIA_TYPES[format])
 
     @app.post("/parse", response_model=schemas.Parse, responses=_ANY_FORMAT)
