@@ -20,7 +20,7 @@ from mbsp.kernels.facts._cues cimport (
 from mbsp.kernels.facts._expecting cimport amend_link, clause_kind, governor_kind, takes_clause
 from mbsp.kernels.facts._outline cimport (
     ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NO_LINK, OPEN_LINK, REL_LINK, SUBJ_LINK, Node, Outline, clause_start,
-    cues_of, is_a, is_existential, kinds_between, unit_after, unit_at, unit_before,
+    cues_of, is_a, is_existential, kinds_between, role_at, unit_after, unit_at, unit_before,
 )
 from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs, nearest_cue, status_of
 
@@ -196,6 +196,8 @@ cdef class Judge:
                 or first.cues & MODAL and not self.outline.cues.by_tag[verb.first] & PAST and verb.first == verb.token
             ):
                 verb.cues |= first.cues & MODAL
+            if verb.cues & ALTERNATIVE and verb.first == verb.token:
+                shares = True  # never calls or writes
             if shares and first.cues & NEGATES and not verb.cues & CONTRAST:
                 verb.cues |= NEGATES if verb.cues & ALTERNATIVE or not verb.conjoined and not is_a(
                     self.nodes, self.nodes[verb.unit].opener, COORDINATOR
@@ -376,7 +378,7 @@ cdef class Judge:
         cdef int32_t row, unit = verb.understood
         if verb.passive:
             for row in range(node.first_relation, node.end_relation):
-                if number_at(self.outline.classes.relation_types, row) == LGS:
+                if number_at(self.outline.classes.relation_types, row) == LGS and role_at(self.outline, row):
                     return unit_at(self.outline, self.outline.block.relations.argument.values[row])
             return -1
         if verb.subject_of >= 0:

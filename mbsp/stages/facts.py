@@ -69,9 +69,7 @@ class FactRun:
     """Adds facts to what has been parsed without them."""
 
     def __init__(self, language: Language, links: LinkFinder | None = None) -> None:
-        self._in_python = links if links and not links.is_compiled else None
-        compiled = [links] if links and links.is_compiled else []
-        self._run = CompiledRun([*compiled, FactFinder()], language)
+        self._run = CompiledRun([links, FactFinder()] if links else [FactFinder()], language)
 
     def __call__(self, parsed: Batch) -> Batch:
         """A new batch. Other threads may be reading the given one."""
@@ -81,8 +79,6 @@ class FactRun:
         batch = replace(parsed, tokens=Table(dict(tokens.ints), dict(tokens.labels), dict(tokens.scores)))
         if "type" not in batch.relations.labels:
             raise ModelError(NO_RELATIONS)
-        if self._in_python:
-            self._in_python(batch)
         self._run(batch)
         return batch
 
