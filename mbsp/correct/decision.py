@@ -31,21 +31,29 @@ class Reason(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision:
-    """One label. Its log odds against another are the difference of their votes, the prior's included."""
+    """One label. Its log odds against another are the difference of their votes, the prior's included.
+
+    stage, label, confidence  what was decided, and the probability that it is right
+    focus, start, end, head   the words that it is about, their offsets, and a link's verb or anchor
+    alternatives              the likeliest other labels
+    summary, notes, reasons   the decision in a sentence, what overruled the examples, and the evidence
+    decided_by                examples, lesson, term list, lexicon, adaptation, earlier name, sequence or rules
+    neighbors, prior          the stored examples, most favourable first, and the votes that any case gets
+    """
 
     stage: str
     focus: str
     start: int
     end: int
-    head: str | None  # of a link: the verb or anchor
+    head: str | None
     label: str
     confidence: float
-    alternatives: dict[str, float] = field(default_factory=dict)  # the likeliest other labels
-    neighbors: list[Neighbor] = field(default_factory=list)  # those that favour the label most come first
-    prior: dict[str, float] = field(default_factory=dict)  # the votes that any instance gets
+    alternatives: dict[str, float] = field(default_factory=dict)
+    neighbors: list[Neighbor] = field(default_factory=list)
+    prior: dict[str, float] = field(default_factory=dict)
     summary: str = ""
-    decided_by: str = EXAMPLES  # or lesson, term list, lexicon, adaptation, earlier name, sequence or rules
-    notes: list[str] = field(default_factory=list)  # what overruled the examples
+    decided_by: str = EXAMPLES
+    notes: list[str] = field(default_factory=list)
     reasons: list[Reason] = field(default_factory=list)  # the strongest first, for or against
 
     def lead(self, neighbor: Neighbor) -> float:

@@ -30,13 +30,19 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Neighbor:
-    """Stored instances that share these feature values."""
+    """Stored instances that share these feature values.
+
+    features            each has a `name`, the stored `value`, the text's `query`, and whether it `matches`
+    distance, found_by  how far they are from the text, and which search found them
+    counts, votes       how many of them have each label, and what they add to its log odds
+    source              the corpus that most of them came from
+    """
 
     features: tuple[Match, ...]
     distance: float
-    counts: dict[str, int]  # how many of them have each label
-    votes: dict[str, float]  # what they add to each label's log odds
-    source: str  # the corpus that most of them came from
+    counts: dict[str, int]
+    votes: dict[str, float]
+    source: str
     found_by: str
 
 
