@@ -11,6 +11,7 @@ from mkdocs.structure.files import File, Files
 OUTSIDE = {"index.md": "README.md"} | {
     name: name for name in ("CHANGELOG.md", "models/english.md", "models/classic.md")
 }
+LINK_TO_SOURCE = re.compile(r"\[([^]]*)\]\((?!https?:)[^)]*(?:LICENSE|NOTICE|\.py|\.toml)\)")
 
 
 class AlignedAsCode(griffe.Extension):
@@ -25,10 +26,11 @@ class AlignedAsCode(griffe.Extension):
 
 
 def on_files(files: Files, config: Any) -> Files:
-    """Bring in the pages that stand outside docs/."""
+    """Bring in the pages that stand outside docs/, without their links to files that the site lacks."""
     for page, source in OUTSIDE.items():
         text = (Path(config.docs_dir).parent / source).read_text("utf-8")
-        files.append(File.generated(config, page, content=re.sub(r"\]\((\.\./)?docs/", r"](\1", text)))
+        text = LINK_TO_SOURCE.sub(r"\1", re.sub(r"\]\((\.\./)?docs/", r"](\1", text))
+        files.append(File.generated(config, page, content=text))
     return files
 
 

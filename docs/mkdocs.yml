@@ -15,7 +15,7 @@ validation:
   absolute_links: warn
   unrecognized_links: warn
   anchors: warn
-markdown_extensions: [mkdocs-click, pymdownx.superfences, tables]
+markdown_extensions: [attr_list, mkdocs-click, pymdownx.superfences, tables]
 plugins:
   - search
   - mkdocstrings:
@@ -42,7 +42,7 @@ nav:
   - Classify: [timbl.md, classifier.md]
   - Coming from: [from-spacy.md, from-timbl.md, from-mbsp.md]
   - cascade.md
-  - Reference: [reference/commands.md, reference/api.md, limits.md, models/english.md, models/classic.md, CHANGELOG.md]
+  - Reference: [reference/commands.md, reference/api.md, windows.md, limits.md, models/english.md, models/classic.md, CHANGELOG.md]
   - Figures:
       - figures/index.md
       - figures/speed.md

@@ -37,7 +37,8 @@ class Decision:
     focus, start, end, head   the words that it is about, their offsets, and a link's verb or anchor
     alternatives              the likeliest other labels
     summary, notes, reasons   the decision in a sentence, what overruled the examples, and the evidence
-    decided_by                examples, lesson, term list, lexicon, adaptation, earlier name, sequence or rules
+    decided_by                examples, lesson, term list, lexicon, adaptation, earlier name, sequence,
+                              or rules
     neighbors, prior          the stored examples, most favourable first, and the votes that any case gets
     """
 
