@@ -1,12 +1,16 @@
 """Hooks for MkDocs, which let the same text read well in a clone, in `help()` and on the site."""
 
+import inspect
 import re
 import textwrap
 from pathlib import Path
 from typing import Any
 
+import click
 import griffe
 from mkdocs.structure.files import File, Files
+
+from mbsp.cli import main
 
 OUTSIDE = {"index.md": "README.md"} | {
     name: name for name in ("CHANGELOG.md", "models/english.md", "models/classic.md")
@@ -23,6 +27,14 @@ class AlignedAsCode(griffe.Extension):
                 textwrap.indent(paragraph, "    ") if re.search(r"\S  +\S", paragraph) else paragraph
                 for paragraph in obj.docstring.value.split("\n\n")
             )
+
+
+def on_pre_build(**_: Any) -> None:
+    """Make code of the paragraphs of help that click is told not to wrap."""
+    context = click.Context(main)
+    for name in main.list_commands(context):
+        command = main.get_command(context, name)
+        command.help = re.sub(r"(?s)\x08\n(.*?)(?=\n\n|$)", r"```\n\1\n```", inspect.cleandoc(command.help))
 
 
 def on_files(files: Files, config: Any) -> Files:

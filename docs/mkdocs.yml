@@ -32,9 +32,10 @@ plugins:
             separate_signature: true
             show_bases: false
             show_root_heading: true
+            show_signature_annotations: true
             show_source: false
 nav:
-  - index.md
+  - Home: index.md
   - quickstart.md
   - Mine text: [facts.md, names.md, search.md, documents.md, corpora.md, extraction.md, ask.md, ontology.md, compress.md]
   - Parse: [parsing.md, formats.md, tokenizer.md, semantics.md, ecosystem.md, server.md]

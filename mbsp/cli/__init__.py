@@ -46,8 +46,10 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command = getattr(importlib.import_module(f"{__name__}.{cmd_name}"), "command", None)
-        if command and ctx.resilient_parsing:
-            _complete_file_names(command)
+        if command:
+            command.name = cmd_name
+            if ctx.resilient_parsing:
+                _complete_file_names(command)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
