@@ -46,21 +46,21 @@ nav:
   - Reference: [reference/commands.md, reference/api.md, windows.md, limits.md, models/english.md, models/classic.md, CHANGELOG.md]
   - Figures:
       - figures/index.md
-      - figures/speed.md
-      - figures/accuracy.md
-      - figures/classic.md
-      - figures/facts.md
-      - figures/names.md
-      - figures/semantics.md
-      - figures/search.md
-      - figures/documents.md
-      - figures/tokenizer.md
-      - figures/treebanks.md
-      - figures/training.md
-      - figures/correcting.md
-      - figures/learner.md
-      - figures/optimize.md
-      - figures/extraction.md
-      - figures/apps.md
-      - figures/server.md
+      - Speed: figures/speed.md
+      - Accuracy: figures/accuracy.md
+      - The classic model and distilling: figures/classic.md
+      - Facts: figures/facts.md
+      - Names: figures/names.md
+      - Senses and roles: figures/semantics.md
+      - Search: figures/search.md
+      - Documents: figures/documents.md
+      - The tokenizer: figures/tokenizer.md
+      - Other languages: figures/treebanks.md
+      - Training: figures/training.md
+      - Correcting: figures/correcting.md
+      - The k-NN learner: figures/learner.md
+      - Tuning: figures/optimize.md
+      - Extraction and ranking: figures/extraction.md
+      - Ask, ontology and compress: figures/apps.md
+      - The server: figures/server.md
   - developing.md

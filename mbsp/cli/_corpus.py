@@ -15,14 +15,20 @@ from mbsp.errors import SettingsError
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 OPTIONS = (
-    click.option("--format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: recognised]"),
+    click.option(
+        "--format",
+        type=click.Choice(FORMATS, case_sensitive=False),
+        help="The corpus's format.  [default: recognised]",
+    ),
     click.option("--columns", metavar="ROLES", help="Like word,tag,_,entity.  [default: recognised]"),
     click.option(
         "--tag-column",
         type=click.Choice(list(TAG_COLUMNS), case_sensitive=False),
         help="The tags to read from CoNLL-U.  [default: xpos if present]",
     ),
-    click.option("--encoding", metavar="NAME", default="utf-8", show_default=True),
+    click.option(
+        "--encoding", metavar="NAME", default="utf-8", show_default=True, help="The corpus's encoding."
+    ),
 )
 
 

@@ -12,7 +12,13 @@ from mbsp.cli._corpus import Command, corpus_options
 LAYOUT = {"-F": "timbl_format", "-N": "n_features", "-l": "width", "-T": "target"}
 READING = ("format", "columns", "tag_column", "encoding")
 OPTIONS = (
-    click.option("--seed", type=click.IntRange(0), metavar="N", default=0, show_default=True),
+    click.option(
+        "--seed",
+        type=click.IntRange(0),
+        metavar="N",
+        default=0,
+        help="Decides all random choices.  [default: 0]",
+    ),
     click.option("--threads", type=click.IntRange(1), metavar="N", help="[default: all cores]"),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
     click.option("-F", LAYOUT["-F"], metavar="FORMAT", help="An instance file's format, as in mbsp timbl."),

@@ -20,7 +20,9 @@ output_option = click.option(
 
 _READING_OPTIONS = (
     click.option(
-        "--input-format", type=click.Choice(list(KINDS)), help="[default: as each file's name and start say]"
+        "--input-format",
+        type=click.Choice(list(KINDS)),
+        help="The kind of the inputs.  [default: as each file's name and start say]",
     ),
     click.option("--text-key", metavar="NAME", help="The column or key that holds the text."),
     click.option("--id-key", metavar="NAME", help="The column or key that holds each text's id."),

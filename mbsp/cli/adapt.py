@@ -17,7 +17,7 @@ from mbsp.io import files
 @click.option("--lexicon", metavar="FILE", help="Lines of a word, its tags and perhaps its lemma.")
 @click.option("--terms", metavar="FILE", help="Lines of a term, its entity type and perhaps an id.")
 @click.option("--type", "term_type", metavar="NAME", help="The type of all terms, if the list has none.")
-@click.option("--settings", metavar="FILE", help="Windows for the new passes, as in `mbsp train`.")
+@click.option("--settings", metavar="FILE", help="Features and learners, as for `mbsp train`.")
 @corpus_options
 def command(corpora: tuple[str, ...], output: str, model: str | None, **options: Any) -> None:
     """Add a domain's annotated sentences, lexicon or terms to a model.

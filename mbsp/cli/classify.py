@@ -42,11 +42,11 @@ def _public(names: tuple[str, ...]) -> click.Choice[str]:
 @click.option(
     "--metric", type=_public(("auto", *METRICS)), default="auto", help="For the columns of its kind."
 )
-@click.option("--weighting", type=_public(WEIGHTINGS), default="gain_ratio")
+@click.option("--weighting", type=_public(WEIGHTINGS), default="gain_ratio", help="How columns are weighed.")
 @click.option("--decay", type=_public(DECAYS), default="majority", help="How votes fall with distance.")
 @click.option("--alpha", type=float, default=1.0, help="The rate of exponential decay.")
 @click.option("--mvdm-threshold", type=click.IntRange(1), default=1, help="Rarer values use overlap.")
-@click.option("--algorithm", type=_public(ALGORITHMS), default="ib1")
+@click.option("--algorithm", type=_public(ALGORITHMS), default="ib1", help="ib1 searches all the rows.")
 @click.option("--tribl-depth", type=click.IntRange(0), default=0, help="The features that TRIBL must match.")
 @click.option("--bootstrap", type=click.IntRange(0), default=0, help="The rows that IB2 starts from.")
 @click.option("--header/--no-header", default=True, help="Whether the first row names the columns.")
@@ -54,7 +54,7 @@ def _public(names: tuple[str, ...]) -> click.Choice[str]:
 @click.option(
     "--decimal", type=click.Choice([".", ","]), help="The decimal mark.  [default: found in the file]"
 )
-@click.option("--encoding", default="utf-8")
+@click.option("--encoding", default="utf-8", help="The files' encoding.")
 @click.option("--threads", type=click.IntRange(1), help="[default: all cores]")
 @click.option("-o", "--output", metavar="FILE", help="Write the rows with their predictions.")
 @click.option("--json", "as_json", is_flag=True, help="Report as JSON.")

@@ -19,9 +19,9 @@ DEFAULT = "default"
 
 @click.command()
 @click.argument("files", metavar="INSTANCES | CORPUS...", nargs=-1, required=True)
-@click.option("-a", "--first", metavar="SYSTEM", default=DEFAULT, show_default=True)
-@click.option("-b", "--second", metavar="SYSTEM", required=True)
-@click.option("--folds", type=int, metavar="K", default=10, show_default=True)
+@click.option("-a", "--first", metavar="SYSTEM", default=DEFAULT, show_default=True, help="System A.")
+@click.option("-b", "--second", metavar="SYSTEM", required=True, help="System B.")
+@click.option("--folds", type=int, metavar="K", default=10, show_default=True, help="Cross-validation folds.")
 @click.option("--plot", metavar="FILE", help="Measure learning curves, and draw them as .png, .svg or .pdf.")
 @data_options
 def command(

@@ -25,7 +25,7 @@ SHARDS = "text-[0-9]*.conllu"
 @click.option("--teacher", metavar="PIPELINE", required=True, help="A spaCy pipeline's name or folder.")
 @click.option("-o", "--output", metavar="MODEL", required=True, help="Written once all has gone well.")
 @click.option("--labelled", metavar="FOLDER", help="Keeps the labelled text.  [default: MODEL.labelled]")
-@click.option("--settings", metavar="FILE", help="A TOML file of windows and learners, as for `train`.")
+@click.option("--settings", metavar="FILE", help="A TOML file of features and learners, as for `train`.")
 @click.option("--json", "as_json", is_flag=True, help="Print the agreement as one JSON object.")
 @reading_options
 def command(

@@ -32,7 +32,7 @@ from mbsp.pipeline import load
 
 format_option = click.option(
     "-f", "--format", "format_name", type=click.Choice(list(FORMATS), case_sensitive=False),
-    help="[default: by the ending of -o, or else jsonl]",
+    help="The output format.  [default: by the ending of -o, or else jsonl]",
 )  # fmt: skip
 
 
@@ -64,7 +64,7 @@ def command() -> None:
 @command.command()
 @files_argument
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
-@_choice("method", "[default: mbl for spans, svm for classes]")
+@_choice("method", "How words are scored.  [default: mbl for spans, svm for classes]")
 @click.option("--grammar", metavar="GRAMMAR", help="The labels that a document must have, such as I-R-I.")
 @records_options(required=False)
 @click.option("--base", metavar="PATH", help="The cascade to build on, instead of the English model.")

@@ -26,6 +26,7 @@ PYTHON_SECONDS = 0.35  # The budget also covers the start and exit of the interp
     "--learner",
     type=click.Choice(["memory", "tree"], case_sensitive=False),
     default="memory",
+    help="tree tunes scikit-learn's decision tree, as a system for `mbsp compare`.",
     show_default=True,
 )
 @click.option("--checkpoint", metavar="FILE", help="Keep the results so far here, and resume from them.")

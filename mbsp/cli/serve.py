@@ -18,7 +18,12 @@ from mbsp.support.extras import require
 )  # fmt: skip
 @model_options
 @click.option("--extractor", metavar="PATH", help="A model from `mbsp extract train`, for /extract.")
-@click.option("--threads", metavar="N", type=click.IntRange(1, 1024), help="[default: all cores]")
+@click.option(
+    "--threads",
+    metavar="N",
+    type=click.IntRange(1, 1024),
+    help="Long texts parsed at once.  [default: all cores]",
+)
 @click.option(
     "--max-body", metavar="MB", type=click.FloatRange(0.001, 1000), help="The largest request. [default: 2]"
 )

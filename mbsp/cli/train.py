@@ -32,7 +32,7 @@ def _print_defaults(context: click.Context, _: click.Parameter, wanted: bool) ->
     "--given-tags", is_flag=True, help="Later stages learn from the corpus's tags, not the tagger's."
 )
 @click.option(
-    "--settings", metavar="FILE", help="A TOML file of windows and learners, laid over the defaults."
+    "--settings", metavar="FILE", help="A TOML file of features and learners, laid over the defaults."
 )
 @click.option("--preset", type=click.Choice(PRESETS), help="classic: exact k-NN in the main stages.")
 @click.option("-p", "--known-pattern", metavar="PATTERN", help=f"Tag as MBT does, like {mbt.KNOWN_PATTERN}.")
