@@ -1,6 +1,6 @@
 """Nouns with their WordNet supersenses: as WordNet lists them, in its examples, and in labelled text."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 
@@ -50,7 +50,7 @@ def noun_senses() -> dict[str, tuple[float, str]]:
 
 def sense_lists() -> dict[tuple[str, str], str]:
     """The sense tagger's dictionary. A compound is listed if its sense is not its last word's only one."""
-    weights: dict[str, dict[str, float]] = defaultdict(Counter)
+    weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for key, (weight, sense) in noun_senses().items():
         weights[key.partition("%")[0]][sense] += weight
     senses = {noun: sorted(found, key=found.__getitem__, reverse=True) for noun, found in weights.items()}

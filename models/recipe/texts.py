@@ -15,12 +15,11 @@ from .propbank import Roleset
 
 # At most how many thousands of words are labelled from each source.
 QUOTAS = {
-    "wikipedia": 880, "wikinews-older": 560, "wikinews-2019": 140, "stackexchange": 520, "openstax": 360,
-    "goemotions": 240, "tatoeba": 180, "oanc-government": 180, "18f": 140, "oanc-science": 100, "plos": 80,
-    "scotus": 80, "sotu": 80, "medquad": 60, "fiction": 40, "tts-handbook": 40, "taskmaster": 40,
-    "casino": 40, "rust-book": 20, "github-policy": 20, "govuk-manual": 20, "recipes": 20,
-    "propbank": 140, "nltk-masc": 380, "nltk-wordnet": 140, "nltk-reviews": 100,
-    "nltk-novels": 60, "nltk-films": 60,
+    "wikipedia": 960, "wikinews-older": 560, "wikinews-2019": 140, "stackexchange": 580, "openstax": 380,
+    "goemotions": 260, "oanc-government": 200, "tatoeba": 180, "18f": 160, "oanc-science": 120, "plos": 100,
+    "scotus": 80, "sotu": 80, "medquad": 60, "rust-book": 40, "fiction": 40, "github-policy": 40,
+    "tts-handbook": 40, "govuk-manual": 40, "taskmaster": 40, "recipes": 40, "casino": 40, "propbank": 140,
+    "nltk-masc": 420, "nltk-wordnet": 140, "nltk-reviews": 120, "nltk-novels": 60, "nltk-films": 60,
 }  # fmt: skip
 RUN = 25  # passages that stay together, so that a held-out fold also holds out their names and topics
 LONGEST_PASSAGE = 400

@@ -98,7 +98,7 @@ def inflections() -> dict[tuple[str, str], str]:
 
 def new_verbs(vocabulary: Container[str]) -> dict[tuple[str, str], str]:
     """(form, tag) -> lemma, for irregular verbs with a prefix and for nouns that are in use as verbs."""
-    found = {}
+    found: dict[tuple[str, str], str] = {}
     for noun in headwords()["n"].keys() - headwords()["v"].keys():
         if len(noun) > 3:
             forms = [*regular_forms(noun, "v"), *((noun + noun[-1] + end, tag) for end, tag in DOUBLED)]

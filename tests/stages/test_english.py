@@ -64,6 +64,37 @@ def test_each_kind_holds_with_other_words(kind):
     assert len(wrong) <= 1
 
 
+@pytest.mark.parametrize(
+    ("kind", "pattern", "entities"),
+    [
+        ("DATE", "The lease ended on {}.", ["2019-11-30", "7/4/2022", "09.01.2018", "3-Oct-2024", "5 May 1999"]),
+        ("MONEY", "The club paid {} for it.", ["€75", "£1.4m", "USD 900", "40 pesos", "¥12,000"]),
+        ("QUANTITY", "The pump lost {} of oil.", ["40ml", "3 litres", "2.5kg", "12 oz", "80 tonnes"]),
+        ("PERSON", "{} signed it.", ["Amara Okonkwo", "Li Wei", "Jan van der Berg", "Omar al-Farsi", "Aiko"]),
+        ("ORG", "We sued {} in May.", ["Brelco, Inc.", "Tavix GmbH", "Orlan Foods Ltd", "Kesson Holdings LLC"]),
+    ],
+)  # fmt: skip
+def test_each_kind_of_entity_is_found_whole(kind, pattern, entities):
+    docs = mbsp.parse_many(map(pattern.format, entities))
+    found = {(entity.type, entity.text) for doc in docs for entity in doc.entities}
+    assert len({(kind, text) for text in entities} - found) <= 1
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "lemma"),
+    [
+        ("He's sold the farm.", "'s", "have"),
+        ("It's been cold.", "'s", "have"),
+        ("It's made of tin.", "'s", "be"),
+        ("They undersold the rest.", "undersold", "undersell"),
+        ("We re-ran the test.", "re-ran", "re-run"),
+        ("She emailed us.", "emailed", "email"),
+    ],
+)
+def test_lemmas_of_contractions_and_new_verbs(text, word, lemma):
+    assert {token.text: token.lemma for token in mbsp.parse(text)}[word] == lemma
+
+
 def test_a_triple_carries_voice_agent_and_negation():
     (triple,) = mbsp.parse("The bridge was not built by the Romans.").triples
     assert (triple.subject.text, triple.passive, triple.negated, triple.agent.text) == (
