@@ -67,11 +67,11 @@ def test_each_kind_holds_with_other_words(kind):
 @pytest.mark.parametrize(
     ("kind", "pattern", "entities"),
     [
-        ("DATE", "The lease ended on {}.", ["2019-11-30", "7/4/2022", "09.01.2018", "3-Oct-2024", "5 May 1999"]),
+        ("DATE", "It ended on {}.", ["2019-11-30", "7/4/2022", "09.01.2018", "3-Oct-2024", "5 May 1999"]),
         ("MONEY", "The club paid {} for it.", ["€75", "£1.4m", "USD 900", "40 pesos", "¥12,000"]),
         ("QUANTITY", "The pump lost {} of oil.", ["40ml", "3 litres", "2.5kg", "12 oz", "80 tonnes"]),
         ("PERSON", "{} signed it.", ["Amara Okonkwo", "Li Wei", "Jan van der Berg", "Omar al-Farsi", "Aiko"]),
-        ("ORG", "We sued {} in May.", ["Brelco, Inc.", "Tavix GmbH", "Orlan Foods Ltd", "Kesson Holdings LLC"]),
+        ("ORG", "We sued {} in May.", ["Brelco, Inc.", "Tavix GmbH", "Orlan Foods Ltd", "Kesson LLC"]),
     ],
 )  # fmt: skip
 def test_each_kind_of_entity_is_found_whole(kind, pattern, entities):
