@@ -14,8 +14,10 @@ from mbsp.apps.parsing import english_parser
 from mbsp.data.batch import Batch
 from mbsp.data.strings import Ints
 from mbsp.errors import SettingsError
-from mbsp.pipeline import Pipeline
-from mbsp.tokenizer import tokenize, tokenize_in_parts
+from mbsp.io.files import blocks_of
+from mbsp.pipeline import BATCH_CHARACTERS, Pipeline
+from mbsp.tokenizer import tokenize, tokenize_stream
+from mbsp.tokenizer.batches import check_text
 
 DEFAULT_RATE = 0.7
 
@@ -52,7 +54,11 @@ class Compressor:
         check_limits(rate, max_chars)
         if rate is None and max_chars is None:
             rate = DEFAULT_RATE
-        for shift, batch in tokenize_in_parts(text, tokenized, splitter=self._parser.splitter):
+        check_text(text)
+        parts = tokenize_stream(
+            blocks_of(text), tokenized=tokenized, least=BATCH_CHARACTERS, splitter=self._parser.splitter
+        )
+        for shift, batch in parts:
             if len(batch):
                 own, bounds = text[shift : shift + batch.tokens.ints["end"][-1]], batch.sentence_bounds
                 limits = [min(max_chars or NO_LIMIT, NO_LIMIT)] * (len(bounds) - 1)

@@ -99,7 +99,9 @@ class Guards:
             & ~s.is_name
             & ~(s.form("one") & ~s.entity("MONEY", "PERCENT", "QUANTITY"))
         )
-        counters = where(amounts | s.word("quantifier") | s.tag("JJS", "RBS"))
+        # "Gave it to ten people in Leeds" says nothing of how many others got it.
+        in_passing = s.unit("P")[s.unit_of] & ~s.entity("MONEY", "PERCENT", "QUANTITY")
+        counters = where(amounts & ~in_passing | s.word("quantifier") | s.tag("JJS", "RBS"))
         breaks = s.tag(",", ":") | s.tokens.marking(s.starts[s.unit("V") & ~s.units.at(s.unit("W"), -1)])
         phrase_ends = s.tokens.next(breaks & ~self.joined[:-1])
 
@@ -112,7 +114,9 @@ class Guards:
         equates = is_copula & (facts["object_head"] >= 0) & ~s.tag("JJ")[facts["object_head"]]
         fixed = (subjects >= 0) & (equates | is_generic | is_measured)
         defining = equates & s.form("the")[facts["object_start"]]
-        starts = [s.starts[s.unit_of[counters]], subjects[fixed], facts["object_start"][defining]]
+        counted = s.unit_of[counters]
+        counted -= s.form("of")[s.starts[counted]] & (counted > s.units.first[counted])  # "a fee of $5"
+        starts = [s.starts[counted], subjects[fixed], facts["object_start"][defining]]
         ends = [phrase_ends[counters], facts["subject_end"][fixed], facts["object_end"][defining]]
         return s.tokens.covering(np.concatenate(starts), np.concatenate(ends))
 
@@ -121,7 +125,7 @@ class Guards:
         """For each token, where the next clause starts that stands on its own."""
         s = self._structure
         at = s.units.at
-        before_clause = s.unit(",&") & (at(s.opens_clause, 1) | at(s.unit("&"), 1) & at(s.opens_clause, 2))
+        before_clause = s.unit(",") & (at(s.opens_clause, 1) | at(s.unit("&"), 1) & at(s.opens_clause, 2))
         before_clause |= s.unit(",") & at(s.unit("Ww"), 1)
         return s.tokens.next(s.tokens.marking(s.starts[before_clause]) | s.form(";"))
 
@@ -191,16 +195,17 @@ class Guards:
         s = self._structure
         tokens, is_verb = s.tokens, s.tokens.marking(s.heads[s.unit(VERBS)])
         # Outside a verb chunk, a word like "not" or "if" may bear on the verb to either side.
-        cues = where(s.word("negating", "qualifying", "exception"))
+        cues = where(s.word("negating", "qualifying"))
         inside = s.unit(VERBS)[s.unit_of[cues]]
         before, after = tokens.latest(is_verb)[cues], tokens.next(is_verb)[cues]
         yield cues, np.where(inside, s.heads[s.unit_of[cues]], before)
         yield cues, np.where(inside | (after == tokens.stop[cues]), cues, after)
+        yield _never(where(s.word("exception")))
         # "Respectively" pairs two lists, so neither may change.
         paired = s.tag(",", "CC") | s.is_number | s.is_name | s.word("respectively")
         yield _never(where(paired & tokens.anywhere(s.word("respectively"))))
         # "From" and "to" give a direction together.
-        goals = where(s.form("to") & s.tokens.marking(s.starts[s.unit("P")]))
+        goals = where(s.form("to", "until", "through") & s.tokens.marking(s.starts[s.unit("P")]))
         origins = tokens.latest(s.form("from"))[goals]
         together = (origins >= 0) & (count(is_verb, np.maximum(origins, 0), goals) == 0)
         yield goals[together], origins[together]

@@ -9,6 +9,7 @@ from mbsp.apps.compress.guards import Guards
 from mbsp.apps.compress.structure import Flags, Structure, count, where
 from mbsp.apps.compress.words import information
 from mbsp.data.strings import Ints, ranges
+from mbsp.stages.tokens import is_one_of
 from mbsp.stages.units import VERBS
 
 # What a word costs under each rule.
@@ -43,18 +44,16 @@ def deletions(s: Structure, guards: Guards) -> Edits:
     finders = (_fillers, _asides, _adverbs, _noun_modifiers, _openings, _list_items, _phrases)
     cuts = [cut for find in finders for cut in find(s, guards)]
     starts, ends = (np.concatenate([cut[side] for cut in cuts]).astype(np.int32) for side in (1, 2))
-    weights = np.concatenate([np.full(len(own), COSTS[rule]) for rule, own, _ in cuts])
+    rules = np.repeat([rule for rule, _, _ in cuts], [len(own) for _, own, _ in cuts])
+    weights = np.repeat([COSTS[rule] for rule, _, _ in cuts], [len(own) for _, own, _ in cuts])
     # "You know" is parsed as a clause, but nothing depends on it.
-    allowed = (
-        guards.allow(starts, ends)
-        | (weights == COSTS["filler"]) & ~guards.joined[starts] & ~guards.joined[ends]
-    )
+    allowed = guards.allow(starts, ends) | (rules == "filler") & ~guards.joined[starts] & ~guards.joined[ends]
     starts, ends, tokens = starts[allowed], ends[allowed], s.tokens
     values = 1 - INFORMATION_SHARE * (1 - s.forms.map(information, np.float64))
     values *= 1 - LATE_DISCOUNT * (tokens.numbers - tokens.first) / (tokens.stop - tokens.first)
     # Whole numbers, so that a sentence's sums do not depend on the sentences before it.
     costs = weights[allowed] * count((1000 * values).astype(np.int64), starts, ends) / 1000
-    return Edits(starts, ends, costs, np.full(len(starts), "", object), weights[allowed] >= COSTS["article"])
+    return Edits(starts, ends, costs, np.full(len(starts), "", object), rules[allowed] == "article")
 
 
 def _with_commas(s: Structure, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
@@ -94,6 +93,7 @@ def _asides(s: Structure, guards: Guards) -> Iterator[Cuts]:
     opens = (s.form("(", "-lrb-") & ~signed & s.tokens.at(s.is_word | s.tag("''"), -1))[starts] & (
         lasts > starts
     )
+    opens &= (lasts - starts > 2) | s.tokens.at(s.is_name | s.is_number, 1)[starts]  # "income (loss)"
     yield "aside", starts[opens], lasts[opens] + 1
     dash = s.word("dash")
     starts = where(
@@ -107,9 +107,7 @@ def _asides(s: Structure, guards: Guards) -> Iterator[Cuts]:
 
 
 def _is_loose_adverb(s: Structure) -> Flags:
-    return (
-        s.tag("RB") & (s.word("adverb") | s.forms.map(lambda form: form.endswith("ly"))) & ~s.word("binding")
-    )
+    return s.tag("RB") & (s.word("adverb") | s.ending("ly")) & ~s.word("binding")
 
 
 def _adverbs(s: Structure, guards: Guards) -> Iterator[Cuts]:
@@ -139,10 +137,10 @@ def _noun_modifiers(s: Structure, guards: Guards) -> Iterator[Cuts]:
     noun = s.tag("NN")
 
     # "Planned" and "alleged" are more than adjectives.
-    adjective = free & s.tag("JJ") & ~s.tag("JJR", "JJS") & ~s.forms.map(lambda form: form.endswith("ed"))
+    adjective = free & s.tag("JJ") & ~s.tag("JJR", "JJS") & ~s.ending("ed")
     words = where(adjective & at(s.tag("NN", "JJ"), 1))
     yield "adjective", words, words + 1
-    words = where(adjective & at(s.tag(",") | s.form("and"), 1) & at(s.tag("JJ"), 2))
+    words = where(adjective & at(s.tag(","), 1) & at(s.tag("JJ"), 2))
     yield "adjective", words, words + 2
 
     words = where(free & noun & at(s.tag("DT", "PRP$", "POS"), -1))
@@ -150,7 +148,7 @@ def _noun_modifiers(s: Structure, guards: Guards) -> Iterator[Cuts]:
     plain_run = count(~free | ~noun, words, heads) == 0
     yield "noun modifier", words[plain_run], heads[plain_run]
 
-    names = where(s.entities.map("B-PERSON".__eq__) & at(noun & ~s.is_name, -1) & s.unit("N")[unit])
+    names = where(is_one_of(s.entities, "B-PERSON") & at(noun & ~s.is_name, -1) & s.unit("N")[unit])
     starts = s.starts[unit[names]]
     yield "title", starts[starts < names], names[starts < names]
 
@@ -225,7 +223,7 @@ def _phrases(s: Structure, guards: Guards) -> Iterator[Cuts]:
     new_clause = s.unit("&") & at(s.opens_clause, 1) & (units.latest(s.unit("V")) >= 0)
     goes_on = new_clause | s.unit("S") & s.word("subordinator")[s.starts] & ~s.form("as")[s.starts]
     goes_on |= s.unit("PN") & units.marking(s.related("TMP", "LOC")[1]) | s.unit("T") & s.linked("ADV")
-    goes_on |= s.unit("&") & at(s.unit("V"), 1)
+    goes_on |= s.unit("&") & (at(s.unit("V"), 1) | at(s.unit("A"), 1) & at(s.unit("V"), 2))
     goes_on |= s.unit(",") & at(goes_on, 1)
     ending = (
         final | s.unit(",") & speaker & ~comma_and_predicate | new_clause | s.unit(",") & at(new_clause, 1)
@@ -267,6 +265,9 @@ def _phrases(s: Structure, guards: Guards) -> Iterator[Cuts]:
         fits &= count(is_free_verb, firsts, stops) <= count(s.unit("SWw&"), firsts, stops)
         fits &= (n_verbs > 0) | (count(stray, firsts, stops) == 0)
         fits &= ~at(s.unit("V"), -1)[firsts] | (count(s.unit("V"), firsts, stops) < 2)  # said [while A, B]
+        fits &= count(s.unit(",") & at(s.opens_clause, 1), firsts + 1, stops) <= count(
+            s.unit("Sw&"), firsts, stops
+        )
         stops = stops + (resumes & from_comma)  # "Jo, a nurse, left" loses both commas.
         yield rule, s.starts[firsts[fits]], s.ends[stops[fits] - 1]
 
@@ -279,18 +280,18 @@ def _openers(s: Structure, guards: Guards) -> Iterator[tuple[str, Flags]]:
     free = after_content & ~denied & ~measured
 
     # "In connection with" and "into account" are fixed phrases, which their bare nouns give away.
-    idiom = s.unit("P") & (s.ends - starts == 2) & s.labels["tag"].map("NN".__eq__)[heads] & ~s.is_date[heads]
+    idiom = s.unit("P") & (s.ends - starts == 2) & is_one_of(s.labels["tag"], "NN")[heads] & ~s.is_date[heads]
     preposition = (
         s.unit("Pp") & s.word("preposition")[starts] & ~at(idiom, -1) & (~idiom | at(s.unit("P"), 1))
     )
     is_time = s.is_date[heads] & (preposition | s.unit("N") & ~s.is_subject) & after_noun
-    only_date = count(s.entities.map(("B-DATE", "B-TIME").__contains__), s.tokens.first, s.tokens.stop) == 1
-    after_verb = at(s.unit(VERBS) & (s.labels["lemma"].map("be".__eq__)[heads] | ~is_time), -1)
+    only_date = count(is_one_of(s.entities, "B-DATE", "B-TIME"), s.tokens.first, s.tokens.stop) == 1
+    after_verb = at(s.unit(VERBS) & (is_one_of(s.labels["lemma"], "be")[heads] | ~is_time), -1)
     relational = at(s.word("relational")[heads], -1)
     adjunct = preposition & free & ~after_verb & ~at(s.unit("AJr"), -1) & ~(relational & ~is_time)
     yield "adjunct", adjunct | is_time & ~denied & (free | only_date[starts] & at(s.is_number[heads], -1))
     described = s.unit("NP") & s.word("article", "definite")[starts + s.unit("P")] & ~s.is_name[heads]
-    described &= ~s.forms.map(lambda form: form.endswith(("tion", "sion", "ment", "ing")))[heads]
+    described &= ~s.ending("tion", "sion", "ment", "ing")[heads]
     described &= ~units.marking(s.related("PRD")[1]) & s.tag("NN")[heads] & ~s.is_date[heads]
     yield (
         "of phrase",
@@ -315,7 +316,7 @@ def _openers(s: Structure, guards: Guards) -> Iterator[tuple[str, Flags]]:
         & ~s.linked("OPEN", "COMP")
         & (units.latest(s.unit("x")) < 0),
     )
-    yield "infinitive", s.unit("T") & free & after_noun & s.linked("ADV")
+    yield "infinitive", s.unit("T") & free & after_noun & ~at(s.is_date[heads], -1) & s.linked("ADV")
     clause = s.unit("S") & s.word("subordinator")[starts] & ~s.form("as")[starts] | s.form("when")[starts]
     yield "adverbial clause", clause & free
 
@@ -330,6 +331,8 @@ def _openers(s: Structure, guards: Guards) -> Iterator[tuple[str, Flags]]:
 
     # What a comma sets off does not narrow the phrase before it.
     two_names = s.is_name[starts] & at(s.is_name[heads] | s.unit(")"), -2)  # a list, or one long name
+    person = s.entity("PERSON")[heads]
+    two_names &= ~(person & at(s.unit("NP") & ~person, -2))
     apposition = s.unit("N") & s.linked("APPOS") & ~s.opens_clause & ~two_names & ~at(s.is_date[heads], -2)
     remark = s.unit("WwGD") | apposition | s.unit("S") & s.word("subordinator")[starts]
     remark |= (

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -60,7 +61,7 @@ class Shortener:
         allowed, chosen = np.ones(len(edits.starts), np.bool_), np.zeros(len(edits.starts), np.bool_)
         pending, attempt = np.asarray((sizes > limits).any(axis=1)), 0
         while pending.any():
-            self._fit(pending, sizes - limits, limits, allowed, chosen)
+            self._fit(pending, sizes, limits, allowed, chosen)
             deleting = chosen & (edits.words == "")
             deleted = s.tokens.covering(edits.starts[deleting], edits.ends[deleting])
             verbs = misstated(s, deleted & s.tokens.anywhere(pending[self._passage_of]), parser)
@@ -74,15 +75,15 @@ class Shortener:
             pending = np.bincount(self._owners[chosen & ~allowed], minlength=len(sizes)) > 0
         return self._results
 
-    def _fit(self, pending: Flags, excess: Ints, limits: Ints, allowed: Flags, chosen: Flags) -> None:
+    def _fit(self, pending: Flags, sizes: Ints, limits: Ints, allowed: Flags, chosen: Flags) -> None:
         """Savings do not quite add up where edits touch, so ask for more until a passage is short enough."""
-        edits, owners, savings = self._edits, self._owners, self._savings()
-        excess, pending = excess.copy(), pending.copy()
-        measure = (
-            excess[:, 0] * (limits[:, 1] + excess[:, 1]) < excess[:, 1] * (limits[:, 0] + excess[:, 0])
-        ).astype(np.int32)
-        passages = np.arange(len(pending))
-        saving, wanted = savings[np.arange(len(owners)), measure[owners]], excess[passages, measure]
+        edits, owners, savings = self._edits, self._owners, self._savings
+        pending, measure = (
+            pending.copy(),
+            np.argmax(sizes / np.maximum(limits, 1), axis=1),
+        )  # the tighter limit
+        saving = savings[np.arange(len(owners)), measure[owners]]
+        wanted = (sizes - limits)[np.arange(len(pending)), measure]
         while pending.any():
             rows = edits.cheapest(
                 saving * (allowed & pending[owners]), self._bounds, np.maximum(wanted, 0) * pending
@@ -125,6 +126,7 @@ class Shortener:
         text = " ".join(self._text[start:end].split())
         return Shortened(start, text, text, True, [])
 
+    @cached_property
     def _savings(self) -> Ints:
         """The words and the characters that each edit saves."""
         edits, is_deletion = self._edits, self._edits.words == ""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mbsp.apps.compress.words import classified_phrases, plain, word_classes
 from mbsp.data.batch import Batch
 from mbsp.data.rows import spread
-from mbsp.data.strings import Column, Ints
+from mbsp.data.strings import Column, Ints, code_points
 from mbsp.stages.tokens import is_one_of, token_columns
 from mbsp.stages.units import Units
 
@@ -26,7 +26,7 @@ class Rows:
     def at(self, flags: Flags, offset: int) -> Flags:
         """The flag of the row so many places on."""
         other = self.numbers + offset
-        return np.roll(flags, -offset) & (other < self.stop if offset > 0 else other >= self.first)
+        return flags.take(other, mode="clip") & (other < self.stop if offset > 0 else other >= self.first)
 
     def latest(self, flags: Flags) -> Ints:
         """The last flagged row up to each row, or -1."""
@@ -75,6 +75,7 @@ class Structure:
         self.starts, self.heads, self.unit_of = self.table.starts, self.table.heads, self.table.of_token
         self.ends = np.append(self.starts[1:], np.int32(len(batch)))
         self.forms = self.labels["form"].renamed(plain)
+        self._tags: dict[tuple[str, ...], Flags] = {}
         self._bits = {name: 1 << bit for bit, name in enumerate(word_classes())}
         book, bits = classified_phrases()
         self._classes = np.zeros(len(batch), np.int64)
@@ -92,7 +93,18 @@ class Structure:
 
     def tag(self, *prefixes: str) -> Flags:
         """Whether each token's tag starts so."""
-        return self.labels["tag"].map(lambda tag: tag.startswith(prefixes))
+        if prefixes not in self._tags:
+            self._tags[prefixes] = self.labels["tag"].map(lambda tag: tag.startswith(prefixes))
+        return self._tags[prefixes]
+
+    def ending(self, *suffixes: str) -> Flags:
+        """Whether each token ends so, in any case."""
+        names, found = self.forms.names, np.zeros(len(self.forms.names), np.bool_)
+        for suffix in suffixes:
+            places = names.offsets[1:, None] + np.arange(-len(suffix), 0)
+            same = names.chars.take(places, mode="clip") == code_points(suffix)
+            found |= same.all(axis=1) & (np.diff(names.offsets) >= len(suffix))
+        return found[self.forms.codes]
 
     def entity(self, *types: str) -> Flags:
         """Whether each token is in an entity of these types."""
@@ -127,12 +139,12 @@ class Structure:
     @cached_property
     def is_capitalized(self) -> Flags:
         """Whether each token starts with a capital."""
-        return self.labels["word"].map(lambda word: word[0].isupper())
+        return np.char.isupper(_letters(self.labels["word"], 0))
 
     @cached_property
     def is_word(self) -> Flags:
         """Whether each token starts with a letter or a digit."""
-        return self.forms.map(lambda form: form[0].isalnum())
+        return np.char.isalnum(_letters(self.forms, 0))
 
     @cached_property
     def opens_sentence(self) -> Flags:
@@ -142,7 +154,10 @@ class Structure:
     @cached_property
     def is_name(self) -> Flags:
         """Whether each token is a word of a name."""
-        inner_capital = self.is_capitalized & ~self.opens_sentence & ~self.tag("PRP")
+        words, forms = self.labels["word"], self.forms
+        has_capital = words.names.hashes[words.codes] != forms.names.hashes[forms.codes]
+        has_capital &= ~self.word("clitic")  # Its form differs in the apostrophe.
+        inner_capital = has_capital & self.is_word & ~self.opens_sentence & ~self.tag("PRP")
         return self.tag("NNP") | inner_capital | self.entity("PERSON", "ORG", "LOC")
 
     @cached_property
@@ -153,7 +168,7 @@ class Structure:
     @cached_property
     def is_number(self) -> Flags:
         """Whether each token is a number, or a sign or unit that goes with one."""
-        has_digit = self.forms.map(lambda form: form[0].isdigit() or form[-1].isdigit())
+        has_digit = np.char.isdigit(_letters(self.forms, 0)) | np.char.isdigit(_letters(self.forms, -1))
         return self.tag("CD", "$") | has_digit | self.entity("MONEY", "PERCENT", "QUANTITY")
 
     @cached_property
@@ -166,3 +181,9 @@ class Structure:
         """Whether each unit is a subject that its finite verb follows."""
         verbs, subjects = self.related("SBJ")
         return self.units.marking(subjects[self.unit("V")[verbs] & (subjects < verbs)]) & self.unit("N")
+
+
+def _letters(words: Column, place: int) -> NDArray[np.str_]:
+    """Each word's first character, or for -1 its last."""
+    offsets = words.names.offsets
+    return words.names.chars[(offsets[1:] - 1 if place else offsets[:-1])[words.codes]].view("U1")

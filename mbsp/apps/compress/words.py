@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 
 import numpy as np
@@ -84,6 +84,7 @@ def has_negation(phrase: str) -> bool:
     return any(f" {negation} " in spaced for negation in word_classes()["negating"])
 
 
+@lru_cache(maxsize=1 << 16)
 def information(word: str) -> float:
     """How surprising a plain word is, from 0 to 1 for any word outside the commonest thousand."""
     if not (word.isalnum() or any(map(str.isalnum, word))):
