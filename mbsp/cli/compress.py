@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,10 +27,9 @@ from mbsp.cli._files import check_files, open_output, protect_inputs, stream_ide
 from mbsp.cli._job import warn
 from mbsp.cli._model import ModelChoice, model_options
 from mbsp.cli._texts import output_option, reading_options
-from mbsp.io import files
 from mbsp.io.documents import Document, Reading, read_documents
 from mbsp.io.escaping import json_line, printable
-from mbsp.io.files import TEXT, FileKind, input_name
+from mbsp.io.files import TEXT, FileKind, input_name, write_all
 from mbsp.io.inputs import expand
 from mbsp.io.kinds import suffix_of
 
@@ -145,7 +144,7 @@ def command(
             if kind != "text" and not as_json:
                 written = printable(write([cue for cue, _ in shortened]))
                 written = written.replace("\n", "\r\n" if "\r\n" in document.text else "\n")
-            files.write_all(sink, written.encode(errors="replace"))
+            write_all(sink, written.encode(errors="replace"))
     failures.report()
     if failures.total and strict:
         raise SystemExit(LIMIT_NOT_MET)
@@ -155,8 +154,8 @@ def _read(paths: Sequence[str], reading: Reading, several: bool) -> tuple[str, I
     """Subtitles are told by their name or their start. Anything else is a document."""
     path = paths[0]
     if suffix_of(path)[1:] in SUBTITLES and not several:
-        text = files.read_text(path, reading.encoding)
-        return subtitle_format(text) or suffix_of(path)[1:], iter([Document(None, text, file=path)])
+        [document] = read_documents(path, replace(reading, input_format="text"))
+        return subtitle_format(document.text) or suffix_of(path)[1:], iter([document])
     if named := [path for path in paths if suffix_of(path)[1:] in SUBTITLES]:
         raise click.UsageError(f"{named[0]} holds subtitles, which are shortened one file at a time.")
     documents = read_documents(paths, reading)

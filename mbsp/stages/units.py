@@ -30,7 +30,6 @@ class Units(Mapping[str, Column]):
     def __init__(self, batch: Batch, units: _units.Units) -> None:
         table, self._tokens, self.batch = units.columns(), dict(token_columns(batch)), batch
         self.starts, self.heads = table["start"], table["head"]  # tokens; a PNP's head is its noun's
-        self.first_chunks, self.last_chunks = table["first_chunk"], table["last_chunk"]  # or -1
         self.bounds, self.sequence, self.of_token = table["bounds"], table["sentence"], table["of_token"]
         self.symbols, self.passive = table["symbol"].codes.view(np.uint32), table["passive"] > 0
         self._columns = {

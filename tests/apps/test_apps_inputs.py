@@ -21,20 +21,20 @@ def outcomes(run, *inputs, text=None):
     sentences = run("compress", "--rate", "1", *inputs, text=text).stdout
     terms = json.loads(run("ontology", "--json", "--nouns", "1", *inputs, text=text).stdout)["terms"]
     reply = json.loads(run("ask", "--json", "Who bought a book?", *inputs, text=text).stdout)
-    return sentences, terms, [answer["text"] for answer in reply["answers"]]
+    return sentences, *({row["text"]: row["count"] for row in rows} for rows in (terms, reply["answers"]))
 
 
 def test_one_text_in_every_kind_of_file_gives_the_same_results(run):
     for library in ("openpyxl", "pyarrow", "docx"):
         pytest.importorskip(library)
     files = every_kind()
-    expected = outcomes(run, text=files["a.txt"])
-    assert expected[0].endswith("Mary bought a book.\n") and expected[1] and expected[2] == ["Mary"]
-    assert outcomes(run, text=files["a.jsonl"]) == expected
-    for number, (name, data) in enumerate(files.items()):
-        Path(str(number)).mkdir()
-        Path(str(number), name).write_bytes(data)
-        assert outcomes(run, str(number)) == expected, name
+    sentences, terms, answers = outcomes(run, text=files["a.jsonl"])
+    assert sentences.endswith("Mary bought a book.\n") and terms and answers == {"Mary": 1}
+    Path("all").mkdir()
+    for name, data in files.items():
+        Path("all", name).write_bytes(data)
+    counts = ({text: len(files) * count for text, count in own.items()} for own in (terms, answers))
+    assert outcomes(run, "all") == (sentences * len(files), *counts)
 
 
 def test_compress_says_where_each_sentence_is_from(run):

@@ -356,6 +356,13 @@ def test_a_broken_webvtt_cue_is_refused_and_not_lost(old, new):
         parse_vtt(VTT.replace(old, new), "film.vtt")
 
 
+def test_subtitles_are_told_from_prose_and_may_be_in_utf16(run):
+    Path("film.srt").write_text(SRT, encoding="utf-16")
+    assert run("compress", "film.srt", "--rate", "1").stdout == SRT
+    prose = "3:15 --> 4:00 is free\n"
+    assert run("compress", "--rate", "1", text=prose).stdout == prose
+
+
 def test_subtitles_replace_only_subtitles(run):
     Path("notes.txt").write_text("My notes")
     assert run("compress", "-o", "notes.txt", text=VTT).exit_code == 1

@@ -74,6 +74,7 @@ def test_patterns_give_is_a_links(text):
     "text",
     [
         "A whale is not a fish.",
+        "The result was a mess.",
         "Tom claims that a whale is a fish.",
         "If a whale is a fish, we stop.",
         "The dog is a member of the family.",

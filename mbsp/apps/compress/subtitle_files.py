@@ -32,7 +32,8 @@ def subtitle_format(start: str) -> str | None:
     """ "srt" or "vtt", if a text that starts so is either."""
     if _VTT_HEADER.match(start):
         return "vtt"
-    return "srt" if any(map(_TIMING.fullmatch, _lines(start.lstrip()[:1000])[:6])) else None
+    timings = map(_TIMING.fullmatch, _lines(start[:2000].lstrip())[:6])
+    return "srt" if any(timing and timing[1] for timing in timings) else None  # SRT gives the hours.
 
 
 def parse_srt(text: str, source: str = "subtitles") -> list[Cue]:

@@ -15,6 +15,7 @@ from mbsp.data.batch import Batch
 from mbsp.data.rows import pnp_ends
 from mbsp.learn.labeling.features import sequence_of
 from mbsp.pipeline import Pipeline, as_pipeline
+from mbsp.stages.language import language_of
 from mbsp.stages.tokens import in_tag_class, is_one_of
 from mbsp.support.parallel import ordered_map, thread_count
 
@@ -99,7 +100,7 @@ def summed(parts: Iterable[Evidence]) -> Evidence:
 def _verb_contexts(batch: Batch, nouns: dict[int, str]) -> Iterator[tuple[str, str]]:
     """The roles that facts give a noun. Their status does not matter: what is not eaten is still food."""
     facts, extras, lemmas = batch.facts.ints, batch.extras.ints, _lemmas(batch)
-    copula = (batch.profile or {}).get("facts", {}).get("copula")
+    copula = language_of(batch.profile).entry("facts.copula")
     columns = (facts[name].tolist() for name in ("verb", "subject_head", "object_head", "passive"))
     found = {}  # A verb with several objects has a fact for each, and its subject counts once.
     for verb, subject, object_, passive, predicate in zip(

@@ -10,6 +10,7 @@ from mbsp.apps.ontology.model import IsA
 from mbsp.apps.ontology.terms import Mentions
 from mbsp.data.batch import Batch
 from mbsp.data.strings import ranges
+from mbsp.stages.language import language_of
 from mbsp.stages.tokens import in_tag_class, is_one_of
 
 # A batch is spelled with one letter for each term (T, or P if it is plural) and for each other word that
@@ -35,7 +36,8 @@ def stated_links(batch: Batch, mentions: Mentions, section: Section) -> Iterator
     facts, indefinite, kinds = batch.facts, section.get("indefinite", ()), section.get("kinds", ())
     if not indefinite or not facts.ints:
         return
-    copula = (batch.profile or {}).get("facts", {}).get("copula", "")
+    language = language_of(batch.profile)
+    copula, definite = language.entry("facts.copula"), language.listed("facts.words.definite")
     words = batch.tokens.labels["word"].tolist()
     stated = is_one_of(facts.labels["predicate"], copula) & is_one_of(facts.labels["status"], "asserted")
     term_at = {head: row for row, head in enumerate(mentions.heads.tolist())}
@@ -58,6 +60,10 @@ def stated_links(batch: Batch, mentions: Mentions, section: Section) -> Iterator
             or end > head + 1
         ):
             continue
+        if words[start].lower() in definite or (
+            verb >= 0 and words[verb].lower() not in section["cues"]["is"]
+        ):
+            continue  # "The result was a mess" is about one case.
         row, has_of = term_at[other], other + 1 < other_end and words[other + 1] in section["cues"]["of"]
         if (
             has_of
