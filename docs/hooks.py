@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,7 @@ import click
 import griffe
 from mkdocs.structure.files import File, Files
 
-from mbsp.cli import main
-
+ROOT = Path(__file__).resolve().parents[1]
 OUTSIDE = {"index.md": "README.md"} | {
     name: name for name in ("CHANGELOG.md", "models/english.md", "models/classic.md")
 }
@@ -31,6 +31,9 @@ class AlignedAsCode(griffe.Extension):
 
 def on_pre_build(**_: Any) -> None:
     """Make code of the paragraphs of help that click is told not to wrap."""
+    sys.path.append(str(ROOT))  # for a clone that is built but not installed
+    from mbsp.cli import main
+
     context = click.Context(main)
     for name in main.list_commands(context):
         command = main.get_command(context, name)
@@ -40,7 +43,7 @@ def on_pre_build(**_: Any) -> None:
 def on_files(files: Files, config: Any) -> Files:
     """Bring in the pages that stand outside docs/, without their links to files that the site lacks."""
     for page, source in OUTSIDE.items():
-        text = (Path(config.docs_dir).parent / source).read_text("utf-8")
+        text = (ROOT / source).read_text("utf-8")
         text = LINK_TO_SOURCE.sub(r"\1", re.sub(r"\]\((\.\./)?docs/", r"](\1", text))
         files.append(File.generated(config, page, content=text))
     return files

@@ -10,6 +10,7 @@ exclude_docs: |
 theme:
   name: material
   font: false
+extra_css: [site.css]
 validation:
   omitted_files: warn
   absolute_links: warn
