@@ -29,7 +29,7 @@ POSITIVE = click.IntRange(min=1)
     "--format",
     "format_name",
     type=click.Choice(FORMATS),
-    help="[default: by the name after -o, or text]",
+    help="The output format.  [default: by the name after -o, or text]",
 )
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.option("--terms", metavar="N", type=POSITIVE, default=TERMS, show_default=True, help="Terms to list.")
@@ -37,8 +37,15 @@ POSITIVE = click.IntRange(min=1)
     "--nouns", metavar="N", type=click.IntRange(1, MAX_NOUNS), default=NOUNS, show_default=True,
     help="Nouns to cluster.",
 )  # fmt: skip
-@click.option("--clusters", metavar="N", type=POSITIVE, help="[default: one for six nouns]")
-@click.option("--min-count", metavar="N", type=POSITIVE, help="[default: 1 to 5, by the corpus's size]")
+@click.option(
+    "--clusters", metavar="N", type=POSITIVE, help="The most clusters.  [default: one for six nouns]"
+)
+@click.option(
+    "--min-count",
+    metavar="N",
+    type=POSITIVE,
+    help="How often a term must occur.  [default: 1 to 5, by the corpus's size]",
+)
 @click.option("--verbs-only", is_flag=True, help="Cluster by verbs alone, without modifiers and lists.")
 @click.option("--threads", metavar="N", type=click.IntRange(1, 1024), help="[default: all cores]")
 @output_option

@@ -69,6 +69,8 @@ class Slot:
 
 @dataclass(frozen=True)
 class Question:
+    """A parsed question: its `verb`, the `given` phrases, and the role and `kind` that are `asked`."""
+
     text: str
     kind: str  # of answer
     asked: str  # the role that the answer has
