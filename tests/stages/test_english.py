@@ -18,8 +18,6 @@ CASES = [json.loads(line) for line in (TESTS / "tokenizer" / "hard-cases.jsonl")
 MORE = [line.split("\t") for line in (TESTS / "data" / "triples.tsv").read_text("utf-8").splitlines()]
 WHOLE_WORDS = {"form", "form.lower", "lemma", "first.lower"}
 MISSED = {
-    "quotes-04": "a verb that is commoner as a noun is tagged as one",
-    "layout-09": "a verb that is commoner as a noun is tagged as one",
     "unicode-space-01": 'the object of "called" is taken for a predicate',
 }
 
