@@ -12,11 +12,12 @@ from mbsp.kernels.cascade._units cimport (
 )
 from mbsp.kernels.facts._cues cimport (
     AS_ADJECTIVE, AS_NOUN, AS_VERB, BARE_CLAUSE, COMPLEMENTIZER, CONDITION, DENIES, FROM_CLAUSE, GOVERNED, HOLDS,
-    ING_CLAUSE, OBJECT_TO_CLAUSE, OPENS, PREPOSITION_CLAUSE, SEPARATION, THAT_CLAUSE, TO_CLAUSE, UNLISTED, implied,
+    ING_CLAUSE, OBJECT_TO_CLAUSE, OPENS, PREPOSITION_CLAUSE, SAID, SEPARATION, THAT_CLAUSE, TO_CLAUSE, UNLISTED,
+    implied,
 )
 from mbsp.kernels.facts._outline cimport (
     ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, Node, Outline,
-    clause_start, cues_of, is_a, kinds_between, unit_after, unit_before,
+    clause_start, cues_of, is_a, kinds_between, last_joint, unit_after, unit_before,
 )
 
 cdef enum:
@@ -116,11 +117,36 @@ cdef int32_t main_verb_after(const Node* nodes, int32_t verb) noexcept nogil:
     return nodes[verb].next_verb
 
 
+cdef bint reports_list(Outline outline, int32_t verb) noexcept nogil:
+    """Whether the first of a list of subjects was taken for the object, as in "says wheat, rye and oats are dear"."""
+    cdef const Node* nodes = outline.nodes
+    cdef int32_t next = nodes[verb].next_verb
+    if next < 0 or nodes[verb].object != verb + 1 or nodes[verb].marker >= 0 or nodes[next].marker >= 0:
+        return False
+    if nodes[next].kind != FINITE_VERB or not nodes[next].has_own_subject or nodes[next].opening <= verb + 1:
+        return False
+    cdef const Node* subject = &nodes[nodes[next].opening]
+    return (
+        implied(outline.cues, nodes[verb].head, AS_VERB, THAT_CLAUSE, False) == SAID
+        and kinds_between(nodes, verb + 1, nodes[next].opening) & ~PNP == PAUSE
+        and (
+            kinds_between(nodes, nodes[next].opening, next) & COORDINATOR
+            or last_joint(outline.classes, subject.start, subject.end) > subject.start
+        )
+    )
+
+
 cdef void amend_link(Outline outline, int32_t verb) noexcept nogil:
     """Where the words leave no doubt about what governs a clause, they overrule its link."""
     cdef Node* nodes = outline.nodes
     cdef Node* node = &nodes[verb]
     cdef int32_t before, cues = cues_of(outline, node.opener)
+    if reports_list(outline, verb):
+        if node.governor == node.next_verb:
+            node.governor, node.link, node.sureness = -1, NO_LINK, 1
+        node.object, nodes[verb + 1].owner, nodes[verb + 1].role = -1, -1, 0
+        link(nodes, node.next_verb, verb, COMP_LINK)
+        link(nodes, nodes[node.next_verb].opening, verb + 1, CONJ_LINK)
     if is_a(nodes, node.opener, PNP) and outline.classes.by_tag[nodes[node.opener].head] & WH_PRONOUN:
         before = unit_before(nodes, node.opener, PAUSE)
         if is_a(nodes, before, NOMINAL):

@@ -189,7 +189,7 @@ cdef class Extents:
         elif quotes < 0 and phrase.start > low and tags[phrase.start - 1] & QUOTATION_MARK:
             phrase.start -= 1
         if brackets < 0:
-            phrase.sureness *= 0.2  # It begins within a bracket.
+            phrase.sureness *= 0.01  # It begins within a bracket.
 
     cdef void add_arguments(self, Conjuncts* found, int32_t of_verb, int role, int32_t verb, int how) noexcept nogil:
         """The arguments of one verb that have this role, as parts of the fact of another or the same."""

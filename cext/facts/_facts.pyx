@@ -10,11 +10,11 @@ from mbsp.kernels.cascade._block cimport Block, Cells, Lookup, Step, floats, num
 from mbsp.kernels.cascade._classes cimport GERUND, NOUN
 from mbsp.kernels.cascade._units cimport ADVERB_CHUNK, COORDINATOR, PAUSE, PNP, QUOTE, VERBS
 from mbsp.kernels.facts._cues cimport (
-    AS_VERB, DETERMINER, FROM_CLAUSE, GIVEN, GOVERNED, NAME_SUFFIX, NUMBER, PREPOSITION_CLAUSE, PROPER, SEPARATION,
-    TITLE, UNLISTED, YES, implied,
+    AS_VERB, DEFINITE, DETERMINER, FROM_CLAUSE, GIVEN, GOVERNED, NAME_SUFFIX, NUMBER, PREPOSITION_CLAUSE, PROPER,
+    SEPARATION, TITLE, UNLISTED, YES, implied,
 )
 from mbsp.kernels.facts._expecting cimport expect_links
-from mbsp.kernels.facts._extents cimport NO_ENTITY, PERSON_ENTITY, Extents, Phrase, merge, no_phrase
+from mbsp.kernels.facts._extents cimport NO_ENTITY, PERSON_ENTITY, PLACE_ENTITY, Extents, Phrase, merge, no_phrase
 from mbsp.kernels.facts._judging cimport Judge
 from mbsp.kernels.facts._outline cimport (
     APPOS_LINK, NOMINAL, NO_LINK, Node, Outline, cues_of, is_a, unconfirmed, unit_at, unit_before,
@@ -176,6 +176,12 @@ cdef class FactStep(Step):
             return 0  # To some extent, Acme ...
         if not (first_is_name or is_name or tags[node.start] & DETERMINER):
             return 0
+        if first.kind == PNP and not first_is_name and not is_name and (
+            self.outline.cues.by_word[node.start] & DEFINITE
+        ):
+            return 0  # "the storage of oil, the transport of gas" is more often a list.
+        if self.extents.entity_type(first.head) == self.extents.entity_type(node.start) == PLACE_ENTITY:
+            return 0  # the Rockville, Maryland plant
         cdef Stance stance = self.judge.taken_for_granted(node.governor, False)
         self.parts.begin(node.head, &stance)
         self.parts.subjects.size, self.parts.subjects.phrases[0] = 1, self.extents.whole(node.governor, before, 0)

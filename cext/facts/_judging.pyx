@@ -5,7 +5,7 @@ What a governor implies comes from the language profile. One that is not listed 
 
 cimport cython
 from libc.stdint cimport int32_t
-from mbsp.kernels.cascade._block cimport Block, number_at
+from mbsp.kernels.cascade._block cimport Block, Cells, number_at
 from mbsp.kernels.cascade._classes cimport LGS, OPENING_QUOTE, QUOTATION_MARK, SBJ
 from mbsp.kernels.cascade._units cimport (
     ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, BRACKET_OPENS, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE,
@@ -26,6 +26,7 @@ from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs, nearest_cue, status_
 
 cdef enum:
     MOST_STEPS = 8  # from a phrase up to its verb
+    LONGEST_QUOTATION = 400  # in tokens, beyond the sentence that opens it
 
 
 cdef inline Stance plain() noexcept nogil:
@@ -76,7 +77,7 @@ cdef class Judge:
     cdef void mark_quotations(self, int32_t low, int32_t high) noexcept nogil:
         """A quotation may have begun in an earlier sentence, or go on in the next."""
         cdef int32_t unit, token, earlier
-        cdef bint inside = False, is_first = True
+        cdef bint inside = self.nodes[low].quoted, is_first = True
         for unit in range(low, high):
             self.nodes[unit].quoted = inside
             for token in range(self.nodes[unit].start, self.nodes[unit].end):
@@ -85,6 +86,9 @@ cdef class Judge:
                     for earlier in range(low, unit if is_first and not inside else low):
                         self.nodes[earlier].quoted = True
                     is_first = False
+        if inside and not is_first:
+            for unit in range(high, closing_sentence(self.outline, high)):
+                self.nodes[unit].quoted = True
 
     cdef void tell_governor(self, int32_t unit) noexcept nogil:
         """Let a verb know of the clause that completes it, or that is an alternative to it."""
@@ -386,6 +390,21 @@ cdef class Judge:
         elif unit < 0 and verb.complement < verb.unit:
             unit = node.object  # "..., said the mayor"
         return self.nodes[unit].anchor if is_a(self.nodes, unit, WH_CHUNK) else unit
+
+
+cdef int32_t closing_sentence(Outline outline, int32_t first) noexcept nogil:
+    """The first unit of the sentence that closes a quotation which is open at the unit `first`, or -1."""
+    cdef const Cells* offsets = &outline.block.tokens.start
+    cdef int32_t unit, token
+    for unit in range(first, outline.size):
+        for token in range(outline.nodes[unit].start, outline.nodes[unit].end):
+            if token - outline.nodes[first].start > LONGEST_QUOTATION:
+                return -1
+            if offsets.present and offsets.values[token] < offsets.values[token - 1]:
+                return -1  # Another document begins.
+            if outline.classes.by_tag[token] & QUOTATION_MARK:
+                return -1 if outline.classes.by_word[token] & OPENING_QUOTE else outline.nodes[unit].low
+    return -1
 
 
 cdef Stance under(const Stance* governor, int32_t token, int outcome, int32_t speaker) noexcept nogil:

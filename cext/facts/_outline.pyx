@@ -53,7 +53,7 @@ cdef class Outline:
             node.low, node.high = sentence_start(self.units, unit), sentence_stop(self.units, unit)
             node.noun_start, node.passive = node.start, self.units.passive[unit]
             node.role, node.link, node.sureness, node.has_own_subject = 0, NO_LINK, 1, False
-            node.first_relation = node.end_relation = 0
+            node.first_relation, node.end_relation, node.quoted = 0, 0, False
             pointers = &self.block.chunks.anchor if node.kind == PNP else &self.block.chunks.antecedent
             if node.kind & (PNP | WH_CHUNK) and pointers.present:
                 node.anchor = unit_at(self, pointers.values[chunk])

@@ -3,15 +3,15 @@
 cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, number_at, refresh
-from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, OBJ, PRD, SBJ, WH_ADVERB, WH_PRONOUN
+from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, OBJ, POSSESSIVE_ENDING, PRD, SBJ, WH_ADVERB, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, BRACKET_CLOSES, COORDINATOR, FINITE_VERB, GERUND_VERB,
     INFINITIVE, NOUN_CHUNK, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
-    AGENT, AS_VERB, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, EMPTY_HEAD, GOVERNED,
-    HEARSAY, HEDGE, HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING,
-    PROPER, RECIPROCAL, SAID, THAT_CLAUSE, implied,
+    AGENT, AS_VERB, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DEFINITE, DENIES, DETERMINER, EMPTY_HEAD,
+    GOVERNED, HEARSAY, HEDGE, HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS,
+    PAIRING, PARTITIVE, PROPER, RECIPROCAL, SAID, THAT_CLAUSE, implied,
 )
 from mbsp.kernels.facts._expecting cimport takes_clause
 from mbsp.kernels.facts._extents cimport (
@@ -19,9 +19,9 @@ from mbsp.kernels.facts._extents cimport (
 )
 from mbsp.kernels.facts._outline cimport (
     ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK, Node,
-    Outline, clause_start, cues_of, is_a, is_existential, unconfirmed, unit_after,
+    Outline, clause_start, cues_of, is_a, is_existential, kinds_between, unconfirmed, unit_after,
 )
-from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs, is_stranded
+from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, Verbs, is_stranded, status_of
 from mbsp.kernels.facts._writing cimport (
     COMPLEMENT_ROLE, CONDITION_ROLE, MANNER_ROLE, MOST_EXTRAS, OTHER_ROLE, REASON_ROLE, RECIPIENT_ROLE, TIME_ROLE,
     Extra, Statement,
@@ -30,6 +30,7 @@ from mbsp.kernels.facts._writing cimport (
 FUNCTIONS = ["TMP", "LOC", "DIR", "MNR", "PRP", "EXT"]  # in the order of the roles of extras
 
 cdef float SURE_OF_NOUN = 0.8
+cdef float SURE_OF_ADJUNCT = 0.6
 
 
 @cython.final
@@ -74,11 +75,14 @@ cdef class Parts:
         if later <= last and later.resumes:
             self.extents.add_conjuncts(&self.objects, node.governor, verb.unit, 0, node.sureness)
         elif later <= last:
-            self.objects.size, self.objects.phrases[0] = 1, self.extents.clause(verb.unit, verb.unit, node.high)
+            self.objects.size, self.objects.phrases[0] = 1, self.extents.clause(
+                verb.unit, verb.unit, next_statement(self.nodes, verb.unit)
+            )
             self.objects.phrases[0].start = later.first
         else:
             last = self.sharing_object(last)
             self.find_objects(last)
+            complete_object(self, last)
             self.find_extras(last)
         if (
             self.outline.cues.by_lemma[verb.token] & RECIPROCAL
@@ -91,7 +95,7 @@ cdef class Parts:
             merge(&self.subjects)
             merge(&self.objects)
         statement.stance.sureness *= self.sureness_of_form(verb)
-        return self.is_complete(verb)
+        return self.is_complete(verb) and not (status_of(&verb.stance) == ASSERTED and is_misread(self, verb))
 
     cdef bint has_long_conjuncts(self, const Conjuncts* found) noexcept nogil:
         """In "the analysis of A and the test of B", where one ends is too doubtful to take them apart."""
@@ -243,7 +247,10 @@ cdef class Parts:
             self.statement.turned = True
             self.take_phrase(unit, verb.unit, how)
             return
-        self.extents.add_arguments(&self.objects, verb.unit, OBJ, verb.unit, how | (AFTER_VERB if verb.resumes else 0))
+        if node.object >= 0:
+            self.extents.add_arguments(
+                &self.objects, verb.unit, OBJ, verb.unit, how | (AFTER_VERB if verb.resumes else 0)
+            )
         if self.objects.size and verb.passive:
             self.statement.stance.sureness *= unconfirmed()  # Few passives have an object.
         if not self.objects.size:
@@ -341,11 +348,16 @@ cdef class Parts:
         elif start == node.marker and cues_of(self.outline, start) & COMPLEMENTIZER and start != node.opening:
             self.statement.complementizer = self.nodes[start].start
             start += 1
+        elif node.marker < 0 and self.nodes[verb + 1].kind == NOUN_CHUNK and self.nodes[verb + 1].owner < 0:
+            if self.nodes[verb + 1].adverbial_of != verb:
+                start = verb + 1  # The subject begins earlier than its relation shows.
         self.objects.size = 1
         self.objects.phrases[0] = self.extents.clause(
             clause, start, self.nodes[verb].opening if clause < verb else node.high
         )
         self.objects.phrases[0].sureness = node.sureness
+        if clause < verb and node.marker < 0:
+            take_in_quotation(self, verb)
 
     cdef void find_extras(self, const Verb* verb) noexcept nogil:
         cdef const Node* node
@@ -358,13 +370,15 @@ cdef class Parts:
             role = self.role_of(unit, verb.unit)
             if role < 0 or is_within(node.head, &self.subjects) or is_within(node.head, &self.objects):
                 continue
+            if is_doubtful_extra(self.nodes, unit, verb.unit):
+                continue
             if node.kind & VERBS:
                 phrase = self.extents.clause(
                     unit, clause_start(self.nodes, unit),
                     self.nodes[verb.unit].opening if unit < verb.unit else node.high
                 )
             else:
-                phrase = self.extents.whole(unit, verb.unit, WITH_CONJUNCTS)
+                phrase = self.extents.whole(unit, verb.unit, WITH_CONJUNCTS | (WITH_CLAUSES if node.kind == PNP else 0))
                 phrase.start = min(phrase.start, node.start)
             if self.statement.n_extras < MOST_EXTRAS and phrase.start >= covered:
                 self.statement.extras[self.statement.n_extras] = Extra(phrase.start, phrase.end, role)
@@ -415,6 +429,126 @@ cdef class Parts:
         if node.kind != ADVERB_CHUNK or unit < verb and role != TIME_ROLE:
             return -1
         return role if role != OTHER_ROLE or not self.objects.size else -1
+
+
+cdef int32_t next_statement(const Node* nodes, int32_t verb) noexcept nogil:
+    """Where a clause with a subject of its own is joined to a verb's, or else the end of the sentence."""
+    cdef int32_t other = nodes[verb].next_verb
+    while other >= 0:
+        if nodes[other].link == CONJ_LINK and nodes[other].governor == verb and nodes[other].kind == FINITE_VERB:
+            return max(nodes[other].opener, verb + 1)
+        other = nodes[other].next_verb
+    return nodes[verb].high
+
+
+cdef void take_in_quotation(Parts parts, int32_t verb) noexcept nogil:
+    """In "..., she said", all that comes before is what she said."""
+    cdef const Node* nodes = parts.nodes
+    cdef Phrase* said = &parts.objects.phrases[0]
+    cdef int32_t first = said.unit, last = nodes[verb].opening - 1
+    if last <= first or not nodes[last].kind & (PAUSE | QUOTE):
+        return
+    while last > first and nodes[last].kind & (PAUSE | QUOTE):
+        last -= 1
+    while first > nodes[verb].low and nodes[first - 1].quoted and nodes[first - 1].kind != QUOTE:
+        first -= 1
+    said.start, said.end = min(said.start, nodes[first].start), max(said.end, nodes[last].end)
+    parts.extents.tidy(said)
+
+
+cdef void complete_object(Parts parts, const Verb* verb) noexcept nogil:
+    """Give the object what it would be wrong without."""
+    cdef const Node* nodes = parts.nodes
+    cdef Conjuncts* objects = &parts.objects
+    if not objects.size or objects.phrases[0].unit < verb.unit or nodes[objects.phrases[0].unit].kind & VERBS:
+        return
+    cdef Phrase* first = &objects.phrases[0]
+    cdef Phrase* last = &objects.phrases[objects.size - 1]
+    cdef int32_t clause = nodes[verb.unit].next_verb
+    cdef const int32_t* cues = parts.outline.cues.by_word
+    if first.start < first.head and cues[first.start] & cues[first.start - 1] & NEUTRAL:
+        first.start += 1  # is not [just the main event]
+    if clause > last.unit and nodes[clause].start == last.end and continues_object(parts, verb, clause):
+        last.end = parts.extents.clause(clause, clause, nodes[clause].high).end
+    if nodes[first.unit].role != PRD or nodes[first.unit].owner != verb.unit:
+        return
+    if first.unit == verb.unit + 2 and nodes[verb.unit + 1].kind == NOUN_CHUNK and nodes[verb.unit + 1].owner < 0:
+        first.start = nodes[verb.unit + 1].start  # is age dependent
+    if objects.size > 2 or objects.size == 2 and not kinds_between(nodes, first.unit, last.unit) & COORDINATOR and (
+        first.unit != last.unit
+    ):
+        merge(objects)  # The signs are a, b and c, and not any one of them.
+
+
+cdef bint continues_object(Parts parts, const Verb* verb, int32_t clause) noexcept nogil:
+    """Whether the verb right after an object belongs to it: "stops seeds being traded", "found 2% had it"."""
+    cdef const Node* node = &parts.nodes[clause]
+    cdef const Phrase* last = &parts.objects.phrases[parts.objects.size - 1]
+    if node.marker >= 0:
+        return False
+    if node.link == NOUN_LINK and node.kind & (GERUND_VERB | PARTICIPLE_VERB):
+        return node.governor > verb.unit and not parts.outline.cues.by_tag[last.head] & PROPER
+    if node.kind == FINITE_VERB and parts.nodes[verb.unit].link == NO_LINK and parts.nodes[verb.unit].marker < 0:
+        if takes_clause(parts.outline, verb.unit, clause):
+            return True
+    return node.subject == last.unit and node.link == NO_LINK
+
+
+cdef bint is_misread(Parts parts, const Verb* verb) noexcept nogil:
+    """Whether the words around the fact in hand show that a tag or a link is probably wrong."""
+    cdef const Node* nodes = parts.nodes
+    cdef const Node* node = &nodes[verb.unit]
+    cdef int32_t next = node.next_verb, subject = parts.subjects.phrases[0].unit if parts.subjects.size else -1
+    if node.link == CONJ_LINK and not nodes[node.governor].kind & VERBS and not node.has_own_subject:
+        return True  # A verb is no conjunct of a noun.
+    if node.link == CONJ_LINK and verb.kind != FINITE_VERB and nodes[node.governor].link == NOUN_LINK:
+        if is_a(nodes, node.opener, PAUSE) or parts.has_rival_noun(&parts.verbs.rows[nodes[node.governor].first_verb]):
+            return True
+    if node.link == NOUN_LINK and nodes[node.governor].role == SBJ and next == nodes[node.governor].owner:
+        if is_a(nodes, nodes[next].opener, COORDINATOR):
+            return True  # "presented" is no participle in "The children presented with it and recovered".
+    if node.link == ADV_LINK and verb.kind == GERUND_VERB and is_a(nodes, node.governor, VERBS):
+        if nodes[node.governor].passive and node.governor < verb.unit and not node.has_own_subject:
+            return True  # In "cash used in investing", the cash does not invest.
+    if not parts.objects.size and not verb.passive and next >= 0 and nodes[next].opener == verb.unit + 1:
+        if nodes[verb.unit + 1].kind == PAUSE and nodes[next].link == CONJ_LINK and not nodes[next].has_own_subject:
+            return not parts.outline.cues.by_lemma[verb.token] & INTRANSITIVE  # It shares an object that was missed.
+    if node.link == REL_LINK and (not node.has_own_subject or node.subject == node.marker):
+        if nodes[node.governor].kind == PNP and parts.extents.entity_type(nodes[node.governor].head) == DATE_ENTITY:
+            return True  # The clause is about what happened then.
+    if parts.objects.size and is_cut_off(parts.outline, &parts.objects.phrases[parts.objects.size - 1]):
+        return True
+    if not is_a(nodes, subject, NOMINAL) or subject > verb.unit:
+        return False
+    if parts.outline.classes.by_tag[nodes[subject].head] & POSSESSIVE_ENDING:
+        return True
+    if subject > node.low and cues_of(parts.outline, subject - 1) & (OPENS | DENIES) and node.marker != subject - 1:
+        return True  # "a, rather than b, is" says nothing of b.
+    return (
+        nodes[subject].end == parts.subjects.phrases[0].end == parts.subjects.phrases[0].start + 1
+        and cues_of(parts.outline, subject) & DEFINITE and nodes[subject].kind == NOUN_CHUNK
+    )  # A bare "this" is never resolved.
+
+
+cdef bint is_cut_off(Outline outline, const Phrase* phrase) noexcept nogil:
+    """Whether a phrase stops short of its "of"."""
+    cdef const Node* node = &outline.nodes[phrase.unit]
+    return phrase.end < outline.nodes[node.high - 1].end and outline.cues.by_word[phrase.end] & PARTITIVE
+
+
+cdef bint is_doubtful_extra(const Node* nodes, int32_t unit, int32_t verb) noexcept nogil:
+    """Whether an extra may well belong to another verb or to a noun."""
+    cdef int32_t other
+    if nodes[unit].kind & VERBS:
+        if is_a(nodes, nodes[unit].marker, WH_CHUNK) and is_a(nodes, nodes[unit].marker - 1, PAUSE):
+            return True
+        return nodes[unit].link == ADV_LINK and nodes[unit].sureness < SURE_OF_ADJUNCT
+    if nodes[verb].opening < unit < verb and kinds_between(nodes, nodes[verb].opening, unit) & VERBS:
+        return True
+    for other in range(verb + 1, unit):
+        if nodes[other].kind & (STOP | FINITE_VERB):
+            return True
+    return False
 
 
 cdef inline bint is_within(int32_t token, const Conjuncts* found) noexcept nogil:

@@ -149,3 +149,45 @@ def test_a_parse_with_facts_is_written_like_any_other():
     doc = MODEL.with_facts().parse(TEXT)
     assert any(fact.verb is None for fact in doc.facts)
     assert pickle.loads(pickle.dumps(doc)).format("conll") == MODEL.parse(TEXT).format("conll")
+
+
+@pytest.mark.parametrize("marks", ['""', "“”"])
+def test_the_middle_of_a_quotation_is_reported(marks):
+    text = "{}We had a bad year. The bank closed the mine. We lost money,{} he said. The town has a school."
+    assert statuses(MODEL, text.format(*marks), "bank", "close mine") == {"reported"}
+    assert statuses(MODEL, text.format(*marks), "town", "have school") == {"asserted"}
+
+
+def test_a_quotation_ends_with_its_document():
+    texts = [
+        '"We had a bad year. The bank closed the mine.',
+        'The town has a school. We lost money," he said.',
+    ]
+    assert records(MODEL.with_facts().parse_many(texts)) == records(map(MODEL.parse, texts))
+    assert statuses(MODEL, texts[0], "bank", "close mine") == {"asserted"}
+
+
+def test_a_list_of_subjects_after_says_is_reported():
+    text = "The group says farmers, truckers and exporters are losing money."
+    for subject in ("farmers", "truckers", "exporters"):
+        assert statuses(MODEL, text, subject, "lose money") == {"reported"}
+
+
+@pytest.mark.parametrize(
+    ("text", "objects"),
+    [
+        ("The study found 2% of the children had allergies.", ["2% of the children had allergies"]),
+        ("The signs are fever, cough, pain and fatigue.", ["fever, cough, pain and fatigue"]),
+        (
+            '"Prices fell, the mine closed and we left," she said.',
+            ["Prices fell, the mine closed and we left"],
+        ),
+    ],
+)
+def test_an_object_is_not_cut_where_a_part_would_be_untrue(text, objects):
+    assert [fact.object for fact in mbsp.parse(text).facts if fact.status == "asserted"] == objects
+
+
+def test_a_bare_demonstrative_is_no_subject_of_an_asserted_fact():
+    facts = mbsp.parse("This shows that the drug lowers the risk.").facts
+    assert [fact.subject for fact in facts] == ["the drug"]
