@@ -14,10 +14,12 @@ from mbsp.kernels.facts._cues cimport (
     SEPARATION, TITLE, UNLISTED, YES, implied,
 )
 from mbsp.kernels.facts._expecting cimport expect_links
-from mbsp.kernels.facts._extents cimport NO_ENTITY, PERSON_ENTITY, PLACE_ENTITY, Extents, Phrase, merge, no_phrase
+from mbsp.kernels.facts._extents cimport (
+    NO_ENTITY, PERSON_ENTITY, PLACE_ENTITY, Conjuncts, Extents, Phrase, merge, no_phrase,
+)
 from mbsp.kernels.facts._judging cimport Judge
 from mbsp.kernels.facts._outline cimport (
-    APPOS_LINK, NOMINAL, NO_LINK, Node, Outline, cues_of, is_a, unconfirmed, unit_at, unit_before,
+    APPOS_LINK, NOMINAL, NO_LINK, Node, Outline, cues_of, is_a, last_joint, unconfirmed, unit_at, unit_before,
 )
 from mbsp.kernels.facts._parts cimport Parts
 from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, status_of
@@ -97,9 +99,9 @@ cdef class FactStep(Step):
         cdef const Phrase* object
         cdef float confidence
         cdef int i, j
-        if self.parts.subjects.are_alternatives and not self.parts.statement.stance.negated:
+        if self.belong_together(&self.parts.subjects):
             merge(&self.parts.subjects)
-        if self.parts.objects.are_alternatives and not self.parts.statement.stance.negated:
+        if self.belong_together(&self.parts.objects):
             merge(&self.parts.objects)
         for i in range(max(self.parts.subjects.size, 1)):
             subject = &self.parts.subjects.phrases[i] if self.parts.subjects.size else &nothing
@@ -109,6 +111,16 @@ cdef class FactStep(Step):
                 if confidence >= LEAST_CONFIDENCE or status_of(&self.parts.statement.stance) != ASSERTED:
                     self.table.add(&self.parts.statement, subject, object, confidence)
         return 0
+
+    cdef bint belong_together(self, const Conjuncts* found) noexcept nogil:
+        """Alternatives do, and so do two under one article: "the former excess and surplus insurer"."""
+        cdef const int32_t* tags = self.outline.cues.by_tag
+        if found.size < 2 or self.parts.statement.stance.negated:
+            return False
+        return found.are_alternatives or found.size == 2 and tags[found.phrases[0].start] & DETERMINER and not (
+            tags[found.phrases[1].start] & (DETERMINER | NUMBER) or tags[found.phrases[1].head] & PROPER
+            or found.phrases[1].excepted
+        )
 
     cdef float confidence(self, const Phrase* subject, const Phrase* object) noexcept nogil:
         """The chance that a fact has the right parts. docs/figures/facts.md says how the weights were fitted."""
@@ -180,6 +192,8 @@ cdef class FactStep(Step):
             self.outline.cues.by_word[node.start] & DEFINITE
         ):
             return 0  # "the storage of oil, the transport of gas" is more often a list.
+        if is_name and last_joint(self.outline.classes, node.start, node.end) > node.start and first.kind == PNP:
+            return 0  # in the Textile, Apparel and Footwear group
         if self.extents.entity_type(first.head) == self.extents.entity_type(node.start) == PLACE_ENTITY:
             return 0  # the Rockville, Maryland plant
         cdef Stance stance = self.judge.taken_for_granted(node.governor, False)

@@ -6,7 +6,7 @@ What a governor implies comes from the language profile. One that is not listed 
 cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, Cells, number_at
-from mbsp.kernels.cascade._classes cimport LGS, OPENING_QUOTE, QUOTATION_MARK, SBJ
+from mbsp.kernels.cascade._classes cimport LGS, OPENING_QUOTE, QUOTATION_MARK, SBJ, WH_ADVERB
 from mbsp.kernels.cascade._units cimport (
     ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, BRACKET_OPENS, COORDINATOR, FINITE_VERB, GERUND_VERB, INFINITIVE,
     OTHER_UNIT, PARTICIPLE_VERB, PAUSE, PNP, QUOTE, STOP, SUBORDINATOR, VERBS, WH_CHUNK,
@@ -253,6 +253,10 @@ cdef class Judge:
             around.open |= not (cues | cues_of(self.outline, node.opener)) & DENIES
         elif node.marker >= 0 and not cues & (HOLDS | DENIES):
             around.open = True
+        elif node.marker >= 0 and self.outline.classes.by_tag[self.nodes[node.marker].head] & WH_ADVERB and not (
+            (self.outline.cues.by_tag[verb.first] | self.outline.cues.by_tag[governor.first]) & PAST
+        ):
+            around.open = True  # "when it rains" does not say that it does.
         elif governor.stance.negated and follows_closely and (verb.kind != FINITE_VERB or cues & ANTICIPATION):
             around.open = True  # "did not win by cheating"
         elif cues & ANTICIPATION and self.outline.cues.by_lemma[governor.token] & FORESTALLING:

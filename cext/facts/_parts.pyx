@@ -10,16 +10,16 @@ from mbsp.kernels.cascade._units cimport (
 )
 from mbsp.kernels.facts._cues cimport (
     AGENT, AS_VERB, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DEFINITE, DENIES, DETERMINER, EMPTY_HEAD,
-    GOVERNED, HEARSAY, HEDGE, HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS,
-    PAIRING, PARTITIVE, PROPER, RECIPROCAL, SAID, THAT_CLAUSE, implied,
+    GOVERNED, HEARSAY, HEDGE, HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NAME_SUFFIX, NEAR_MISS, NEGATES, NEUTRAL,
+    NUMBER, OPENS, PAIRING, PARTITIVE, PROPER, RECIPROCAL, SAID, THAT_CLAUSE, implied,
 )
 from mbsp.kernels.facts._expecting cimport takes_clause
 from mbsp.kernels.facts._extents cimport (
     AFTER_VERB, AS_SUBJECT, DATE_ENTITY, WITH_CLAUSES, WITH_CONJUNCTS, Conjuncts, Extents, Phrase, merge, no_phrase,
 )
 from mbsp.kernels.facts._outline cimport (
-    ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK, Node,
-    Outline, clause_start, cues_of, is_a, is_existential, kinds_between, unconfirmed, unit_after,
+    ADV_LINK, APPOS_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK,
+    Node, Outline, clause_start, cues_of, is_a, is_existential, kinds_between, unconfirmed, unit_after,
 )
 from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, Verbs, is_stranded, status_of
 from mbsp.kernels.facts._writing cimport (
@@ -95,7 +95,9 @@ cdef class Parts:
             merge(&self.subjects)
             merge(&self.objects)
         statement.stance.sureness *= self.sureness_of_form(verb)
-        return self.is_complete(verb) and not (status_of(&verb.stance) == ASSERTED and is_misread(self, verb))
+        if status_of(&verb.stance) == ASSERTED and (is_misread(self, verb) or has_doubtful_subject(self, verb)):
+            return False
+        return self.is_complete(verb)
 
     cdef bint has_long_conjuncts(self, const Conjuncts* found) noexcept nogil:
         """In "the analysis of A and the test of B", where one ends is too doubtful to take them apart."""
@@ -380,6 +382,8 @@ cdef class Parts:
             else:
                 phrase = self.extents.whole(unit, verb.unit, WITH_CONJUNCTS | (WITH_CLAUSES if node.kind == PNP else 0))
                 phrase.start = min(phrase.start, node.start)
+                if node.kind == PNP and unit > verb.unit and is_unfinished(self.nodes, &phrase):
+                    continue
             if self.statement.n_extras < MOST_EXTRAS and phrase.start >= covered:
                 self.statement.extras[self.statement.n_extras] = Extra(phrase.start, phrase.end, role)
                 self.statement.n_extras, covered = self.statement.n_extras + 1, phrase.end
@@ -470,6 +474,11 @@ cdef void complete_object(Parts parts, const Verb* verb) noexcept nogil:
         first.start += 1  # is not [just the main event]
     if clause > last.unit and nodes[clause].start == last.end and continues_object(parts, verb, clause):
         last.end = parts.extents.clause(clause, clause, nodes[clause].high).end
+    elif clause > last.unit and nodes[clause].link == REL_LINK and nodes[clause].marker >= 0:
+        if nodes[nodes[clause].marker].start == last.end and nodes[clause].governor == last.unit and not (
+            (parts.outline.cues.by_tag[last.start] | parts.outline.cues.by_tag[last.head]) & (PROPER | NUMBER)
+        ):
+            last.end = parts.extents.clause(clause, clause, nodes[clause].high).end  # had signs that fit the disease
     if nodes[first.unit].role != PRD or nodes[first.unit].owner != verb.unit:
         return
     if first.unit == verb.unit + 2 and nodes[verb.unit + 1].kind == NOUN_CHUNK and nodes[verb.unit + 1].owner < 0:
@@ -495,10 +504,10 @@ cdef bint continues_object(Parts parts, const Verb* verb, int32_t clause) noexce
 
 
 cdef bint is_misread(Parts parts, const Verb* verb) noexcept nogil:
-    """Whether the words around the fact in hand show that a tag or a link is probably wrong."""
+    """Whether the words around a verb or its object show that a tag or a link is probably wrong."""
     cdef const Node* nodes = parts.nodes
     cdef const Node* node = &nodes[verb.unit]
-    cdef int32_t next = node.next_verb, subject = parts.subjects.phrases[0].unit if parts.subjects.size else -1
+    cdef int32_t next = node.next_verb
     if node.link == CONJ_LINK and not nodes[node.governor].kind & VERBS and not node.has_own_subject:
         return True  # A verb is no conjunct of a noun.
     if node.link == CONJ_LINK and verb.kind != FINITE_VERB and nodes[node.governor].link == NOUN_LINK:
@@ -518,8 +527,27 @@ cdef bint is_misread(Parts parts, const Verb* verb) noexcept nogil:
             return True  # The clause is about what happened then.
     if parts.objects.size and is_cut_off(parts.outline, &parts.objects.phrases[parts.objects.size - 1]):
         return True
+    if verb.complement > verb.unit and nodes[verb.complement].kind == FINITE_VERB and verb.kind != FINITE_VERB:
+        if is_a(nodes, nodes[verb.complement].opener, PAUSE) and nodes[verb.complement].opener > verb.unit + 1:
+            return True  # With sales booming, prices rise.
+    return False
+
+
+cdef bint has_doubtful_subject(Parts parts, const Verb* verb) noexcept nogil:
+    """Whether the subject of the fact in hand is probably a scrap of the true one, or names nothing."""
+    cdef const Node* nodes = parts.nodes
+    cdef const Node* node = &nodes[verb.unit]
+    cdef int32_t subject = parts.subjects.phrases[0].unit if parts.subjects.size else -1
     if not is_a(nodes, subject, NOMINAL) or subject > verb.unit:
         return False
+    if cues_of(parts.outline, subject) & NAME_SUFFIX and parts.subjects.phrases[0].start == nodes[subject].head:
+        return True
+    if 0 <= nodes[subject].adverbial_of < subject:
+        if parts.extents.entity_type(nodes[subject].head) == DATE_ENTITY:
+            return True  # Costs for the year ended [May 31] rose.
+    if not (parts.objects.size or verb.passive) and nodes[verb.unit - 1].kind == PAUSE:
+        if parts.subjects.phrases[parts.subjects.size - 1].end == nodes[verb.unit - 1].start:
+            return True  # One comma does not part a subject from its verb: "the lease, dated May 3".
     if parts.outline.classes.by_tag[nodes[subject].head] & POSSESSIVE_ENDING:
         return True
     if subject > node.low and cues_of(parts.outline, subject - 1) & (OPENS | DENIES) and node.marker != subject - 1:
@@ -534,6 +562,20 @@ cdef bint is_cut_off(Outline outline, const Phrase* phrase) noexcept nogil:
     """Whether a phrase stops short of its "of"."""
     cdef const Node* node = &outline.nodes[phrase.unit]
     return phrase.end < outline.nodes[node.high - 1].end and outline.cues.by_word[phrase.end] & PARTITIVE
+
+
+cdef bint is_unfinished(const Node* nodes, const Phrase* phrase) noexcept nogil:
+    """Whether what follows an extra seems to continue it: "with [harvest] ending", "for [tea], jam and bread"."""
+    cdef int32_t next = phrase.unit, high = nodes[next].high
+    while next < high and nodes[next].start < phrase.end:
+        next += 1
+    if next + 1 >= high:
+        return False
+    if nodes[next].kind & (GERUND_VERB | PARTICIPLE_VERB):
+        return True
+    if nodes[next].kind & (COORDINATOR | PAUSE) and nodes[next + 1].kind == NOUN_CHUNK:
+        return nodes[next + 1].role != SBJ and nodes[next + 1].link != APPOS_LINK
+    return False
 
 
 cdef bint is_doubtful_extra(const Node* nodes, int32_t unit, int32_t verb) noexcept nogil:
