@@ -168,15 +168,15 @@ def test_a_quotation_ends_with_its_document():
 
 
 def test_a_list_of_subjects_after_says_is_reported():
-    text = "The group says farmers, truckers and exporters are losing money."
-    for subject in ("farmers", "truckers", "exporters"):
-        assert statuses(MODEL, text, subject, "lose money") == {"reported"}
+    text = "The minister says wheat, barley and oats are in short supply."
+    for subject in ("wheat", "barley", "oats"):
+        assert statuses(MODEL, text, subject, "be in short supply") == {"reported"}
 
 
 @pytest.mark.parametrize(
     ("text", "objects"),
     [
-        ("The study found 2% of the children had allergies.", ["2% of the children had allergies"]),
+        ("The survey found half of the farmers had debts.", ["half of the farmers had debts"]),
         ("The signs are fever, cough, pain and fatigue.", ["fever, cough, pain and fatigue"]),
         (
             '"Prices fell, the mine closed and we left," she said.',
