@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mbsp.correct.teaching import Teacher as Teacher
     from mbsp.correct.teaching import teach as teach
     from mbsp.doc.document import Doc as Doc
+    from mbsp.doc.facts import Fact as Fact
     from mbsp.pandas import to_pandas as to_pandas
     from mbsp.pipeline import Pipeline as Pipeline
     from mbsp.pipeline import Stage as Stage
@@ -34,6 +35,7 @@ _NAMES = {
     "correct.adapting": "adapt",
     "corpus.reading": "read_corpus",
     "doc.document": "Doc",
+    "doc.facts": "Fact",
     "classify.estimator": "MemoryBasedClassifier",
     "training.evaluation.run": "evaluate",
     "correct.explaining": "explain",
