@@ -8,7 +8,7 @@ import pytest
 from mbsp import extract, load
 from mbsp.data.strings import Strings
 
-RARE = "Wombat keeps zqxjkvbw marzipan xylophone quokka".split()
+RARE = "Wombat plinths zqxjkvbw marzipan xylophone quokka".split()
 TASKS = [("spans", method) for method in ("mbl", "u-mlp", "u-hmm", "w-hmm")]
 TASKS += [("label", method) for method in ("svm", "u-hmm", "w-hmm")]
 

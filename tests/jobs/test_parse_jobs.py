@@ -251,7 +251,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(parse, monkeypatch)
     monkeypatch.setattr(FolderOutput, "deliver", deliver_and_kill)
     with (
         dask.config.set({"distributed.comm.timeouts.connect": "4s"}),  # how long a dead worker is tried
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
         Client(cluster) as client,
     ):
         victim = min(client.run(os.getpid).values())
@@ -269,7 +269,7 @@ def test_a_scheduler_of_another_version_is_named(parse, monkeypatch):
         return {"packages": {"distributed": "2020.1"}, "host": {}}
 
     monkeypatch.setattr(Scheduler, "versions", versions)
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         result = parse("in", "--scheduler", cluster.scheduler_address)
     assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
     assert "the scheduler has Dask 2020.1" in result.stderr
