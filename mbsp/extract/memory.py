@@ -1,4 +1,4 @@
-"""The memory-based extractor: a sieve of instance bases over the cascade, the lines and the document."""
+"""The memory-based extractor: passes of instance bases over the cascade, the lines and the document."""
 
 import tomllib
 from collections.abc import Collection
