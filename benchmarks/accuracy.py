@@ -12,7 +12,7 @@ import click
 import conllu
 import numpy as np
 from analyses import Analyser, Analysis, Link, Span, by_mbsp, by_spacy
-from common import corpus_file, data_option, print_table, spacy_option
+from common import corpus_file, data_option, load_spacy, print_table, spacy_option
 
 import mbsp
 from mbsp.data.corpus import Corpus
@@ -182,13 +182,11 @@ def calibration(data: Path, model: mbsp.Pipeline, gum: Treebank) -> Iterator[lis
 @data_option
 @spacy_option
 def main(data: Path, spacy_model: str) -> None:
-    import spacy
-
     model = mbsp.load()
     systems: dict[str, Analyser] = {
         "mbsp": partial(by_mbsp, model),
         "mbsp --fast": partial(by_mbsp, model.fast()),
-        "spaCy small": partial(by_spacy, spacy.load(spacy_model)),
+        "spaCy small": partial(by_spacy, load_spacy(spacy_model)),
     }
     ewt, gum = (
         Treebank.read(corpus_file(data, f"ud-english-{name}", "dev.conllu.gz")) for name in ("ewt", "gum")

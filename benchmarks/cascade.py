@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import click
-from common import MBSP, print_table, spacy_option, timed, timed_command
+from common import MBSP, load_spacy, print_table, spacy_option, timed, timed_command
 
 import mbsp
 from mbsp import formats
@@ -42,16 +42,6 @@ def python_reference() -> str:
         " ".join(text.split()) for topic in topics.values() for text in topic.split("\n\n")
     )
     return "\n\n".join(text for text in paragraphs if text.endswith("."))
-
-
-def load_spacy(name: str) -> Any:
-    try:
-        import spacy
-
-        return spacy.load(name)
-    except (ImportError, OSError):
-        print(f"spaCy is left out. To compare: pip install spacy && python -m spacy download {name}\n")
-        return None
 
 
 def race(contestants: list[Contestant], rounds: int) -> None:
@@ -146,7 +136,11 @@ def main(file: str | None, spacy_model: str, rounds: int) -> None:
         sys.exit(str(error))
     if not (words := len(tokenize(text))):
         sys.exit(f"{file} has no words.")
-    model, nlp = mbsp.load(), load_spacy(spacy_model)
+    model, nlp = mbsp.load(), None
+    try:
+        nlp = load_spacy(spacy_model)
+    except click.ClickException as error:
+        print(f"{error.message} It is left out.\n")
     print(f"{words:,} words, on one core\n")
     race(list(long_text(model, nlp, text, words)), rounds)
     race(list(one_at_a_time(model, nlp, text)), rounds)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from accuracy import Treebank, f1, names
 from analyses import Analyser, by_mbsp
-from common import corpus_file, data_option, print_table, spacy_option, timed
+from common import corpus_file, data_option, load_spacy, print_table, spacy_option, timed
 from texts import prose
 
 import mbsp
@@ -42,9 +42,7 @@ def searched_shares(model: mbsp.Pipeline, text: str) -> Iterator[str]:
 @data_option
 @spacy_option
 def main(data: Path, spacy_model: str) -> None:
-    import spacy
-
-    paragraphs, nlp = prose(data), spacy.load(spacy_model)
+    paragraphs, nlp = prose(data), load_spacy(spacy_model)
     text, sample = "\n\n".join(paragraphs), paragraphs[::PEER_SHARE]
     words, sample_words = len(tokenize(text)), len(tokenize("\n\n".join(sample)))
     peer_speed = sample_words / timed(lambda: list(nlp.pipe(sample))).cpu

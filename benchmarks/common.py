@@ -138,6 +138,17 @@ def run_mbsp(*arguments: object) -> str:
     return timed_command(*MBSP, *arguments).result
 
 
+def load_spacy(name: str) -> Any:
+    try:
+        import spacy
+
+        return spacy.load(name)
+    except (ImportError, OSError):
+        raise click.ClickException(
+            f"spaCy's {name} is missing: `pip install spacy && python -m spacy download {name}`."
+        ) from None
+
+
 def print_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
     """Print Markdown, a row as soon as it is measured."""
     for row in chain([header, ["---"] * len(header)], rows):

@@ -1,6 +1,5 @@
 """How fast each kind of document is read, and how soon `mbsp parse` starts. See docs/figures/documents.md."""
 
-import sys
 import tempfile
 from collections.abc import Iterator
 from html import escape
@@ -9,7 +8,7 @@ from pathlib import Path
 import click
 import docx
 import pandas
-from common import MBSP, data_option, print_table, timed, timed_command
+from common import data_option, print_table, timed
 from texts import prose
 
 from mbsp.io.documents import read_documents
@@ -37,10 +36,6 @@ def speeds(folder: Path, words: int) -> Iterator[list[str]]:
         yield [path.suffix, f"{words / seconds / 1e6:.1f}"]
 
 
-def start_up(*command: object) -> str:
-    return f"{1000 * min(timed_command(*command).cpu for _ in range(10)):.0f}"
-
-
 @click.command()
 @data_option
 @click.option("--paragraphs", "count", default=3000)
@@ -52,13 +47,6 @@ def main(data: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         save(paragraphs, Path(name))
         print_table(["File", "Million words a second"], speeds(Path(name), words))
-        (sentence := Path(name, "sentence.txt")).write_text("Mary bought a book.")
-        rows = [
-            ['`python -c "import numpy"`', start_up(sys.executable, "-c", "import numpy")],
-            ["`mbsp parse` of one sentence", start_up(*MBSP, "parse", sentence)],
-        ]
-        print()
-        print_table(["Command", "CPU milliseconds"], rows)
 
 
 if __name__ == "__main__":

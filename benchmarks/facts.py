@@ -8,7 +8,17 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
-from common import MBSP, corpus_file, data_option, print_table, read_jsonl, spacy_option, timed, timed_command
+from common import (
+    MBSP,
+    corpus_file,
+    data_option,
+    load_spacy,
+    print_table,
+    read_jsonl,
+    spacy_option,
+    timed,
+    timed_command,
+)
 from texts import prose
 
 import mbsp
@@ -113,12 +123,10 @@ def calibration_rows(scored: list[tuple[float, bool]]) -> Iterator[list[str]]:
 
 
 def speed_rows(path: str | None, paragraphs: list[str], spacy_model: str) -> Iterator[list[str]]:
-    import spacy
-
     def count(texts: list[str]) -> int:
         return sum(len(text.split()) for text in texts)
 
-    peer, share, model = spacy.load(spacy_model), paragraphs[::PEER_SHARE], mbsp.load(path)
+    peer, share, model = load_spacy(spacy_model), paragraphs[::PEER_SHARE], mbsp.load(path)
     base = count(share) / timed(lambda: list(peer.pipe(share)), repeats=2).cpu
     yield ["spaCy small, `nlp.pipe`", f"{base:,.0f}", "1"]
     finder = model.with_facts()

@@ -6,9 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import click
-import spacy
-from common import MBSP, data_option, print_table, spacy_option, timed, timed_command
-from spacy.matcher import Matcher
+from common import MBSP, data_option, load_spacy, print_table, spacy_option, timed, timed_command
 from texts import prose
 
 import mbsp
@@ -37,7 +35,9 @@ def in_python(texts: list[str], words: int, word: str, spacy_model: str) -> Iter
         matches = "" if name == "tagging alone" else f"{timings[0].result:,}"
         yield name, matches, f"{words / min(timing.cpu for timing in timings):,.0f}"
 
-    nlp, sample = spacy.load(spacy_model), texts[:: max(1, len(texts) // SPACY_TEXTS)]
+    nlp, sample = load_spacy(spacy_model), texts[:: max(1, len(texts) // SPACY_TEXTS)]
+    from spacy.matcher import Matcher
+
     matcher = Matcher(nlp.vocab)
     matcher.add("word", [[{"LEMMA": word}]])
     sample_words = sum(len(text.split()) for text in sample)
