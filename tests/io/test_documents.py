@@ -165,7 +165,8 @@ def test_conllu_gives_its_own_words_and_documents(parse):
     Path("a.conllu").write_text("".join(row + "\t_" * 8 * ("\t" in row) + "\n" for row in rows))
     lines = list(map(json.loads, parse("a.conllu", "-f", "jsonl").stdout.splitlines()))
     assert [
-        (line["id"], [(token.get("word", token["text"]), token["start"]) for token in line["tokens"]]) for line in lines
+        (line["id"], [(token.get("word", token["text"]), token["start"]) for token in line["tokens"]])
+        for line in lines
     ] == [
         ("d1", [("de", 0), ("le", 0), ("10 000.", 3)]),
         ("d1", [("Al", 12), ("'s", 14)]),

@@ -179,7 +179,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_names(command, monkeypatch
     monkeypatch.setattr(FolderOutput, "deliver", deliver_and_kill)
     with (
         dask.config.set({"distributed.comm.timeouts.connect": "2s"}),  # how long a dead worker is tried
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
         Client(cluster) as client,
     ):
         victim = min(client.run(os.getpid).values())
