@@ -3,7 +3,6 @@ import itertools
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -12,6 +11,7 @@ from xml.etree import ElementTree
 
 import conllu
 import pytest
+from clusters import cluster_that_loses_a_worker
 from toy_stages import TOY, Tagger
 
 from mbsp import Pipeline
@@ -235,30 +235,11 @@ def test_a_job_that_cannot_work_is_refused(parse, arguments, message):
 
 
 def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(parse, monkeypatch):
-    import dask
-    from distributed import Client, LocalCluster
-
     Path("in/big.txt").write_text(LONG * 8)
     job = ("in", "-f", "conllu", "--gzip", "-o")
     parse(*job, "threads")
-    deliver, delivered = FolderOutput.deliver, itertools.count()
-
-    def deliver_and_kill(output, result):
-        if next(delivered) == 5:
-            os.kill(victim, signal.SIGKILL)
-        deliver(output, result)
-
-    monkeypatch.setattr(FolderOutput, "deliver", deliver_and_kill)
-    with (
-        dask.config.set({"distributed.comm.timeouts.connect": "4s"}),  # how long a dead worker is tried
-        LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-        ) as cluster,
-        Client(cluster) as client,
-    ):
-        victim = min(client.run(os.getpid).values())
+    with cluster_that_loses_a_worker(monkeypatch, after_pieces=5) as cluster:
         result = parse(*job, "workers", "--scheduler", cluster.scheduler_address)
-        assert victim not in client.run(os.getpid).values()
         assert not [name for name in cluster.scheduler.worker_plugins if name.startswith("mbsp")]
     assert result.exit_code == 0, result.output
     assert contents("workers") == contents("threads")

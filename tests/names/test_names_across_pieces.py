@@ -2,14 +2,13 @@
 
 import itertools
 import json
-import os
 import pickle
 import random
 import shutil
-import signal
 from pathlib import Path
 
 import pytest
+from clusters import cluster_that_loses_a_worker
 
 import mbsp
 from mbsp.data.relay import Handover, Relay
@@ -164,27 +163,9 @@ def test_a_job_goes_on_with_the_names_that_it_had(command, monkeypatch, lose_mem
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_names(command, monkeypatch):
-    import dask
-    from distributed import Client, LocalCluster
-
     Path("long.txt").write_text(story(2, 90))
     command("facts", "long.txt", "-o", "threads/")
-    deliver, delivered = FolderOutput.deliver, itertools.count()
-
-    def deliver_and_kill(output, result):
-        if next(delivered) == 4:
-            os.kill(victim, signal.SIGKILL)
-        deliver(output, result)
-
-    monkeypatch.setattr(FolderOutput, "deliver", deliver_and_kill)
-    with (
-        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),  # how long a dead worker is tried
-        LocalCluster(
-            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-        ) as cluster,
-        Client(cluster) as client,
-    ):
-        victim = min(client.run(os.getpid).values())
+    with cluster_that_loses_a_worker(monkeypatch, after_pieces=4) as cluster:
         assert command("facts", "long.txt", "-o", "workers/", "--scheduler", cluster.scheduler_address) == []
         assert not cluster.scheduler.extensions["variables"].variables
     assert Path("workers/long.txt.jsonl").read_bytes() == Path("threads/long.txt.jsonl").read_bytes()
