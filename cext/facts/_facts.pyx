@@ -23,7 +23,7 @@ from mbsp.kernels.facts._outline cimport (
 )
 from mbsp.kernels.facts._parts cimport Parts
 from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, status_of
-from mbsp.kernels.facts._writing cimport FactTable
+from mbsp.kernels.facts._fact_table cimport FactTable
 
 cdef float LEAST_CONFIDENCE = 0.55  # of what is asserted
 

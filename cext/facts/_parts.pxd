@@ -3,7 +3,7 @@ from mbsp.kernels.cascade._block cimport Lookup
 from mbsp.kernels.facts._extents cimport Conjuncts, Extents
 from mbsp.kernels.facts._outline cimport Node, Outline
 from mbsp.kernels.facts._verbs cimport Stance, Verb, Verbs
-from mbsp.kernels.facts._writing cimport Statement
+from mbsp.kernels.facts._fact_table cimport Statement
 
 
 cdef class Parts:

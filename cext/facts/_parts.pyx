@@ -22,7 +22,7 @@ from mbsp.kernels.facts._outline cimport (
     Node, Outline, clause_start, cues_of, is_a, is_existential, kinds_between, unconfirmed, unit_after,
 )
 from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, Verbs, is_stranded, status_of
-from mbsp.kernels.facts._writing cimport (
+from mbsp.kernels.facts._fact_table cimport (
     COMPLEMENT_ROLE, CONDITION_ROLE, MANNER_ROLE, MOST_EXTRAS, OTHER_ROLE, REASON_ROLE, RECIPIENT_ROLE, TIME_ROLE,
     Extra, Statement,
 )

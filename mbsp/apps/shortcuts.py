@@ -6,7 +6,7 @@ from functools import cache, lru_cache, partial
 from mbsp.apps.search.filtering import only_for
 from mbsp.data.batch import Batch
 from mbsp.errors import SettingsError
-from mbsp.formats.classic import slash
+from mbsp.formats.slashed import slash
 from mbsp.io.files import FilePath
 from mbsp.kernels.cascade._block import Block
 from mbsp.kernels.io._writing import Writer

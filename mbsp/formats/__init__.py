@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from mbsp.data.batch import Batch
 from mbsp.errors import SettingsError
 from mbsp.formats import html
-from mbsp.formats.classic import slash, table
 from mbsp.formats.fields import IN_JSON, MARKUP, Origin, Passage, escapes
 from mbsp.formats.records import MEMBERS
+from mbsp.formats.slashed import slash, table
 from mbsp.kernels.cascade._block import Block
 from mbsp.kernels.io._columns import BracketWriter, ConllWriter
 from mbsp.kernels.io._conllu import ConlluWriter

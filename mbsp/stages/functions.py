@@ -4,7 +4,7 @@ import numpy as np
 
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
-from mbsp.kernels.cascade._links import FunctionFramer
+from mbsp.kernels.cascade._relating import FunctionFramer
 from mbsp.learn.labeling.features import Frame
 from mbsp.stages.learned import Answers
 from mbsp.stages.pairs import PairStage

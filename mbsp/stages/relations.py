@@ -1,6 +1,6 @@
 """The stages that link chunks: grammatical relations and attachment."""
 
-from mbsp.kernels.cascade._links import AttachmentFramer, RelationFramer
+from mbsp.kernels.cascade._relating import AttachmentFramer, RelationFramer
 from mbsp.stages.pairs import PairStage
 
 

@@ -1,4 +1,4 @@
-"""The classic MBSP columns: word, tag, chunk, pnp, relation, anchor and lemma."""
+"""The columns of the original MBSP: word, tag, chunk, pnp, relation, anchor and lemma."""
 
 from collections.abc import Sequence
 
