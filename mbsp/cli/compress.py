@@ -145,6 +145,7 @@ def command(
                 written = printable(write([cue for cue, _ in shortened]))
                 written = written.replace("\n", "\r\n" if "\r\n" in document.text else "\n")
             write_all(sink, written.encode(errors="replace"))
+            sink.flush()
     failures.report()
     if failures.total and strict:
         raise SystemExit(LIMIT_NOT_MET)
