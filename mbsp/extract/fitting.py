@@ -3,18 +3,17 @@
 import warnings
 
 import numpy as np
-import Stemmer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.mixture import GaussianMixture
 from sklearn.neural_network import MLPClassifier
 
-from mbsp.data.strings import Floats, Ints, Strings
+from mbsp.data.strings import Floats, Ints
 from mbsp.extract.examples import TrainingSet
 from mbsp.extract.options import Options
 from mbsp.extract.representation import Step, learn_representation
 from mbsp.extract.scorers import Mixtures, Network, Scorer, VectorScorer, Windows, WordScorer, apply
-from mbsp.extract.terms import TermTable, number_terms, tally, without_each
+from mbsp.extract.terms import TermTable, number_terms, stemmed, tally, without_each
 from mbsp.kernels.cascade._framing import RARE
 from mbsp.learn.labeling.features import N_FOLDS
 
@@ -33,7 +32,7 @@ def word_scores(counts: Floats, estimate: str) -> Floats:
 
 def fit_words(examples: TrainingSet, options: Options) -> tuple[WordScorer, Floats]:
     numbers, terms, n_terms = number_terms(examples, "stem")
-    stop_stems = Strings.of(Stemmer.Stemmer("english").stemWords(sorted(ENGLISH_STOP_WORDS)))
+    stop_stems = stemmed(sorted(ENGLISH_STOP_WORDS))
     stops = np.setdiff1d(numbers.find(stop_stems.hashes, RARE), [RARE])
     counts = tally((N_FOLDS, n_terms, len(examples.fields) + 1), examples.folds, terms, examples.targets)
     counts[:, stops] = 0

@@ -1,11 +1,11 @@
 """Terms, the contexts that they occur in, and how much they say about each field (eq. 7)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import Stemmer
+import snowballstemmer
 from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
@@ -33,12 +33,17 @@ def spelled(batch: Batch, *steps: str) -> Column:
     return Column(forms.codes, names)
 
 
+def stemmed(words: Sequence[str]) -> Strings:
+    stemmer = snowballstemmer.stemmer("english")  # Threads cannot share one.
+    stemmer.maxCacheSize = 0  # No word comes twice.
+    return Strings.of(stemmer.stemWords(words))
+
+
 def stems(batch: Batch) -> Column:
     words = spelled(batch, "lower")
-    # The stemmer takes UTF-8, which has no lone surrogates, and threads cannot share it.
+    # The stemmer takes UTF-8, which has no lone surrogates.
     chars = np.where(words.names.chars >> 11 == 0xD800 >> 11, np.uint32(0xFFFD), words.names.chars)
-    names = Stemmer.Stemmer("english", 0).stemWords(Strings(chars, words.names.offsets).items)
-    return Column(words.codes, Strings.of(names))
+    return Column(words.codes, stemmed(Strings(chars, words.names.offsets).items))
 
 
 SOURCES: dict[str, Callable[[Batch], Column]] = {
