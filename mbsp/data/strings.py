@@ -22,6 +22,14 @@ def code_points(text: str) -> CodePoints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
 
 
+def shared_length(first: str, second: str) -> int:
+    """How many characters the two have in common at their start."""
+    length, most = 0, min(len(first), len(second))
+    while length < most and first[length] == second[length]:
+        length += 1
+    return length
+
+
 def ranges(firsts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """Every (i, n) with firsts[i] <= n < stops[i]."""
     lengths = np.maximum(stops - firsts, 0)

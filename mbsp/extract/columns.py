@@ -73,7 +73,7 @@ def guess_columns(mentions: Ints, texts: Ints, guesses: Guesses) -> dict[str, Co
     def surest(groups: Ints, among: np.ndarray, size: int) -> Ints:
         leaders = np.full(size, -1, dtype=np.int32)
         np.maximum.at(leaders, groups[among], among.astype(np.int32))
-        return np.append(rows, -1).astype(np.int32)[leaders]
+        return np.append(rows, np.int32(-1)).astype(np.int32)[leaders]
 
     each = np.arange(len(rows))
     leaders = surest(mentions[rows], each, len(mentions))

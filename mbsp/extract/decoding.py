@@ -88,7 +88,7 @@ class Decoder:
 
     def presence(self, scores: Floats, bounds: Ints, each: Mapper = map) -> Doubles:
         """[text, field]: the log share of all label sequences that obey the grammar and have the field."""
-        fields = np.append((self.states - 1) // len(self.prefixes), -1)
+        fields = np.append((self.states - 1) // len(self.prefixes), np.intp(-1))
 
         def total(banned: int | None) -> Doubles:
             """Of the sequences without this field."""

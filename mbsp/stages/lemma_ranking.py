@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from mbsp.data.strings import Ints, Strings
+from mbsp.data.strings import Ints, Strings, shared_length
 from mbsp.io.modelfile import array
 from mbsp.learn.analogies import Analogies
 from mbsp.learn.hashtable import HashTable, chained
@@ -30,11 +29,11 @@ class Edit(NamedTuple):
 
 def edit_of(word: str, lemma: str) -> Edit:
     """A prefix or a change inside counts if it saves letters, as in nejlepší, opgebeld and Häuser."""
-    shared = len(commonprefix([word, lemma]))
+    shared = shared_length(word, lemma)
     most, best = shared + 1, Edit(len(word) - shared, "", "", lemma[shared:])
     for stop in range(shared + 1, min(shared + LONGEST_REPLACED, len(word)) + 1):
         for lemma_stop in range(shared, min(shared + LONGEST_REPLACEMENT + 1, len(lemma))):
-            more = len(commonprefix([word[stop:], lemma[lemma_stop:]]))
+            more = shared_length(word[stop:], lemma[lemma_stop:])
             if shared + more > most and word.find(word[shared:stop]) == shared:
                 old, new = word[shared:stop], lemma[shared:lemma_stop]
                 most, best = (

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from mbsp.data.batch import Batch
 from mbsp.data.corpus import Corpus
-from mbsp.data.strings import CodePoints, Column, Ints, Strings
+from mbsp.data.strings import CodePoints, Column, Ints, Strings, shared_length
 from mbsp.io.modelfile import array
 from mbsp.kernels.cascade import _lemmas
 from mbsp.kernels.cascade._block import Block, Step
@@ -187,7 +186,7 @@ def rules_of(
     lowered = (respell(Strings.of(texts), "lower") for texts in ((w for w, _ in lemmas), lemmas.values()))
     entries = {}
     for (_, tag), word, lemma in zip(lemmas, *lowered, strict=True):
-        shared = len(commonprefix([word, lemma]))
+        shared = shared_length(word, lemma)
         entries[word, tag] = numbers.setdefault((len(word) - shared, lemma[shared:]), len(numbers))
     words, tags = (Column.of(key[part] for key in entries) for part in (0, 1))
     return words, tags, np.array(list(entries.values()), dtype=np.int32)

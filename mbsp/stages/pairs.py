@@ -33,8 +33,8 @@ def linked(units: Units, frame: Frame, links: Table) -> Column:
     """The type of the link between each instance's two units, or ""."""
     size = np.int64(len(units.symbols))
     keys = units.of_token[links.ints["head"]] * size + units.of_token[links.ints["dependent"]]
-    keys, firsts = np.unique(np.append(keys, size * size), return_index=True)
+    keys, firsts = np.unique(np.append(keys, np.int64(size * size)), return_index=True)
     wanted = frame.anchors["head"] * size + frame.anchors[""]
     places, types = np.searchsorted(keys, wanted), links.labels["type"]
-    codes = np.append(types.codes + 1, 0)[firsts[places]] * (keys[places] == wanted)
+    codes = np.append(types.codes + 1, np.intp(0))[firsts[places]] * (keys[places] == wanted)
     return Column(codes.astype(np.int32), Strings.of(["", *types.names]))

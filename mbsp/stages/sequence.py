@@ -41,7 +41,9 @@ class SequenceStage(LearnedStage):
         from mbsp.learn.labeling.training import classes_of
 
         edge = len(labeler.labels)
-        chain = np.append(np.insert(classes_of(answers, known)[1], corpus.sentence_bounds[:-1], edge), edge)
+        chain = np.append(
+            np.insert(classes_of(answers, known)[1], corpus.sentence_bounds[:-1], edge), np.intp(edge)
+        )
         pairs = (chain[:-1] * (edge + 1) + chain[1:])[(chain[:-1] >= 0) & (chain[1:] >= 0)]
         counts = np.bincount(pairs, minlength=(edge + 1) ** 2).reshape(edge + 1, -1)
         chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()

@@ -35,7 +35,7 @@ class Units(Mapping[str, Column]):
         self._columns = {
             "symbol": table["symbol"],
             "first": self._tokens["form"].take(self.starts),
-            "last": self._tokens["form"].take(np.append(self.starts, len(batch))[1:] - 1),
+            "last": self._tokens["form"].take(np.append(self.starts, np.int32(len(batch)))[1:] - 1),
             "first_tag": self._tokens["tag"].take(self.starts),
             "voice": table["voice"],
         }

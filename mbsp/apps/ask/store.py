@@ -97,7 +97,10 @@ class Store:
         with self._explained():
             # With "", SQLite keeps a database in memory, and spills to a temporary file if it grows.
             self._database = sqlite3.connect(
-                "" if path is None else path, LOCK_SECONDS, isolation_level=None, check_same_thread=False
+                "" if path is None else path,
+                timeout=LOCK_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
             )
         self._lock = threading.RLock()
         try:

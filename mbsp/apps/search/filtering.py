@@ -153,7 +153,9 @@ def parse_chosen(pipeline: Pipeline, batch: Batch, chosen: Flags) -> tuple[Batch
         {name: values[tokens] for name, values in batch.tokens.ints.items()},
         {name: _compact(column.take(tokens)) for name, column in batch.tokens.labels.items()},
     )
-    part = Batch(np.searchsorted(tokens, np.append(bounds[sentences], len(batch))).astype(np.int32), table)
+    part = Batch(
+        np.searchsorted(tokens, np.append(bounds[sentences], np.int32(len(batch)))).astype(np.int32), table
+    )
     part.memo.update(batch.memo)
     if batch.text_bounds is not None:
         part.text_bounds = np.searchsorted(tokens, batch.text_bounds).astype(np.int32)

@@ -115,7 +115,7 @@ class Terms(Overlay):
         wanted = [f"{part}-{kind}" for kind in kinds.names for part in SPAN_PARTS]
         numbers = {label: number for number, label in enumerate(dict.fromkeys([*known, *wanted]))}
         by_kind = np.array([numbers[label] for label in wanted], dtype=np.int32).reshape(-1, len(SPAN_PARTS))
-        classes = by_kind[np.append(0, kinds.codes)]  # Entry 0 is no term's.
+        classes = by_kind[np.append(np.int32(0), kinds.codes)]  # Entry 0 is no term's.
         ids = Strings.of(["", *(id for _, id in entries)] if any(id for _, id in entries) else [])
         prefixes = _prefix_table(words, bounds, np.array([entries[meaning] for meaning in meanings]))
         return cls(Strings.of(numbers), prefixes, classes, ids, inflected, source)

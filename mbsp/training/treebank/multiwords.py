@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mbsp.data.corpus import Corpus
-from mbsp.data.strings import Column, Ints, Strings, code_points
+from mbsp.data.strings import Column, Ints, Strings, code_points, shared_length
 from mbsp.kernels.text import _gaps, _multiwords
 from mbsp.learn.hashtable import HashTable, chained
 from mbsp.learn.labeling.features import folds_of, respell
@@ -41,7 +40,7 @@ def rule_of(token: str, words: Sequence[str], counts: Counter[str]) -> Rule:
         start, shared = sum(map(len, words[:stem])), len(words[stem])
     else:
         starts = range(1, len(token)) if stem else [0]
-        shares = ((at, len(commonprefix([token[at:], words[stem]]))) for at in starts)
+        shares = ((at, shared_length(token[at:], words[stem])) for at in starts)
         start, shared = max(shares, key=lambda share: share[1], default=(0, 0))
         if not SHORTEST_CHANGED_STEM <= shared < len(token):
             return Rule("", token, -1, tuple(words), False)
