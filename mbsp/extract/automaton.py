@@ -85,5 +85,5 @@ class Automaton:
 
     def scored(self, pairs: Floats) -> Floats:
         """Transitions for the kernels, from the scores of pairs of labels with the text's edge last."""
-        labels = np.append(self.labels, np.intp(len(pairs) - 1))
+        labels = np.append(self.labels, np.int32(len(pairs) - 1))
         return np.where(self.steps, pairs[np.ix_(labels, labels)], -np.inf).astype(np.float32)

@@ -38,7 +38,7 @@ class TrainingSet:
             return self.bounds
         sentences = self.batch.sentence_bounds
         cuts = sentences[np.linspace(0, len(sentences) - 1, FEWEST_PARTS + 1).astype(np.intp)]
-        covering = np.append(span_of_each(self.spans, len(self.batch)), np.intp(-1))
+        covering = np.append(span_of_each(self.spans, len(self.batch)), np.int32(-1))
         return np.union1d(self.bounds, cuts[(covering[cuts] < 0) | (covering[cuts] != covering[cuts - 1])])
 
     @cached_property

@@ -30,7 +30,7 @@ DAMPINGS, SCALES = (0.5, 0.25, 0.75), np.geomspace(0.02, 10, 28)
 
 def pair_scores(labels: Ints, bounds: Ints, n_labels: int) -> Floats:
     """log P(next label | label), with the text's edge as one more label."""
-    chain = np.append(np.insert(labels, bounds[:-1], n_labels), np.intp(n_labels))
+    chain = np.append(np.insert(labels, bounds[:-1], n_labels), np.int32(n_labels))
     counts = tally((n_labels + 1,) * 2, chain[:-1], chain[1:]) + np.float32(0.5)
     return np.log(counts / counts.sum(axis=1, keepdims=True))
 

@@ -42,7 +42,7 @@ class SequenceStage(LearnedStage):
 
         edge = len(labeler.labels)
         chain = np.append(
-            np.insert(classes_of(answers, known)[1], corpus.sentence_bounds[:-1], edge), np.intp(edge)
+            np.insert(classes_of(answers, known)[1], corpus.sentence_bounds[:-1], edge), np.int32(edge)
         )
         pairs = (chain[:-1] * (edge + 1) + chain[1:])[(chain[:-1] >= 0) & (chain[1:] >= 0)]
         counts = np.bincount(pairs, minlength=(edge + 1) ** 2).reshape(edge + 1, -1)
