@@ -20,7 +20,6 @@ cdef class Parts:
     cdef void begin(self, int32_t token, const Stance* stance) noexcept nogil
     cdef bint find(self, const Verb* verb) noexcept nogil
     cdef bint has_long_conjuncts(self, const Conjuncts* found) noexcept nogil
-    cdef bint has_rival_noun(self, const Verb* verb) noexcept nogil
     cdef bint is_paired(self, int32_t verb) noexcept nogil
     cdef float sureness_of_form(self, const Verb* verb) noexcept nogil
     cdef bint has_gap(self, int32_t verb) noexcept nogil

@@ -3,34 +3,34 @@
 cimport cython
 from libc.stdint cimport int32_t
 from mbsp.kernels.cascade._block cimport Block, number_at, refresh
-from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, OBJ, POSSESSIVE_ENDING, PRD, SBJ, WH_ADVERB, WH_PRONOUN
+from mbsp.kernels.cascade._classes cimport COPULA, IOBJ, LGS, OBJ, PRD, SBJ, WH_ADVERB, WH_PRONOUN
 from mbsp.kernels.cascade._units cimport (
     ADJECTIVE_CHUNK, ADVERB_CHUNK, BARE_PREPOSITION, BARE_VERB, BRACKET_CLOSES, COORDINATOR, FINITE_VERB, GERUND_VERB,
     INFINITIVE, NOUN_CHUNK, PARTICIPLE_VERB, PARTICLE, PAUSE, PNP, QUOTE, STOP, VERBS, WH_CHUNK,
 )
 from mbsp.kernels.facts._cues cimport (
-    AGENT, AS_VERB, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DEFINITE, DENIES, DETERMINER, EMPTY_HEAD,
-    GOVERNED, HEARSAY, HEDGE, HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NAME_SUFFIX, NEAR_MISS, NEGATES, NEUTRAL,
-    NUMBER, OPENS, PAIRING, PARTITIVE, PROPER, RECIPROCAL, SAID, THAT_CLAUSE, implied,
+    AGENT, AS_VERB, ATTRIBUTION, COMPLEMENTIZER, CONDITION, CONTRAST, DENIES, DETERMINER, EMPTY_HEAD, GOVERNED, HEARSAY,
+    HEDGE, HELPING, INTRANSITIVE, LIGHT, LIKE_PARTICLE, NEAR_MISS, NEGATES, NEUTRAL, NUMBER, OPENS, PAIRING, PROPER,
+    RECIPROCAL, SAID, THAT_CLAUSE, implied,
+)
+from mbsp.kernels.facts._doubts cimport (
+    has_doubtful_subject, has_rival_noun, is_doubtful_extra, is_misread, is_unfinished,
 )
 from mbsp.kernels.facts._expecting cimport takes_clause
 from mbsp.kernels.facts._extents cimport (
     AFTER_VERB, AS_SUBJECT, DATE_ENTITY, WITH_CLAUSES, WITH_CONJUNCTS, Conjuncts, Extents, Phrase, merge, no_phrase,
 )
-from mbsp.kernels.facts._outline cimport (
-    ADV_LINK, APPOS_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK,
-    Node, Outline, clause_start, cues_of, is_a, is_existential, kinds_between, unconfirmed, unit_after,
-)
-from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, Verbs, is_stranded, status_of
 from mbsp.kernels.facts._fact_table cimport (
     COMPLEMENT_ROLE, CONDITION_ROLE, MANNER_ROLE, MOST_EXTRAS, OTHER_ROLE, REASON_ROLE, RECIPIENT_ROLE, TIME_ROLE,
     Extra, Statement,
 )
+from mbsp.kernels.facts._outline cimport (
+    ADV_LINK, COMP_LINK, CONJ_LINK, NOMINAL, NOUN_LINK, NO_LINK, OPEN_LINK, PRT_LINK, REL_LINK, SUBJ_LINK, Node,
+    Outline, clause_start, cues_of, is_a, is_existential, kinds_between, unconfirmed, unit_after,
+)
+from mbsp.kernels.facts._verbs cimport ASSERTED, Stance, Verb, Verbs, is_stranded, status_of
 
 FUNCTIONS = ["TMP", "LOC", "DIR", "MNR", "PRP", "EXT"]  # in the order of the roles of extras
-
-cdef float SURE_OF_NOUN = 0.8
-cdef float SURE_OF_ADJUNCT = 0.6
 
 
 @cython.final
@@ -95,7 +95,10 @@ cdef class Parts:
             merge(&self.subjects)
             merge(&self.objects)
         statement.stance.sureness *= self.sureness_of_form(verb)
-        if status_of(&verb.stance) == ASSERTED and (is_misread(self, verb) or has_doubtful_subject(self, verb)):
+        if status_of(&verb.stance) == ASSERTED and (
+            is_misread(self.extents, self.verbs, verb, &self.objects)
+            or has_doubtful_subject(self.extents, verb, &self.subjects, &self.objects)
+        ):
             return False
         return self.is_complete(verb)
 
@@ -108,13 +111,6 @@ cdef class Parts:
             if phrase.end > self.nodes[phrase.unit].end and not self.outline.cues.by_tag[phrase.head] & PROPER:
                 return True
         return False
-
-    cdef bint has_rival_noun(self, const Verb* verb) noexcept nogil:
-        """Whether a clause may as well be about an earlier noun: "tests of blood taken in May"."""
-        cdef const Node* node = &self.nodes[verb.unit]
-        if node.link != NOUN_LINK and node.link != REL_LINK or node.sureness > SURE_OF_NOUN and node.link == REL_LINK:
-            return False
-        return self.nodes[node.governor].kind == PNP and is_a(self.nodes, self.nodes[node.governor].anchor, NOMINAL)
 
     cdef bint is_paired(self, int32_t verb) noexcept nogil:
         """Whether "respectively" follows, so that not every subject goes with every object."""
@@ -139,7 +135,7 @@ cdef class Parts:
             return False  # "The town, he said, has fallen" has no stretch that is the object.
         if verb.is_complement and (verb.kind == FINITE_VERB or self.subjects.size):
             return True
-        if not self.subjects.size or self.extents.entity[verb.token] >= 0 or self.has_rival_noun(verb):
+        if not self.subjects.size or self.extents.entity[verb.token] >= 0 or has_rival_noun(self.nodes, verb):
             return False
         cdef const Phrase* subject = &self.subjects.phrases[0]
         if self.nodes[subject.unit].kind == WH_CHUNK and not verb.stance.open:
@@ -501,96 +497,6 @@ cdef bint continues_object(Parts parts, const Verb* verb, int32_t clause) noexce
         if takes_clause(parts.outline, verb.unit, clause):
             return True
     return node.subject == last.unit and node.link == NO_LINK
-
-
-cdef bint is_misread(Parts parts, const Verb* verb) noexcept nogil:
-    """Whether the words around a verb or its object show that a tag or a link is probably wrong."""
-    cdef const Node* nodes = parts.nodes
-    cdef const Node* node = &nodes[verb.unit]
-    cdef int32_t next = node.next_verb
-    if node.link == CONJ_LINK and not nodes[node.governor].kind & VERBS and not node.has_own_subject:
-        return True  # A verb is no conjunct of a noun.
-    if node.link == CONJ_LINK and verb.kind != FINITE_VERB and nodes[node.governor].link == NOUN_LINK:
-        if is_a(nodes, node.opener, PAUSE) or parts.has_rival_noun(&parts.verbs.rows[nodes[node.governor].first_verb]):
-            return True
-    if node.link == NOUN_LINK and nodes[node.governor].role == SBJ and next == nodes[node.governor].owner:
-        if is_a(nodes, nodes[next].opener, COORDINATOR):
-            return True  # "presented" is no participle in "The children presented with it and recovered".
-    if node.link == ADV_LINK and verb.kind == GERUND_VERB and is_a(nodes, node.governor, VERBS):
-        if nodes[node.governor].passive and node.governor < verb.unit and not node.has_own_subject:
-            return True  # In "cash used in investing", the cash does not invest.
-    if not parts.objects.size and not verb.passive and next >= 0 and nodes[next].opener == verb.unit + 1:
-        if nodes[verb.unit + 1].kind == PAUSE and nodes[next].link == CONJ_LINK and not nodes[next].has_own_subject:
-            return not parts.outline.cues.by_lemma[verb.token] & INTRANSITIVE  # It shares an object that was missed.
-    if node.link == REL_LINK and (not node.has_own_subject or node.subject == node.marker):
-        if nodes[node.governor].kind == PNP and parts.extents.entity_type(nodes[node.governor].head) == DATE_ENTITY:
-            return True  # The clause is about what happened then.
-    if parts.objects.size and is_cut_off(parts.outline, &parts.objects.phrases[parts.objects.size - 1]):
-        return True
-    if verb.complement > verb.unit and nodes[verb.complement].kind == FINITE_VERB and verb.kind != FINITE_VERB:
-        if is_a(nodes, nodes[verb.complement].opener, PAUSE) and nodes[verb.complement].opener > verb.unit + 1:
-            return True  # With sales booming, prices rise.
-    return False
-
-
-cdef bint has_doubtful_subject(Parts parts, const Verb* verb) noexcept nogil:
-    """Whether the subject of the fact in hand is probably a scrap of the true one, or names nothing."""
-    cdef const Node* nodes = parts.nodes
-    cdef const Node* node = &nodes[verb.unit]
-    cdef int32_t subject = parts.subjects.phrases[0].unit if parts.subjects.size else -1
-    if not is_a(nodes, subject, NOMINAL) or subject > verb.unit:
-        return False
-    if cues_of(parts.outline, subject) & NAME_SUFFIX and parts.subjects.phrases[0].start == nodes[subject].head:
-        return True
-    if 0 <= nodes[subject].adverbial_of < subject:
-        if parts.extents.entity_type(nodes[subject].head) == DATE_ENTITY:
-            return True  # Costs for the year ended [May 31] rose.
-    if not (parts.objects.size or verb.passive) and nodes[verb.unit - 1].kind == PAUSE:
-        if parts.subjects.phrases[parts.subjects.size - 1].end == nodes[verb.unit - 1].start:
-            return True  # One comma does not part a subject from its verb: "the lease, dated May 3".
-    if parts.outline.classes.by_tag[nodes[subject].head] & POSSESSIVE_ENDING:
-        return True
-    if subject > node.low and cues_of(parts.outline, subject - 1) & (OPENS | DENIES) and node.marker != subject - 1:
-        return True  # "a, rather than b, is" says nothing of b.
-    return (
-        nodes[subject].end == parts.subjects.phrases[0].end == parts.subjects.phrases[0].start + 1
-        and cues_of(parts.outline, subject) & DEFINITE and nodes[subject].kind == NOUN_CHUNK
-    )  # A bare "this" is never resolved.
-
-
-cdef bint is_cut_off(Outline outline, const Phrase* phrase) noexcept nogil:
-    """Whether a phrase stops short of its "of"."""
-    cdef const Node* node = &outline.nodes[phrase.unit]
-    return phrase.end < outline.nodes[node.high - 1].end and outline.cues.by_word[phrase.end] & PARTITIVE
-
-
-cdef bint is_unfinished(const Node* nodes, const Phrase* phrase) noexcept nogil:
-    """Whether what follows an extra seems to continue it: "with [harvest] ending", "for [tea], jam and bread"."""
-    cdef int32_t next = phrase.unit, high = nodes[next].high
-    while next < high and nodes[next].start < phrase.end:
-        next += 1
-    if next + 1 >= high:
-        return False
-    if nodes[next].kind & (GERUND_VERB | PARTICIPLE_VERB):
-        return True
-    if nodes[next].kind & (COORDINATOR | PAUSE) and nodes[next + 1].kind == NOUN_CHUNK:
-        return nodes[next + 1].role != SBJ and nodes[next + 1].link != APPOS_LINK
-    return False
-
-
-cdef bint is_doubtful_extra(const Node* nodes, int32_t unit, int32_t verb) noexcept nogil:
-    """Whether an extra may well belong to another verb or to a noun."""
-    cdef int32_t other
-    if nodes[unit].kind & VERBS:
-        if is_a(nodes, nodes[unit].marker, WH_CHUNK) and is_a(nodes, nodes[unit].marker - 1, PAUSE):
-            return True
-        return nodes[unit].link == ADV_LINK and nodes[unit].sureness < SURE_OF_ADJUNCT
-    if nodes[verb].opening < unit < verb and kinds_between(nodes, nodes[verb].opening, unit) & VERBS:
-        return True
-    for other in range(verb + 1, unit):
-        if nodes[other].kind & (STOP | FINITE_VERB):
-            return True
-    return False
 
 
 cdef inline bint is_within(int32_t token, const Conjuncts* found) noexcept nogil:
