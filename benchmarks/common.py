@@ -133,11 +133,6 @@ def read_jsonl(data: Path, corpus: str, split: str) -> list[dict[str, Any]]:
         return [json.loads(line) for line in file]
 
 
-def run_mbsp(*arguments: object) -> str:
-    """What the command prints."""
-    return timed_command(*MBSP, *arguments).result
-
-
 def load_spacy(name: str) -> Any:
     try:
         import spacy

@@ -9,8 +9,6 @@ import numpy as np
 from mbsp.data.batch import Batch, Table
 from mbsp.data.strings import Column, Ints
 
-TABLES = ("tokens", "chunks", "relations", "entities", "triples")  # those that a parse writes
-
 # For each table, the columns that hold row numbers, and of which table. Rows are sorted by the first.
 POINTERS = {
     "tokens": {},
